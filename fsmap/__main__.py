@@ -1,0 +1,3 @@
+from fsmap.cli.app import main
+
+main()

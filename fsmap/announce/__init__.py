@@ -1,0 +1,1 @@
+"""Tells search engines where the sitemap is, and what has changed."""

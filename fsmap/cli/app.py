@@ -1,0 +1,62 @@
+"""The entry point, and the one place where a failure becomes a message and an exit code."""
+
+import sys
+import traceback
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from fsmap.cli.terminal import Terminal
+from fsmap.errors import FsmapError, cause
+from fsmap.version import __version__
+
+COMMANDS = ("build", "watch", "hook", "list", "explain", "init", "validate", "notify", "report")
+
+
+def main() -> None:
+    terminal = Terminal()
+    try:
+        _app(sys.argv[1] if len(sys.argv) > 1 else "")(prog_name="fsmap")
+    except FsmapError as error:
+        terminal.error(str(error))
+        sys.exit(error.exit_code)
+    except OSError as error:
+        terminal.error(f"{error.filename or 'The system refused'}: {cause(error)}. Mend that, and run again.")
+        sys.exit(FsmapError.exit_code)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except Exception:
+        traceback.print_exc()
+        terminal.error("That is a bug in fsmap. Please report it, with the lines above.")
+        sys.exit(FsmapError.exit_code)
+
+
+def _app(first_argument: str) -> typer.Typer:
+    app = typer.Typer(
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["--help", "-h"]},
+    )
+    app.callback()(_overview)
+    # Loading and describing a command takes time, so the others are left out once one is named.
+    for name in [first_argument] if first_argument in COMMANDS else COMMANDS:
+        app.command(name)(import_module(f"fsmap.cli.{name}").command)
+    return app
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        Terminal().data(f"fsmap {__version__}")
+        raise typer.Exit
+
+
+def _overview(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Turn a folder of static files into a sitemap, and keep it true.
+
+    Start with: fsmap build public --base-url https://example.com
+    """

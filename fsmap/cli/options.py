@@ -1,0 +1,88 @@
+"""Makes the commands' flags from the fields of `Settings`, so that each is declared once."""
+
+import functools
+import inspect
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Annotated, Any, cast
+
+import typer
+
+from fsmap.cli.terminal import Terminal
+from fsmap.config import load_settings, repeats
+from fsmap.settings import ANNOUNCING, DATES, ESSENTIALS, OUTPUT, PAGES, RUNNING, Settings, key_of
+
+Command = Callable[..., None]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.", rich_help_panel=RUNNING)]
+
+LOOKING = (ESSENTIALS, PAGES, DATES, OUTPUT, RUNNING)
+PUBLISHING = (*LOOKING, ANNOUNCING)
+
+_SHORT_FLAGS = {"base_url": ["-u"]}
+
+
+def with_terminal(command: Command) -> Command:
+    """Gives a command `--quiet` and `--verbose` in place of its `terminal`."""
+
+    def run(quiet: bool, verbose: bool, **others: object) -> None:
+        command(terminal=Terminal(quiet, verbose), **others)
+
+    quiet = typer.Option("--quiet", "-q", help="Print only warnings and errors.", rich_help_panel=RUNNING)
+    verbose = typer.Option("--verbose", "-v", help="Say more.", rich_help_panel=RUNNING)
+    flags = [_parameter("quiet", bool, quiet, False), _parameter("verbose", bool, verbose, False)]
+    return _in_place_of("terminal", flags, command, run)
+
+
+def with_settings(*offered: str, root_flag: bool = False, **defaults: object) -> Callable[[Command], Command]:
+    """Gives a command flags in place of its `settings`. Each of `offered` is a field, or a group of them."""
+    flags = list(_flags(offered, root_flag))
+    file = typer.Option(metavar="FILE", help="Read settings from this file.", rich_help_panel=RUNNING)
+
+    def decorate(command: Command) -> Command:
+        def run(config: Path | None, **others: object) -> None:
+            given = {flag.name: others.pop(flag.name) for flag in flags}
+            command(settings=load_settings(given, config, **defaults), **others)
+
+        return _in_place_of("settings", [*flags, _parameter("config", Path | None, file)], command, run)
+
+    return decorate
+
+
+def _flags(offered: tuple[str, ...], root_flag: bool) -> Iterator[inspect.Parameter]:
+    for name, field in Settings.model_fields.items():
+        extra = cast(dict[str, str], field.json_schema_extra or {})
+        if name not in offered and extra.get("group") not in offered:
+            continue
+        flag = f"--{key_of(name)}"
+        about: dict[str, Any] = {"help": _help(name), "rich_help_panel": extra["group"], "show_default": False}
+        if name == "root" and not root_flag:
+            yield _parameter(name, str | None, typer.Argument(metavar="[ROOT]", help=_help(name), show_default=False))
+        elif field.annotation is bool:
+            yield _parameter(name, bool | None, typer.Option(f"{flag}/--no-{key_of(name)}", **about))
+        else:
+            option = typer.Option(flag, *_SHORT_FLAGS.get(name, ()), metavar=extra["metavar"], **about)
+            yield _parameter(name, list[str] | None if repeats(name) else str | None, option)
+
+
+def _help(name: str) -> str:
+    field = Settings.model_fields[name]
+    default = "on" if field.default is True else field.default
+    shown = ", ".join(default) if isinstance(default, tuple) else default
+    has_default = shown and not field.is_required()
+    return f"{field.description}{' Repeats.' * repeats(name)}{f' Default: {shown}.' if has_default else ''}"
+
+
+def _parameter(name: str, kind: object, about: object, default: object = None) -> inspect.Parameter:
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, about])
+
+
+def _in_place_of(name: str, flags: list[inspect.Parameter], command: Command, run: Command) -> Command:
+    parameters = [
+        new.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+        for old in inspect.signature(command).parameters.values()
+        for new in (flags if old.name == name else [old])
+    ]
+    functools.update_wrapper(run, command)
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run

@@ -1,0 +1,92 @@
+"""Data goes to stdout, and everything else to stderr. Users' text is shown, never obeyed."""
+
+import json
+import os
+import re
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+
+import typer
+
+Progress = Callable[[int, int | None], None]  # how many are done, and of how many
+
+_CLOSED_PIPE = 141  # what a shell reports for a program that SIGPIPE ended
+_BAR_AFTER_SECONDS = 0.3
+_NOT_TEXT = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """With control characters, and bytes that are not UTF-8, as escapes."""
+    return _NOT_TEXT.sub(lambda found: ascii(found[0])[1:-1].replace("udc", "x"), text)
+
+
+@dataclass(frozen=True)
+class Terminal:
+    quiet: bool = False
+    verbose: bool = False
+
+    def data(self, *lines: str) -> None:
+        text = "".join(f"{printable(line)}\n" for line in lines)
+        try:
+            sys.stdout.flush()
+            sys.stdout.buffer.write(text.encode(sys.stdout.encoding, "backslashreplace"))
+            sys.stdout.flush()
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush would complain
+            raise typer.Exit(_CLOSED_PIPE) from None
+
+    def json(self, *values: object) -> None:
+        self.data(*map(json.dumps, values))
+
+    def say(self, text: str) -> None:
+        if not self.quiet:
+            _tell("", text)
+
+    def detail(self, text: str) -> None:
+        if self.verbose:
+            self.say(text)
+
+    def hint(self, text: str) -> None:
+        if not self.quiet:
+            _tell("hint: ", text, "cyan")
+
+    def warn(self, text: str) -> None:
+        _tell("warning: ", text, "yellow")
+
+    def error(self, text: str) -> None:
+        _tell("error: ", text, "red")
+
+    @contextmanager
+    def progress(self, label: str) -> Iterator[Progress]:
+        """A bar that appears only on a terminal, and only once the work has proved slow."""
+        show_from = time.monotonic() + _BAR_AFTER_SECONDS
+        bar: Progress | None = None
+
+        def advance(done: int, total: int | None) -> None:
+            nonlocal bar
+            if not bar and not self.quiet and time.monotonic() > show_from and sys.stderr.isatty():
+                bar = stack.enter_context(_bar(label))
+            if bar:
+                bar(done, total)
+
+        with ExitStack() as stack:
+            yield advance
+
+
+@contextmanager
+def _bar(label: str) -> Iterator[Progress]:
+    from rich import console, progress
+
+    columns = (label, progress.BarColumn(), "{task.completed:,}", progress.TimeElapsedColumn())
+    with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def _tell(label: str, text: str, colour: str | None = None) -> None:
+    if colour and not os.environ.get("NO_COLOR"):
+        label = typer.style(label, fg=colour, bold=True)
+    typer.echo(label + printable(text), err=True)

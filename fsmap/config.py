@@ -1,0 +1,106 @@
+"""Gathers the settings: flags beat `FSMAP_*` variables, which beat the file."""
+
+import os
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple, get_origin
+
+from fsmap.errors import UsageError
+from fsmap.settings import SettingError, Settings, as_field, key_of
+from fsmap.textfile import read_text
+
+VARIABLE_PREFIX = "FSMAP_"
+_RELATIVE_TO_THE_FILE = {"root", "out", "extra_urls", "previous", "changes", "cache_dir", "state_dir"}
+_HOW_TO_GIVE = {
+    "root": "No web root is given. Name it, as in `fsmap build public`, or set root in fsmap.toml.",
+    "base-url": "No base URL is given. Add --base-url https://example.com, or set base-url in fsmap.toml.",
+}
+
+
+class Given(NamedTuple):
+    field: str
+    value: object
+    place: str
+
+
+def load_settings(flags: Mapping[str, object], file: Path | None = None, **defaults: object) -> Settings:
+    """`flags` holds None for each flag that was not given. `defaults` are the command's own."""
+    values = dict(defaults)
+    places: dict[str, str] = {}
+    for field, value, place in (*_from_file(file), *_from_variables(), *_from_flags(flags)):
+        earlier = values.get(field)
+        values[field] = [*_as_list(earlier), *_as_list(value)] if field == "exclude" and earlier else value
+        places[key_of(field)] = place
+    try:
+        return Settings(**values)
+    except SettingError as error:
+        key, _, inner_key = error.key.partition(".")
+        if key not in places:
+            raise UsageError(_HOW_TO_GIVE.get(key, str(error))) from None
+        raise UsageError(f"{places[key]}{f'.{inner_key}' if inner_key else ''}: {error.problem}") from None
+
+
+def repeats(field: str) -> bool:
+    return get_origin(Settings.model_fields[field].annotation) is tuple
+
+
+def _as_list(value: object) -> list[object]:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _from_flags(flags: Mapping[str, object]) -> Iterator[Given]:
+    for field, value in flags.items():
+        if value is not None:
+            yield Given(field, value, "ROOT" if field == "root" else f"--{key_of(field)}")
+
+
+def _from_variables() -> Iterator[Given]:
+    for name, text in sorted(os.environ.items()):
+        if not (name.startswith(VARIABLE_PREFIX) and text.strip()):
+            continue
+        field, value = as_field(name.removeprefix(VARIABLE_PREFIX), text.strip())
+        if field in Settings.model_fields:
+            if repeats(field):
+                items = text.splitlines() if "\n" in text else re.split(r"[,\s]", text)
+                value = [item.strip() for item in items if item.strip()]
+            yield Given(field, value, name)
+
+
+def _from_file(named: Path | None) -> Iterator[Given]:
+    path = named or next((path for path in map(Path, ("fsmap.toml", "pyproject.toml")) if path.exists()), None)
+    if not path:
+        return
+    text = read_text(path, "settings file")
+    seen = set()
+    for key, given in _table(path, text).items():
+        field, value = as_field(key, given)
+        place = f"{path}:{_line_of(key, text)}: {key}"
+        if field in seen:
+            raise UsageError(f"{place}: it is set twice, in two spellings. Keep one.")
+        seen.add(field)
+        if field in _RELATIVE_TO_THE_FILE and isinstance(value, str) and value.strip() and "://" not in value:
+            value = os.fspath(path.parent / os.path.expanduser(value.strip()))
+        yield Given(field, value, place)
+
+
+def _table(path: Path, text: str) -> dict[str, Any]:
+    try:
+        document = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise UsageError(
+            f'{path} is not valid TOML: {error}. Write each setting as key = "text", with / in paths.'
+        ) from None
+    tools = document.get("tool")
+    table = tools.get("fsmap") if isinstance(tools, dict) else None
+    if isinstance(table, dict):
+        return table
+    return {} if path.name == "pyproject.toml" else document
+
+
+def _line_of(key: str, text: str) -> int:
+    start = max(text.find("[tool.fsmap"), 0)
+    pattern = re.compile(rf"""^[ \t]*\[*(?:tool\.fsmap\.)?["']?{re.escape(key)}["']?[ \t]*[=.\]]""", re.MULTILINE)
+    found = pattern.search(text, start)
+    return text.count("\n", 0, found.start() if found else start) + 1

@@ -1,0 +1,75 @@
+"""When each file was last committed, from one pass over the history."""
+
+import os
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+
+from fsmap.git import Git
+
+BEYOND_THE_CLONE = -1
+SHALLOW_WARNING = (
+    "The clone is shallow, so git cannot date these pages (run `git fetch --unshallow`, or set fetch-depth: 0)"
+)
+_SUBMODULE = b"160000"
+
+
+def commit_dates(folder: Path, suffixes: tuple[bytes, ...]) -> dict[bytes, int]:
+    """Seconds by path from `folder`, for the pages that are committed and unchanged since."""
+    git = Git(folder)
+    shallow_file = folder / os.fsdecode(git.line("rev-parse", "--git-path", "shallow"))
+    if not (head := git.line("rev-list", "--ignore-missing", "--max-count=1", "HEAD", "--").decode()):
+        return {}
+    boundary = frozenset(shallow_file.read_bytes().split() if shallow_file.exists() else ())
+    committed, submodules = _history(git, head, boundary, suffixes)
+    dates = dict(committed)
+    if dates:
+        for path in git.fields("diff", "-z", "--name-only", "--relative", "--no-renames", head, "--", "."):
+            dates.pop(path, None)
+    for path in submodules:
+        if (inner := folder / os.fsdecode(path)).joinpath(".git").exists():
+            dates |= {path + b"/" + page: date for page, date in commit_dates(inner, suffixes).items()}
+    return dates
+
+
+@lru_cache(maxsize=8)  # a watch asks again at each update
+def _history(
+    git: Git, head: str, boundary: frozenset[bytes], suffixes: tuple[bytes, ...]
+) -> tuple[dict[bytes, int], list[bytes]]:
+    undated, submodules = {}, []
+    for record in git.fields("ls-tree", "-r", "-z", head):
+        about, _, path = record.partition(b"\t")
+        mode, _, blob = about.split()
+        if mode == _SUBMODULE:
+            submodules.append(path)
+        elif path.lower().endswith(suffixes):
+            undated[path] = blob
+    dates = {}
+    # Only a commit that gave the file its present content counts: not an edit that a merge threw away.
+    for commit, seconds, path, blob in _changes(git, head) if undated else ():
+        if undated.get(path) == blob:
+            # The oldest commit of a shallow clone seems to add every file.
+            dates[path] = BEYOND_THE_CLONE if commit in boundary else seconds
+            del undated[path]
+            if not undated:
+                break
+    return dates, submodules
+
+
+def _changes(git: Git, head: str) -> Iterator[tuple[bytes, int, bytes, bytes]]:
+    """Commit, its time, path and new blob, newest first. A merge counts where it differs from all its parents."""
+    prefix = git.line("rev-parse", "--show-prefix")
+    fields = git.fields(
+        *("-c", "log.follow=false", "log", "-z", "--format=%H %ct", "--date-order", "-c", "--raw", "--root"),
+        *("--no-abbrev", "--no-renames", "--no-relative", "--no-show-signature", "--no-color", head, "--", "."),
+    )
+    commit, seconds = b"", b"0"
+    for field in filter(None, map(bytes.lstrip, fields)):
+        if not field.startswith(b":"):
+            commit, seconds = field.split()
+            continue
+        path = next(fields).removeprefix(prefix)
+        parents = len(field) - len(field.lstrip(b":"))
+        *old_blobs, blob = field.split()[parents + 1 : -1]
+        if blob not in old_blobs:  # or only its mode changed
+            yield commit, int(seconds), path, blob

@@ -1,0 +1,63 @@
+"""Between seconds, the ways in which people write dates, and the W3C's."""
+
+import re
+import time
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
+
+DAY_LENGTH = len("2024-01-08")
+_LAST_SECOND = 253_402_300_799  # of the year 9999
+_SECONDS = [f"{second:02}+00:00" for second in range(60)]
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:(?:T|,?\s+)(\d\d?)(:.*))?", re.IGNORECASE)
+_WITH_MONTH_NAME = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
+
+
+def from_seconds(seconds: int) -> str:
+    minute, second = divmod(seconds, 60)
+    return _minute(minute) + _SECONDS[second]
+
+
+@lru_cache(maxsize=4096)
+def _minute(minute: int) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:", time.gmtime(min(max(minute * 60, 0), _LAST_SECOND)))
+
+
+def to_datetime(w3c: str) -> datetime:
+    return datetime.fromisoformat(w3c).replace(tzinfo=UTC)
+
+
+def parse(text: str, timespec: str = "seconds") -> str | None:
+    """Any spelling that has only one reading. A time with no zone is UTC, and a date with no time stays a date."""
+    text = text.strip()
+    if found := _YEAR_FIRST.fullmatch(text):
+        year, month, day, hour, rest = found.groups()
+        text = f"{year}-{month:0>2}-{day:0>2}"
+        if hour:
+            # Go and Ruby print `09:30:00 +0100 CET`.
+            rest = re.sub(r"(?<=\d{4}) [A-Z]+$", "", rest.upper())
+            text += f"T{hour:0>2}" + re.sub(r"UTC|GMT", "Z", rest).replace(" ", "")
+    with suppress(ValueError):
+        return date.fromisoformat(text).isoformat()
+    with suppress(ValueError, OverflowError):
+        return _in_utc(datetime.fromisoformat(text), timespec)
+    for spelling in _WITH_MONTH_NAME:
+        with suppress(ValueError):
+            return date(*time.strptime(re.sub(r"[-,.\s]+", " ", text), spelling)[:3]).isoformat()
+    with suppress(ValueError, OverflowError, IndexError):
+        from email.utils import parsedate_to_datetime
+
+        return _in_utc(parsedate_to_datetime(text), timespec)
+    return None
+
+
+def later_than(latest: str, now: datetime) -> str:
+    """Now, but after `latest`: with milliseconds where the second is not enough."""
+    if not latest or now.replace(microsecond=0) > to_datetime(latest):
+        return now.isoformat(timespec="seconds")
+    return max(now, to_datetime(latest) + timedelta(milliseconds=1)).isoformat(timespec="milliseconds")
+
+
+def _in_utc(moment: datetime, timespec: str) -> str:
+    moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return moment.isoformat(timespec=timespec if moment.microsecond else "seconds")

@@ -1,0 +1,74 @@
+"""Runs git in a folder."""
+
+import os
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
+
+from fsmap.errors import FsmapError, cause
+
+_CHUNK = 1 << 16
+
+
+class NoRepositoryError(FsmapError):
+    """There is no git, or the folder is not in a repository."""
+
+
+@dataclass(frozen=True)
+class Git:
+    folder: Path
+    index_file: str | None = None
+
+    def line(self, *arguments: str) -> bytes:
+        with self._output(arguments) as output:
+            return output.read().removesuffix(b"\n")
+
+    def fields(self, *arguments: str) -> Iterator[bytes]:
+        """The output of a command that was given `-z`, as it comes."""
+        with self._output(arguments) as output:
+            rest = b""
+            while chunk := output.read(_CHUNK):
+                *whole, rest = (rest + chunk).split(b"\0")
+                yield from whole
+
+    @contextmanager
+    def _output(self, arguments: tuple[str, ...]) -> Iterator[IO[bytes]]:
+        with TemporaryFile() as complaints:
+            try:
+                process = subprocess.Popen(
+                    ["git", "-C", self.folder, "--literal-pathspecs", *arguments],
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.PIPE,
+                    stderr=complaints,
+                    env=self._environment(),
+                )
+            except OSError as error:
+                raise NoRepositoryError(f"Cannot run git: {cause(error)}. Install it, or put it on PATH.") from error
+            with process:
+                assert process.stdout
+                try:
+                    yield process.stdout
+                except BaseException:
+                    process.kill()
+                    raise
+            if process.returncode:
+                complaints.seek(0)
+                raise self._failure(" ".join(os.fsdecode(complaints.read()).split()))
+
+    def _environment(self) -> dict[str, str]:
+        # Inside a hook these variables describe the committing repository, relative to another folder.
+        environment = {**os.environ, "LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0"}
+        environment.pop("GIT_INDEX_FILE", None)
+        places = {name: environment.pop(name, None) for name in ("GIT_DIR", "GIT_WORK_TREE")}
+        if all(places.values()) and not (self.folder / ".git").exists():
+            environment |= {name: os.path.abspath(place) for name, place in places.items() if place}
+        return environment | ({"GIT_INDEX_FILE": self.index_file} if self.index_file else {})
+
+    def _failure(self, complaint: str) -> FsmapError:
+        if "not a git repository" in complaint:
+            return NoRepositoryError(f"{self.folder} is not in a git repository.")
+        return FsmapError(f"git failed in {self.folder}. Mend what it says, and run again: {complaint}")

@@ -1,0 +1,65 @@
+"""Locks between processes and between users, which leave no file behind where users look."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import xxhash
+
+from fsmap.errors import FsmapError
+
+PATIENCE_SECONDS = 600
+_RETRY_SECONDS = 0.02
+_ANNOUNCE_AFTER_SECONDS = 2
+
+
+@contextmanager
+def locked(path: Path, on_wait: Callable[[str], None] | None = None) -> Iterator[None]:
+    """Hold `path`, a folder or file that exists, against every other fsmap."""
+    started = time.monotonic()
+    while not (release := _try_lock(path)):
+        waited = time.monotonic() - started
+        if waited > PATIENCE_SECONDS:
+            raise FsmapError(
+                f"Another process has kept {path} locked for {PATIENCE_SECONDS // 60} minutes. "
+                "Let it finish, or end it, and run again."
+            )
+        if on_wait and waited > _ANNOUNCE_AFTER_SECONDS:
+            on_wait(f"Waiting for another process to release {path}.")
+            on_wait = None
+        time.sleep(_RETRY_SECONDS)
+    try:
+        yield
+    finally:
+        release()
+
+
+def _try_lock(path: Path) -> Callable[[], None] | None:
+    if sys.platform == "win32":
+        import filelock
+
+        # Windows cannot lock a folder, so a file stands in for it, in a place that all users share.
+        name = xxhash.xxh3_64_hexdigest(os.fsencode(os.path.normcase(path.resolve())))
+        lock = filelock.FileLock(Path(os.environ["PROGRAMDATA"], "fsmap", f"{name}.lock"))
+        try:
+            lock.acquire(blocking=False)
+        except filelock.Timeout:
+            return None
+        return lambda: lock.release()
+    else:  # noqa: RET505, since mypy follows the platform only through an else
+        import fcntl
+
+        handle = os.open(path, os.O_RDONLY)
+        held = False
+        try:
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            held = os.path.samestat(os.fstat(handle), os.stat(path))  # the last holder may have replaced it
+        except BlockingIOError:
+            pass
+        finally:
+            if not held:
+                os.close(handle)
+        return (lambda: os.close(handle)) if held else None

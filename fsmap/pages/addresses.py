@@ -1,0 +1,66 @@
+"""The address of a file, and the file behind an address. An address is a URL's path under the base, unescaped."""
+
+import os
+from urllib.parse import unquote_to_bytes
+
+from fsmap.scan.folders import Families
+from fsmap.settings import Settings
+from fsmap.urls import encode_path, html_stem, origin_of
+
+
+class Addresses:
+    def __init__(self, settings: Settings) -> None:
+        self.base = settings.base_url
+        self.origin = origin_of(self.base)
+        self._base_path = unquote_to_bytes(self.base.removeprefix(self.origin))
+        self._file_urls = settings.file_urls
+        self._index_urls = settings.index_urls
+        self._index_names = tuple(map(os.fsencode, settings.index_name))
+
+    def usual(self, folder: bytes, name: bytes, is_index: bool) -> bytes:
+        if is_index:
+            return {"slash": folder, "bare": folder[:-1], "keep": folder + name}[self._index_urls]
+        if self._file_urls == "keep" or not (stem := html_stem(name)) or not stem.strip(b"."):
+            return folder + name
+        return folder + stem + (b"/" if self._file_urls == "slash" else b"")
+
+    def url(self, address: bytes) -> str:
+        return self.base + encode_path(address)
+
+    def address_in(self, url: str) -> bytes | None:
+        """None for a URL that no file under the root could have."""
+        if not url.startswith(self.origin + "/") or "?" in url or "%2f" in url.lower():
+            return None
+        path = unquote_to_bytes(url.removeprefix(self.origin))
+        if path == self._base_path[:-1]:
+            return b""
+        return path.removeprefix(self._base_path) if path.startswith(self._base_path) else None
+
+    def owner(self, address: bytes, path: bytes, is_index: bool, families: Families) -> bytes | None:
+        """If `address` is a spelling of the file at `path`, the file that answers to it, which may be another.
+
+        It depends on which files exist, never on their verdicts, so no page has to wait for another.
+        """
+        if address == path:
+            return path
+        for stem in (path.rpartition(b"/")[0] if is_index else None, html_stem(path)):
+            if stem is None:
+                continue
+            family = families.get(stem, (path,))
+            if address in family:
+                return address
+            inside = stem + b"/" if stem else b""
+            index_paths = [inside + name for name in self._index_names]
+            index = next((file for file in index_paths if file in family), None)
+            plain = next((file for file in family if html_stem(file) == stem), None)
+            if address in (inside, *index_paths) or (address == stem and self._index_urls == "bare"):
+                return index or plain
+            if address in (stem, stem + b".html"):
+                return plain or index
+        return None
+
+    def folders_behind(self, address: bytes) -> set[bytes]:
+        """The folders that could hold the file with this address."""
+        folder, _, name = address.rpartition(b"/")
+        stem = folder if not name or name in self._index_names else address.removesuffix(b".html")
+        return {each + b"/" if each else b"" for each in (folder, stem, stem.rpartition(b"/")[0])}

@@ -1,0 +1,90 @@
+"""What a reader gets from a page, apart from the theme around it: its fingerprint and its images.
+
+Fingerprints are stored in users' sitemaps. A change here that alters any needs a new rule number in `facts`.
+"""
+
+import re
+
+from turbohtml import Document, Element
+from xxhash import xxh3_64_hexdigest
+
+from fsmap.pages.facts import Wanted
+from fsmap.urls import encode_path, origin_of, resolve, without_spelling
+
+MAX_IMAGES = 1000
+
+_CONTENT = ("main [role=main]", "main, [role=main]", "#content, #main")
+_NEVER_CONTENT = (
+    "script, style, template, noscript, nav, [role=navigation], "
+    "a[rel~=prev], a[rel~=next], a.prev, a.previous, a.next, "
+    ".prev-next, .prev-next-area, .pager, .pagination, .pagination-links"
+)
+_HEADERS = ":is(header, #header, [role=banner]):not(article *, section *)"
+_FOOTERS = ":is(footer, #footer, [role=contentinfo]):not(article *, section *)"
+_TITLE_SEPARATOR = re.compile(r"\s(?:[-|/\u2013\u2014\u00b7\u2022\u00bb]|::)\s|[|\uff5c]")
+_CACHE_BUSTER = re.compile(r"\?(?:(?:v|ver|version|h|hash|t|ts|rev|cb|_)=[\w.-]*|[\da-f]{6,})$")
+_ANY_SITE = "https://site.invalid"  # so that the base URL has no say in a fingerprint
+
+
+def content_of(document: Document, wanted: Wanted) -> list[Element]:
+    """Strips `document` of what does not count, and returns the elements that hold the rest."""
+    if wanted.ignored:
+        document.remove(wanted.ignored)
+    document.remove("template")
+    roots = document.select(wanted.selector) if wanted.selector else []
+    if not roots:
+        main = next(filter(None, map(document.select_one, _CONTENT)), None)
+        roots = [main] if main else document.select("html > body, html > frameset")
+        for root in roots:
+            root.remove(_FOOTERS if main else f"{_HEADERS}, {_FOOTERS}")
+    return [root.remove(_NEVER_CONTENT) for root in roots]
+
+
+def fingerprint_of(document: Document, path: bytes, canonical: str, wanted: Wanted) -> str:
+    """Empty for a page that scripts fill in, since only its whole source can tell that it changed."""
+    has_scripts = document.select_one("script") is not None
+    title = document.select_one("title:not(svg *)")
+    description = document.select_one("meta[name=description i]")
+    heading = [
+        _TITLE_SEPARATOR.split(title.text, maxsplit=1)[0] if title else "",
+        (description.attr("content") or "") if description else "",
+    ]
+    page = f"{_ANY_SITE}/{encode_path(path)}"
+    own_origin = origin_of(resolve(canonical, page) or page)
+    pieces = []
+    for root in content_of(document, wanted):
+        pieces.append(_squeezed(root.text))
+        pieces += [pre.text for pre in root.iter_elements("pre", include_self=True)]
+        for element in (root, *root.select("a[href], [src], [alt]")):
+            references = ((element.attr(name) or "").strip() for name in ("href", "src"))
+            pieces += [_target(each, page, own_origin) for each in references if each and not each.startswith("#")]
+            pieces.append(_squeezed(element.attr("alt") or ""))
+    if has_scripts and not any(pieces):
+        return ""
+    text = "\0".join([*map(_squeezed, heading), *filter(None, pieces)])
+    return xxh3_64_hexdigest(text.encode(errors="replace"))
+
+
+def images_in(content: list[Element]) -> tuple[str, ...]:
+    # A script that loads images lazily keeps the real address in data-src.
+    sources = (
+        (image.attr("data-src") or image.attr("src") or "").strip()
+        for root in content
+        for image in root.iter_elements("img", include_self=True)
+    )
+    return tuple(dict.fromkeys(source for source in sources if source and not source.lower().startswith("data:")))
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+def _target(reference: str, page: str, own_origin: str) -> str:
+    url = resolve(reference, page)
+    if not url:
+        return reference
+    fragment = "".join(reference.partition("#")[1:])
+    origin = origin_of(url)
+    if origin not in (_ANY_SITE, own_origin):
+        return url + fragment
+    return without_spelling(_CACHE_BUSTER.sub("", url.removeprefix(origin))) + "/" + fragment

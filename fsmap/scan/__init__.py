@@ -1,0 +1,1 @@
+"""Files on disk: which there are, and which have changed since the last look."""

@@ -1,0 +1,130 @@
+"""Where the store lives: the cache file, or a temporary database when that is off, damaged, locked or unwritable."""
+
+import os
+import sqlite3
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import platformdirs
+from xxhash import xxh3_64_hexdigest
+
+from fsmap.scan.runs import DamagedCacheError
+from fsmap.scan.store import Store
+from fsmap.settings import Settings
+from fsmap.version import __version__
+
+CACHE_FAULTS = (sqlite3.Error, DamagedCacheError)
+
+_DAY = 24 * 60 * 60
+_UNUSED_DAYS = 30
+_CACHES_PER_ROOT = 4
+_BUSY_SECONDS = 1
+_WITHOUT_EFFECT = {
+    *("allow_shrink", "changes", "previous", "state_dir", "robots_line", "indexnow_endpoint", "ping"),
+    *("strict", "jobs", "cache", "cache_dir", "poll", "rescan"),
+}
+
+
+class Cache:
+    def __init__(self, settings: Settings) -> None:
+        self._path = _cache_file(settings) if settings.cache else None
+        self._temporary: sqlite3.Connection | None = None
+
+    @property
+    def is_temporary(self) -> bool:
+        return self._path is None
+
+    @contextmanager
+    def transaction(self) -> Iterator[Store]:
+        """A finished scan is kept even if the update then fails."""
+        with self._database() as database:
+            store = None
+            try:
+                yield (store := Store(database, self._path))
+            finally:
+                try:
+                    database.execute("COMMIT" if store and store.is_regrouped else "ROLLBACK")
+                except sqlite3.Error:
+                    self.abandon()
+
+    def abandon(self) -> None:
+        """Start again from nothing, and let the next process make a new file."""
+        if self._path:
+            _delete(self._path)
+        self._path = None
+        self.close()
+
+    def close(self) -> None:
+        if self._temporary:
+            self._temporary.close()
+            self._temporary = None
+
+    @contextmanager
+    def _database(self) -> Iterator[sqlite3.Connection]:
+        if self._path and (database := _begin_in_file(self._path)):
+            with closing(database):
+                yield database
+            return
+        # For good: the file would miss the changes that go into the temporary database.
+        self._path = None
+        self._temporary = self._temporary or sqlite3.connect("", isolation_level=None, check_same_thread=False)
+        self._temporary.execute("BEGIN")
+        yield self._temporary
+
+
+def _begin_in_file(path: Path) -> sqlite3.Connection | None:
+    database = None
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        _mark_use(path)
+        database = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
+        # Workers read the old rows while new ones are written, which takes a write-ahead log. A new file has no
+        # old rows, and without the log its pages are written once instead of twice.
+        if path.stat().st_size:
+            database.execute("PRAGMA journal_mode = WAL")
+        database.execute("PRAGMA synchronous = NORMAL")
+        database.execute("BEGIN IMMEDIATE")
+    except (OSError, sqlite3.Error) as error:
+        if database:
+            database.close()
+        if getattr(error, "sqlite_errorname", "") in ("SQLITE_NOTADB", "SQLITE_CORRUPT"):
+            _delete(path)
+        return None
+    return database
+
+
+def _cache_file(settings: Settings) -> Path:
+    """One for each root and each set of settings, so that no run meets rows that were made under other rules."""
+    root = xxh3_64_hexdigest(os.fsencode(settings.root.absolute()))
+    rules = (__version__, _code_stamp(), sys.version_info[:2], settings.model_dump(exclude=_WITHOUT_EFFECT))
+    folder = settings.cache_dir or platformdirs.user_cache_path("fsmap", appauthor=False)
+    return folder.absolute() / f"fsmap-{root}-{xxh3_64_hexdigest(ascii(rules).encode())}.sqlite"
+
+
+def _code_stamp() -> list[int]:
+    """An install from git can bring new code under the same version number."""
+    return sorted(path.stat().st_mtime_ns for path in Path(__file__).parent.parent.glob("**/*.py"))
+
+
+def _mark_use(path: Path) -> None:
+    """Once a day, note that this cache is in use, and delete those that are not."""
+    now = time.time()
+    if path.exists():
+        if abs(now - path.stat().st_mtime) < _DAY:
+            return
+        path.touch()
+    with suppress(OSError):  # another process may be pruning too
+        used = {other: other.stat().st_mtime for other in path.parent.glob("fsmap-*-*.sqlite") if other != path}
+        root = path.name.rpartition("-")[0]
+        same_root = sorted((other for other in used if other.name.startswith(root)), key=used.__getitem__, reverse=True)
+        for other in (*same_root[_CACHES_PER_ROOT - 1 :], *(o for o in used if now - used[o] > _UNUSED_DAYS * _DAY)):
+            _delete(other)
+
+
+def _delete(path: Path) -> None:
+    for suffix in ("-wal", "-shm", "-journal", ""):
+        with suppress(OSError):
+            os.unlink(f"{path}{suffix}")

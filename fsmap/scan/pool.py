@@ -1,0 +1,106 @@
+"""Shares a walk among worker processes, once it has proved long enough to repay their start.
+
+Workers are fresh interpreters that talk through pipes. Forking is unsafe beside threads, and multiprocessing's other
+ways of starting would run a library caller's main script again.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from fsmap.errors import FsmapError
+from fsmap.scan.store import Reader, Store
+from fsmap.scan.walk import Findings, Job, Walker
+
+ALONE_SECONDS = 0.2
+_MOST_JOBS_AT_ONCE = 1000
+_WORKER = "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); from fsmap.scan.pool import serve; serve()"
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def walk(walker: Walker, first: Job, store: Store, processes: int) -> Iterator[Findings]:
+    pending = [first]
+    can_share = processes > 1 and sys.executable and (store.path or store.was_empty)
+    deadline = time.monotonic() + ALONE_SECONDS
+    while pending and not (can_share and time.monotonic() > deadline):
+        yield walker.work(pending, store.reader)
+    if pending:
+        yield from _walk_together(walker, pending, store, processes)
+
+
+def _walk_together(walker: Walker, pending: list[Job], store: Store, processes: int) -> Iterator[Findings]:
+    with ThreadPoolExecutor(processes) as threads, ExitStack() as stack:
+        briefing = pickle.dumps(sys.path) + pickle.dumps((walker, None if store.was_empty else store.path))
+        workers = [stack.enter_context(_Worker()) for _ in range(processes)]
+        busy: dict[Future[Findings], _Worker] = {threads.submit(worker.ask, briefing): worker for worker in workers}
+        while pending and not any(future.done() for future in busy):
+            yield walker.work(pending, store.reader)
+        idle = []
+        while busy:
+            done = wait(busy, return_when=FIRST_COMPLETED).done
+            idle += [busy.pop(future) for future in done]
+            findings = [future.result() for future in done]
+            pending += [job for found in findings for job in found.jobs]
+            while pending and idle:
+                share = min(len(pending) // (processes + 1) + 1, _MOST_JOBS_AT_ONCE)
+                worker = idle.pop()
+                busy[threads.submit(worker.ask, pickle.dumps(pending[-share:]))] = worker
+                del pending[-share:]
+            yield from findings
+
+
+class _Worker:
+    def __enter__(self) -> "_Worker":
+        # In a session of its own it does not hear Ctrl-C. It ends when it is killed or its input closes.
+        command = [sys.executable, "-P", "-c", _WORKER]
+        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._process.kill()
+        with suppress(OSError):
+            self._process.__exit__(None, None, None)
+
+    def ask(self, message: bytes) -> Findings:
+        assert self._process.stdin and self._process.stdout
+        try:
+            self._process.stdin.write(message)
+            self._process.stdin.flush()
+            answer: Findings | Exception = pickle.load(self._process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            raise FsmapError(
+                "A worker died, perhaps for lack of memory. The old sitemap is kept. Run again, or use --jobs 1."
+            ) from None
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+
+def serve() -> None:
+    """The life of a worker."""
+    questions, answers = sys.stdin.buffer, sys.stdout.buffer
+    with suppress(EOFError, pickle.UnpicklingError, BrokenPipeError):
+        briefing: tuple[Walker, Path | None] = pickle.load(questions)
+        walker, path = briefing
+        stored = None
+        jobs: list[Job] = []
+        while True:
+            answer: Findings | Exception
+            try:
+                stored = stored or Reader.of_file(path)
+                answer = walker.work(jobs, stored)
+            except Exception as error:
+                answer = error
+            pickle.dump(answer, answers)
+            answers.flush()
+            jobs = pickle.load(questions)
+    os._exit(0)  # with the parent gone, there is no one to flush to

@@ -1,0 +1,53 @@
+"""Counts and grouped warnings, which add up from runs to the whole site in bounded space."""
+
+from dataclasses import dataclass, field
+
+EXAMPLES = 3
+
+SKIPPED = "skipped"  # by reason
+WARNED = "warned"  # by topic
+EXCLUDED = "excluded"  # by --exclude pattern
+CANONICAL = "canonical"  # by the origin that the link names
+
+
+@dataclass(slots=True)
+class Tally:
+    counts: dict[tuple[str, str], int] = field(default_factory=dict)
+    examples: dict[str, list[str]] = field(default_factory=dict)
+
+    def count(self, kind: str, subject: str, times: int = 1) -> None:
+        self.counts[kind, subject] = self.counts.get((kind, subject), 0) + times
+
+    def warn(self, topic: str, example: str = "") -> None:
+        self.count(WARNED, topic)
+        if example:
+            self._keep(topic, [example])
+
+    def add(self, other: "Tally") -> None:
+        for (kind, subject), times in other.counts.items():
+            self.count(kind, subject, times)
+        for topic, examples in other.examples.items():
+            self._keep(topic, examples)
+
+    def of(self, kind: str) -> dict[str, int]:
+        return {subject: times for (other, subject), times in sorted(self.counts.items()) if other == kind}
+
+    def warnings(self) -> list[str]:
+        return [
+            f"{topic}: {some(self.examples[topic], times)}" if topic in self.examples else topic
+            for topic, times in self.of(WARNED).items()
+        ]
+
+    def _keep(self, topic: str, examples: list[str]) -> None:
+        self.examples[topic] = [*self.examples.get(topic, ()), *examples][:EXAMPLES]
+
+
+def some(examples: list[str], total: int | None = None) -> str:
+    """Like `a, b, c and 4 more`."""
+    shown = examples[:EXAMPLES]
+    more = (len(examples) if total is None else total) - len(shown)
+    return ", ".join(shown) + (f" and {more:,} more" if more else "")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
