@@ -1,0 +1,222 @@
+"""Reads anyone's sitemap, XML or text, one entry at a time. It expands no entities and fetches nothing."""
+
+import codecs
+import io
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from itertools import chain
+from xml.parsers import expat
+
+from fsmap.errors import FsmapError
+from fsmap.textfile import MEGABYTE
+
+XML_SPACE = " \t\r\n"
+ENTRY_NAMES = {"urlset": "url", "sitemapindex": "sitemap"}  # by the name of the root
+
+# An entry is held whole. These are well above a page with the 1,000 images that it may list.
+_MAX_ENTRY_BYTES = 4 * MEGABYTE
+_MAX_ENTRY_ELEMENTS = 20_000
+
+_SNIFFED_BYTES = 1024
+_HTML = re.compile(rb"(?:<!--.*?-->\s*)?<(?:!doctype\s+html|html|head|body)\b", re.IGNORECASE | re.DOTALL)
+_OPEN_REFERENCE = re.compile(rb"&[^\s;<>]*\Z")
+_NOT_UTF_8 = re.compile("[\0\udc80-\udcff]")
+
+
+class Damage(Enum):
+    EMPTY = auto()
+    ENCODING = auto()
+    ENTITIES = auto()
+    ESCAPING = auto()
+    MALFORMED = auto()
+    NOT_A_SITEMAP = auto()
+
+
+class DamagedError(FsmapError):
+    """The content cannot be read as a sitemap. The message gives the cause alone: the caller adds place and fix."""
+
+    def __init__(self, damage: Damage, cause: str, line: int | None = None) -> None:
+        super().__init__(f"{cause} (line {line})" if line else cause)
+        self.damage = damage
+        self.cause = cause
+        self.line = line
+
+
+@dataclass(slots=True)
+class Element:
+    name: str
+    line: int
+    namespace: str = ""
+    attributes: dict[str, str] = field(default_factory=dict)  # a name with a namespace is "namespace name"
+    text: str = ""
+    children: list["Element"] = field(default_factory=list)
+
+    def value(self, name: str) -> str:
+        """The text of the first such child, without the space around it."""
+        for child in self.children:
+            if child.name == name and child.namespace == self.namespace:
+                return child.text.strip(XML_SPACE)
+        return ""
+
+
+@dataclass
+class Sitemap:
+    """A text sitemap is given the shape of an XML one. Text between the entries comes as an element with no name."""
+
+    root: Element
+    content: Iterator[Element]  # the root's children, which are read as they are asked for
+    is_text: bool = False
+    encoding: str | None = None  # as declared
+
+    @property
+    def is_index(self) -> bool:
+        return self.root.name == "sitemapindex"
+
+
+def read_sitemap(chunks: Iterable[bytes]) -> tuple[bool, list[tuple[str, str]]]:
+    """Whether it is an index, and each location with its date as written. What only breaks the schema is let pass."""
+    sitemap = open_sitemap(chunks)
+    entry_name = ENTRY_NAMES[sitemap.root.name]
+    entries = (element for element in sitemap.content if element.name == entry_name)
+    rows = [(loc, entry.value("lastmod")) for entry in entries if (loc := entry.value("loc"))]
+    return sitemap.is_index, rows
+
+
+def open_sitemap(chunks: Iterable[bytes]) -> Sitemap:
+    """Reads as far as the root. Damage further on is raised by `content`, after the entries that come before it."""
+    chunks = iter(chunks)
+    head = b""
+    while len(head) < _SNIFFED_BYTES and (chunk := next(chunks, None)) is not None:
+        head += chunk
+    start = head.removeprefix(codecs.BOM_UTF8).lstrip()
+    if _HTML.match(start):
+        raise DamagedError(Damage.NOT_A_SITEMAP, "it is an HTML page")
+    if not start.startswith(b"<"):
+        return Sitemap(Element("urlset", 1), _text_entries(chain([head], chunks)), is_text=True)
+    parser = _XmlParser()
+    elements = parser.elements(chain([head], chunks))
+    return Sitemap(next(elements), elements, encoding=parser.encoding)
+
+
+def _text_entries(chunks: Iterable[bytes]) -> Iterator[Element]:
+    has_text = has_url = False
+    for number, line in _lines(chunks):
+        if _NOT_UTF_8.search(line):
+            raise DamagedError(Damage.ENCODING, "it is not UTF-8 text", number)
+        has_text, has_url = True, has_url or "/" in line
+        yield Element("url", number, children=[Element("loc", number, text=line)])
+    if not has_text:
+        raise DamagedError(Damage.EMPTY, "it is empty")
+    if not has_url:
+        raise DamagedError(Damage.NOT_A_SITEMAP, "it is neither XML nor a list of URLs")
+
+
+def _lines(chunks: Iterable[bytes]) -> Iterator[tuple[int, str]]:
+    """Those that are not blank, with their numbers."""
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder("utf-8-sig")("surrogateescape"), translate=True)
+    number, rest = 1, ""
+    for chunk in chunks:
+        *lines, rest = (rest + decoder.decode(chunk)).split("\n")
+        yield from ((at, line) for at, line in enumerate(lines, number) if line.strip())
+        number += len(lines)
+        if len(rest) > _MAX_ENTRY_BYTES:
+            raise DamagedError(Damage.NOT_A_SITEMAP, f"a line is over {_MAX_ENTRY_BYTES // MEGABYTE} MB long", number)
+    if (rest := rest + decoder.decode(b"", final=True)).strip():
+        yield number, rest
+
+
+class _XmlParser:
+    def __init__(self) -> None:
+        self.encoding: str | None = None
+        self._open: list[Element] = []
+        self._ready: list[Element] = []
+        self._entry_start = self._entry_elements = self._size = 0
+        self._latest = b""  # the last chunk and a little before it, to explain an error by
+        self._expat = expat.ParserCreate(namespace_separator=" ")
+        self._expat.buffer_text = True
+        self._expat.XmlDeclHandler = self._declaration
+        self._expat.StartDoctypeDeclHandler = self._doctype
+        self._expat.SkippedEntityHandler = self._unknown_entity
+        self._expat.StartElementHandler = self._start
+        self._expat.EndElementHandler = self._end
+        self._expat.CharacterDataHandler = self._text
+
+    def elements(self, chunks: Iterable[bytes]) -> Iterator[Element]:
+        """The root as soon as it opens, and then each of its children as it closes."""
+        for chunk in chain(filter(None, chunks), [b""]):
+            try:
+                self._feed(chunk)
+            except DamagedError:
+                yield from self._ready
+                raise
+            yield from self._ready
+            self._ready.clear()
+
+    def _feed(self, chunk: bytes) -> None:
+        self._latest = self._latest[-_SNIFFED_BYTES:] + chunk
+        self._size += len(chunk)
+        try:
+            self._expat.Parse(chunk, not chunk)
+        except expat.ExpatError as error:
+            raise self._explained(error, at_end=not chunk) from error
+        except (LookupError, ValueError) as error:  # how expat refuses an encoding
+            raise DamagedError(Damage.ENCODING, f"its encoding is {self.encoding}", 1) from error
+        if len(self._open) < 2:
+            self._entry_start = max(self._entry_start, self._expat.CurrentByteIndex)  # which can be -1
+        if self._size - self._entry_start > _MAX_ENTRY_BYTES:
+            raise self._damaged(Damage.NOT_A_SITEMAP, f"an entry or comment is over {_MAX_ENTRY_BYTES // MEGABYTE} MB")
+
+    def _explained(self, error: expat.ExpatError, at_end: bool) -> DamagedError:
+        at = max(self._expat.ErrorByteIndex - (self._size - len(self._latest)), 0)
+        problem = expat.ErrorString(error.code)
+        if at_end:
+            return self._damaged(Damage.MALFORMED, "the XML ends too soon")
+        if _NOT_UTF_8.match(self._latest[at : at + 4].decode(errors="surrogateescape")):
+            return self._damaged(Damage.ENCODING, "it is not UTF-8 text")
+        if problem == expat.errors.XML_ERROR_UNDEFINED_ENTITY or _OPEN_REFERENCE.search(self._latest[:at]):
+            return self._damaged(Damage.ESCAPING, f"an & at or before column {error.offset + 1} is not escaped")
+        return self._damaged(Damage.MALFORMED, f"the XML is broken at column {error.offset + 1}: {problem}")
+
+    def _damaged(self, damage: Damage, cause: str) -> DamagedError:
+        return DamagedError(damage, cause, self._expat.CurrentLineNumber)
+
+    def _declaration(self, _version: str | None, encoding: str | None, _standalone: int) -> None:
+        self.encoding = encoding
+
+    def _doctype(self, _name: str, _system: str | None, _public: str | None, has_declarations: bool) -> None:
+        if has_declarations:
+            raise self._damaged(Damage.ENTITIES, "its DOCTYPE declares entities or other rules")
+
+    def _unknown_entity(self, name: str, _is_parameter: bool) -> None:
+        raise self._damaged(Damage.ESCAPING, f"the & of &{name}; is not escaped")
+
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
+        namespace, _, name = tag.rpartition(" ")
+        element = Element(name, self._expat.CurrentLineNumber, namespace, attributes, "", [])
+        if not self._open:
+            if name not in ENTRY_NAMES:
+                cause = "it is an HTML page" if name == "html" else f"its root element is <{name}>"
+                raise self._damaged(Damage.NOT_A_SITEMAP, cause)
+            self._ready.append(element)
+        elif len(self._open) == 1:
+            self._entry_start, self._entry_elements = self._expat.CurrentByteIndex, 0
+        else:
+            self._open[-1].children.append(element)
+            self._entry_elements += 1
+            if self._entry_elements > _MAX_ENTRY_ELEMENTS:
+                raise self._damaged(Damage.NOT_A_SITEMAP, f"an entry holds over {_MAX_ENTRY_ELEMENTS:,} elements")
+        self._open.append(element)
+
+    def _end(self, _tag: str) -> None:
+        element = self._open.pop()
+        if len(self._open) == 1:
+            self._ready.append(element)
+
+    def _text(self, text: str) -> None:
+        if len(self._open) > 1:
+            self._open[-1].text += text
+        elif stray := text.lstrip(XML_SPACE):
+            # Text is handed over once it has ended, so its first line is counted back from there.
+            self._ready.append(Element("", max(self._expat.CurrentLineNumber - stray.count("\n"), 1), text=stray))

@@ -1,0 +1,92 @@
+"""The bytes of a sitemap, from a file or the web. Each failure gives the place and cause; the caller adds the fix."""
+
+import gzip
+import stat
+import tempfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+from fsmap.errors import FsmapError, cause
+from fsmap.settings import PROTOCOL_MAX_BYTES
+from fsmap.urls import resolve
+
+MAX_REDIRECTS = 5
+_CHUNK = 1 << 16
+_GZIP_MAGIC = b"\x1f\x8b"
+
+OnRedirect = Callable[[str], None]  # hears of each target before it is requested, and raises to refuse it
+
+
+class MissingError(FsmapError):
+    """There is no such file, or the server says 404 or 410."""
+
+
+class TooLargeError(FsmapError):
+    """The content passes the protocol's size limit."""
+
+
+class BadGzipError(FsmapError):
+    """The content starts as gzip, and cannot be unpacked."""
+
+
+def chunks_of(place: Path | str, *, on_redirect: OnRedirect | None = None) -> Iterator[bytes]:
+    """The uncompressed content of a file (a `Path`) or a URL (a `str`)."""
+    try:
+        with _open(place) if isinstance(place, Path) else tempfile.TemporaryFile() as file:
+            if isinstance(place, str):
+                file.writelines(_limited(_download(place, on_redirect), place))
+                file.seek(0)
+            yield from _limited(_unpacked(file), place)
+    except (gzip.BadGzipFile, zlib.error, EOFError) as error:
+        raise BadGzipError(f"{place} is a damaged gzip file ({error})") from error
+    except (FileNotFoundError, NotADirectoryError) as error:
+        raise MissingError(f"{place} does not exist") from error
+    except OSError as error:
+        raise FsmapError(f"{place} cannot be read: {cause(error)}") from error
+
+
+def _open(path: Path) -> IO[bytes]:
+    if not stat.S_ISREG(path.stat().st_mode):  # opening a FIFO would wait for ever
+        raise FsmapError(f"{path} is not an ordinary file")
+    return path.open("rb")
+
+
+def _download(url: str, on_redirect: OnRedirect | None) -> Iterator[bytes]:
+    from fsmap import web
+
+    target = resolve(url)
+    for _ in range(MAX_REDIRECTS + 1):
+        if not target:
+            raise FsmapError(f"{url} does not lead to an http(s) URL")
+        try:
+            with web.request("GET", target) as response:
+                if not (location := response.get_redirect_location()):
+                    if response.status != 200:
+                        failure = MissingError if response.status in (404, 410) else FsmapError
+                        raise failure(f"{url} answers HTTP {response.status}")
+                    yield from web.body_of(response)
+                    return
+        except web.UnreachableError as error:
+            raise FsmapError(f"{url} cannot be fetched: {error}") from error
+        if (target := resolve(location, target)) and on_redirect:
+            on_redirect(target)
+    raise FsmapError(f"{url} redirects more than {MAX_REDIRECTS} times")
+
+
+def _unpacked(file: IO[bytes]) -> Iterator[bytes]:
+    is_packed = file.read(len(_GZIP_MAGIC)) == _GZIP_MAGIC
+    file.seek(0)
+    content = gzip.GzipFile(fileobj=file, mode="rb") if is_packed else file
+    return iter(partial(content.read, _CHUNK), b"")
+
+
+def _limited(chunks: Iterable[bytes], place: Path | str) -> Iterator[bytes]:
+    size = 0
+    for chunk in chunks:
+        size += len(chunk)
+        if size > PROTOCOL_MAX_BYTES:
+            raise TooLargeError(f"{place} is over the limit of {PROTOCOL_MAX_BYTES:,} bytes, uncompressed")
+        yield chunk
