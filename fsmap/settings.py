@@ -285,7 +285,7 @@ class Settings(BaseModel):
     changes: Place | None = _setting(
         None, ANNOUNCING, "FILE", "Append each added, changed and removed URL to this log."
     )
-    indexnow_key: Annotated[str, AfterValidator(_key), Field(repr=False)] | None = _setting(
+    indexnow_key: Annotated[Annotated[str, AfterValidator(_key)] | None, Field(repr=False)] = _setting(
         None, ANNOUNCING, "KEY", "The site's IndexNow key. A build writes the key file."
     )
     indexnow_endpoint: WebUrl = _setting("https://api.indexnow.org/indexnow", SENDING, "URL", "Where to send changes.")
