@@ -1,0 +1,132 @@
+"""Drains the change log. A line leaves it only after its URL is settled, so a kill can repeat one but never lose one.
+
+The log's own lock is held just to measure and to rewrite it, since a watch may be appending. A second lock, held
+throughout, makes the readers take turns.
+"""
+
+import json
+import os
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO
+
+from xxhash import xxh3_64
+
+from fsmap.announce.changelog import check_is_file
+from fsmap.errors import FsmapError, cause
+from fsmap.locks import locked
+from fsmap.staging import stage, sync_folder
+from fsmap.textfile import MEGABYTE
+from fsmap.urls import resolve
+
+
+@dataclass
+class Backlog:
+    urls: list[str] = field(default_factory=list)  # each once, the oldest first
+    damaged_lines: list[int] = field(default_factory=list)  # which stay in the log
+    settled: set[str] = field(default_factory=set)  # the caller adds the URLs that may leave the log
+
+
+@contextmanager
+def draining(log: Path, on_wait: Callable[[str], None] | None = None) -> Iterator[Backlog]:
+    """What the log holds now. However the block ends, the lines of the settled URLs are then removed."""
+    check_is_file(log)
+    if not log.exists():
+        yield Backlog()
+        return
+    try:
+        path = log.resolve()
+        with _turn_to_drain(path, on_wait):
+            with locked(path, on_wait):
+                size = path.stat().st_size
+            digest = _digest(path, size)
+            backlog = _read(path, size)
+            try:
+                yield backlog
+            finally:
+                if backlog.settled:
+                    _remove(path, size, digest, backlog.settled)
+    except OSError as error:
+        raise FsmapError(
+            f"Cannot drain the change log {log}: {cause(error)}. "
+            "Check that it and its folder can be written, and run again."
+        ) from error
+
+
+@contextmanager
+def _turn_to_drain(path: Path, on_wait: Callable[[str], None] | None) -> Iterator[None]:
+    token = path.with_name(f".{path.name}.fsmap-lock")
+    with ExitStack() as held:
+        while True:
+            with suppress(FileExistsError):
+                token.open("xb").close()
+            with suppress(FileNotFoundError):  # the last holder removed it on leaving
+                held.enter_context(locked(token, on_wait))
+                break
+        held.callback(token.unlink, missing_ok=True)
+        yield
+
+
+def _read(path: Path, size: int) -> Backlog:
+    urls: dict[str, None] = {}
+    damaged_lines = []
+    with path.open("rb") as file:
+        for number, line in enumerate(_lines_before(size, file), 1):
+            if url := _url_in(line):
+                urls[url] = None
+            elif line.strip():
+                damaged_lines.append(number)
+    return Backlog(list(urls), damaged_lines)
+
+
+def _remove(path: Path, size: int, digest: bytes, settled: set[str]) -> None:
+    """Only from the first `size` bytes: a line that came later is news, even for a URL that was just sent."""
+    with locked(path):
+        if _digest(path, size) != digest:
+            raise FsmapError(f"{path} was edited while its URLs were sent, so none was removed from it. Run again.")
+        with path.open("rb") as file:
+            staged = stage(path, _lines_to_keep(file, size, settled))
+        _copy_access(path, staged)
+        staged.replace(path)
+        sync_folder(path.parent)
+
+
+def _lines_to_keep(file: BinaryIO, size: int, settled: set[str]) -> Iterator[bytes]:
+    yield from (line for line in _lines_before(size, file) if line.strip() and _url_in(line) not in settled)
+    yield from file
+
+
+def _lines_before(size: int, file: BinaryIO) -> Iterator[bytes]:
+    while size > 0 and (line := file.readline()):
+        size -= len(line)
+        yield line
+
+
+def _url_in(line: bytes) -> str | None:
+    try:
+        change = json.loads(line.decode("utf-8-sig"))
+    except (ValueError, RecursionError):
+        return None
+    url = change.get("url") if isinstance(change, dict) else None
+    return resolve(url) if isinstance(url, str) else None
+
+
+def _digest(path: Path, size: int) -> bytes:
+    digest = xxh3_64()
+    with path.open("rb") as file:
+        while chunk := file.read(min(size - file.tell(), MEGABYTE)):
+            digest.update(chunk)
+    return digest.digest()
+
+
+def _copy_access(old: Path, new: Path) -> None:
+    """Root's cron may drain a log that another user's watch must still be able to append to."""
+    shutil.copymode(old, new)
+    if sys.platform != "win32":
+        with suppress(PermissionError):
+            os.chown(new, -1, old.stat().st_gid)
+            os.chown(new, old.stat().st_uid, -1)

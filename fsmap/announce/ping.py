@@ -1,0 +1,14 @@
+"""Pings: a GET that names the sitemap, for the engines that still take one."""
+
+from urllib.parse import quote
+
+from fsmap.announce.calls import NotDeliveredError, Say, call, host_of, usual_fix
+from fsmap.urls import resolve
+
+
+def ping(template: str, sitemap_url: str, say: Say) -> None:
+    url = template.replace("{sitemap}", quote(sitemap_url, safe=""))
+    answer = call(resolve(url) or url, say)
+    if not answer.is_success:
+        fix = usual_fix(answer) or "Check the --ping URL. Google and Bing no longer take pings."
+        raise NotDeliveredError(f"The ping failed: {host_of(url)} {answer}. {fix}")
