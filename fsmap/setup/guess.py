@@ -1,0 +1,9 @@
+"""A setting's value, with the reason that the user will be given."""
+
+from typing import NamedTuple
+
+
+class Guess(NamedTuple):
+    key: str
+    value: str | list[str]
+    reason: str
