@@ -18,10 +18,18 @@ ENTRY_NAMES = {"urlset": "url", "sitemapindex": "sitemap"}  # by the name of the
 # An entry is held whole. These are well above a page with the 1,000 images that it may list.
 _MAX_ENTRY_BYTES = 4 * MEGABYTE
 _MAX_ENTRY_ELEMENTS = 20_000
+_MAX_NAMESPACE_LENGTH = 500
 
 _SNIFFED_BYTES = 1024
 _HTML = re.compile(rb"(?:<!--.*?-->\s*)?<(?:!doctype\s+html|html|head|body)\b", re.IGNORECASE | re.DOTALL)
-_OPEN_REFERENCE = re.compile(rb"&[^\s;<>]*\Z")
+_OPEN_REFERENCE = re.compile(rb"&[^\s&;<>]*\Z")
+_NOT_A_URI = re.compile(
+    r"""[^\w.~!$&'()*+,;=:@/?#%-] | %(?![\da-f]{2})  # a character
+    | ^(?![a-z][a-z\d+.-]*:) [^/:]*:                 # the scheme
+    | ^\w+://[^/:]*: (?!\d+(?:/|$))                  # the port""",
+    re.ASCII | re.IGNORECASE | re.VERBOSE,
+)
+_URL_START = re.compile(r"\s*(?:https?:)?/", re.IGNORECASE)
 _NOT_UTF_8 = re.compile("[\0\udc80-\udcff]")
 
 
@@ -49,7 +57,7 @@ class Element:
     name: str
     line: int
     namespace: str = ""
-    attributes: dict[str, str] = field(default_factory=dict)  # a name with a namespace is "namespace name"
+    attributes: dict[str, str] = field(default_factory=dict)  # a name with a namespace is "namespace}name"
     text: str = ""
     children: list["Element"] = field(default_factory=list)
 
@@ -105,7 +113,7 @@ def _text_entries(chunks: Iterable[bytes]) -> Iterator[Element]:
     for number, line in _lines(chunks):
         if _NOT_UTF_8.search(line):
             raise DamagedError(Damage.ENCODING, "it is not UTF-8 text", number)
-        has_text, has_url = True, has_url or "/" in line
+        has_text, has_url = True, has_url or bool(_URL_START.match(line))
         yield Element("url", number, children=[Element("loc", number, text=line)])
     if not has_text:
         raise DamagedError(Damage.EMPTY, "it is empty")
@@ -134,11 +142,12 @@ class _XmlParser:
         self._ready: list[Element] = []
         self._entry_start = self._entry_elements = self._size = 0
         self._latest = b""  # the last chunk and a little before it, to explain an error by
-        self._expat = expat.ParserCreate(namespace_separator=" ")
+        self._expat = expat.ParserCreate(namespace_separator="}")
         self._expat.buffer_text = True
         self._expat.XmlDeclHandler = self._declaration
         self._expat.StartDoctypeDeclHandler = self._doctype
         self._expat.SkippedEntityHandler = self._unknown_entity
+        self._expat.StartNamespaceDeclHandler = self._namespace
         self._expat.StartElementHandler = self._start
         self._expat.EndElementHandler = self._end
         self._expat.CharacterDataHandler = self._text
@@ -182,7 +191,9 @@ class _XmlParser:
     def _damaged(self, damage: Damage, cause: str) -> DamagedError:
         return DamagedError(damage, cause, self._expat.CurrentLineNumber)
 
-    def _declaration(self, _version: str | None, encoding: str | None, _standalone: int) -> None:
+    def _declaration(self, version: str, encoding: str | None, _standalone: int) -> None:
+        if not re.fullmatch(r"1\.\d+", version):
+            raise self._damaged(Damage.MALFORMED, f"it declares XML version {version!r}")
         self.encoding = encoding
 
     def _doctype(self, _name: str, _system: str | None, _public: str | None, has_declarations: bool) -> None:
@@ -192,8 +203,13 @@ class _XmlParser:
     def _unknown_entity(self, name: str, _is_parameter: bool) -> None:
         raise self._damaged(Damage.ESCAPING, f"the & of &{name}; is not escaped")
 
+    def _namespace(self, _prefix: str | None, namespace: str | None) -> None:
+        # Expat takes any text, and would copy a huge one into every element's name.
+        if namespace and (len(namespace) > _MAX_NAMESPACE_LENGTH or _NOT_A_URI.search(namespace)):
+            raise self._damaged(Damage.MALFORMED, f"the namespace {namespace[:100]!r} is not a URI")
+
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
-        namespace, _, name = tag.rpartition(" ")
+        namespace, _, name = tag.rpartition("}")
         element = Element(name, self._expat.CurrentLineNumber, namespace, attributes, "", [])
         if not self._open:
             if name not in ENTRY_NAMES:

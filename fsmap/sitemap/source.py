@@ -4,7 +4,7 @@ import gzip
 import stat
 import tempfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -32,7 +32,7 @@ class BadGzipError(FsmapError):
     """The content starts as gzip, and cannot be unpacked."""
 
 
-def chunks_of(place: Path | str, *, on_redirect: OnRedirect | None = None) -> Iterator[bytes]:
+def chunks_of(place: Path | str, *, on_redirect: OnRedirect | None = None) -> Generator[bytes, None, None]:
     """The uncompressed content of a file (a `Path`) or a URL (a `str`)."""
     try:
         with _open(place) if isinstance(place, Path) else tempfile.TemporaryFile() as file:

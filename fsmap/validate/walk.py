@@ -1,0 +1,146 @@
+"""Reads a sitemap and its parts, and puts every entry through the checks."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from datetime import UTC, datetime
+from pathlib import Path
+
+from fsmap.errors import FsmapError, UsageError
+from fsmap.settings import PROTOCOL_MAX_URLS
+from fsmap.sitemap.reader import XML_SPACE, Damage, DamagedError, Element, Sitemap, open_sitemap
+from fsmap.sitemap.source import BadGzipError, MissingError, TooLargeError, chunks_of
+from fsmap.urls import origin_of
+from fsmap.validate import rules
+from fsmap.validate.findings import Report
+from fsmap.validate.ledger import Ledger
+from fsmap.validate.locations import Scope, check_scope, check_spelling, host_of, url_in
+from fsmap.validate.parts import file_of_part
+from fsmap.validate.rules import Problem
+from fsmap.validate.structure import check_entry, check_head, check_other, is_entry
+from fsmap.validate.values import DateSpread, check_value
+
+_RULE_FOR = {
+    Damage.EMPTY: rules.EMPTY,
+    Damage.ENCODING: rules.ENCODING,
+    Damage.ENTITIES: rules.ENTITIES,
+    Damage.ESCAPING: rules.XML_ESCAPING,
+    Damage.MALFORMED: rules.MALFORMED,
+    Damage.NOT_A_SITEMAP: rules.NOT_A_SITEMAP,
+}
+
+
+class _NestedError(Exception):
+    """A part is itself an index."""
+
+
+class Walk:
+    """`address` is where `start` is served. Without one, the host of the first URL stands in for it."""
+
+    def __init__(
+        self, start: Path | str, address: str | None, ledger: Ledger, progress: Callable[[int, None], None]
+    ) -> None:
+        self.report = Report()
+        self.scope = Scope.around(address) if address else None
+        self._start = start
+        self._ledger = ledger
+        self._progress = progress
+        self._now = datetime.now(UTC)
+        self._dates = DateSpread()
+        self._parts: dict[str, int] = {}  # with the line that names each
+
+    def run(self) -> Report:
+        try:
+            self.report.add(str(self._start), self._check_file(self._start, None))
+        except FsmapError as error:
+            if isinstance(self._start, Path):
+                raise UsageError(f"{error}. Name a sitemap's file, or its URL with https://.") from error
+            raise FsmapError(f"{error}. Check the sitemap's address.") from error
+        self._check_parts()
+        self.report.add(str(self._start), self._dates.check())
+        return self.report
+
+    def _check_parts(self) -> None:
+        if not (scope := self.scope):
+            return
+        for url, line in self._parts.items():
+            if host_of(url) != host_of(scope.folder):
+                continue
+            try:
+                place = file_of_part(url, self._start, scope.folder) if isinstance(self._start, Path) else url
+                self.report.add(str(place), self._check_file(place, scope.of_part(url)))
+            except _NestedError:
+                self.report.add(str(self._start), [Problem(rules.NESTED_INDEX, line, url)])
+            except FsmapError as error:
+                rule = rules.MISSING_PART if isinstance(error, MissingError) else rules.UNREADABLE_PART
+                self.report.add(str(self._start), [Problem(rule, line, str(error))])
+
+    def _check_file(self, place: Path | str, part_scope: Scope | None) -> Iterator[Problem]:
+        """Raises if the file cannot be had. What is wrong with its content is a problem."""
+        try:
+            with closing(chunks_of(place, on_redirect=lambda target: self._follow(str(place), target))) as chunks:
+                sitemap = open_sitemap(chunks)
+                if sitemap.is_index and part_scope:
+                    raise _NestedError
+                yield from check_head(sitemap)
+                yield from self._check_content(sitemap, str(place), part_scope)
+        except DamagedError as error:
+            yield Problem(_RULE_FOR[error.damage], error.line, error.cause)
+        except BadGzipError as error:
+            yield Problem(rules.BAD_GZIP, None, str(error.__cause__))
+        except TooLargeError:
+            yield Problem(rules.TOO_LARGE)
+        self.report.sitemaps += 1
+
+    def _follow(self, url: str, target: str) -> None:
+        if host_of(target) != host_of(url):
+            raise FsmapError(f"{url} redirects to another host, which was not asked: {target}")
+        if url == self._start:  # it may have moved from http to https
+            self.scope = Scope.around(origin_of(target) + url.removeprefix(origin_of(url)))
+
+    def _check_content(self, sitemap: Sitemap, file: str, part_scope: Scope | None) -> Iterator[Problem]:
+        entries = others = 0
+        for element in sitemap.content:
+            if is_entry(element, sitemap.root):
+                entries += 1
+                yield from self._check_entry(element, file, part_scope)
+            else:
+                others += 1
+                yield from check_other(element, sitemap.root, follows_entry=entries > 0)
+            if max(entries, others) > PROTOCOL_MAX_URLS:
+                yield Problem(rules.TOO_MANY, element.line)
+                return
+        if not entries:
+            yield Problem(rules.EMPTY, sitemap.root.line)
+
+    def _check_entry(self, entry: Element, file: str, part_scope: Scope | None) -> Iterator[Problem]:
+        is_page = entry.name == "url"
+        yield from check_entry(entry)
+        for field in entry.children:
+            if field.namespace != entry.namespace:
+                continue
+            if field.name == "loc":
+                yield from self._check_loc(field.text.strip(XML_SPACE), file, field.line, is_page, part_scope)
+            else:
+                yield from check_value(field, self._now)
+        if is_page:
+            self._dates.add(entry.value("lastmod"))
+            self.report.urls += 1
+            if self.report.urls % 1000 == 0:
+                self._progress(self.report.urls, None)
+
+    def _check_loc(self, loc: str, file: str, line: int, is_page: bool, part_scope: Scope | None) -> Iterator[Problem]:
+        if not (url := url_in(loc)):
+            yield Problem(rules.BAD_URL, line, repr(loc))
+            return
+        self.scope = self.scope or Scope.anywhere_on(url)
+        yield from check_spelling(loc, line)
+        yield from check_scope(
+            url, line, (part_scope or self.scope) if is_page else Scope.anywhere_on(self.scope.folder)
+        )
+        if is_page:
+            if earlier := self._ledger.add(url, file, line):
+                yield Problem(rules.DUPLICATE, line, f"{url} is also at {earlier.file}:{earlier.line}")
+        elif url in self._parts:
+            yield Problem(rules.DUPLICATE, line, f"{url} is also at {file}:{self._parts[url]}")
+        else:
+            self._parts[url] = line
