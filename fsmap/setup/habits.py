@@ -6,19 +6,21 @@ from pathlib import Path
 
 from fsmap.errors import FsmapError
 from fsmap.git import Git
-from fsmap.setup.generators import MKDOCS, SPHINX, Generator
+from fsmap.setup.generators import MKDOCS, SPHINX
 from fsmap.setup.guess import Guess
 from fsmap.setup.hosts import Host
 from fsmap.setup.project import OUTPUT_FOLDERS, Project
 
 _ALWAYS_IN_SPHINX = ("genindex.html", "search.html")
 _MAYBE_IN_SPHINX = ("genindex-*.html", "py-modindex.html", "genindex*/", "search/", "py-modindex/", "_static/")
+_TRACES = {SPHINX: ("searchindex.js", "_static"), MKDOCS: ("sitemap.xml.gz", "search/search_index.json")}
 _FILE_URLS = {"bare": "/a", "slash": "/a/"}
 _INDEX_URLS = {"bare": "/a", "keep": "/a/index.html"}
 
 
 def guess_habits(project: Project, root: Path) -> list[Guess]:
-    generator, host = project.generator_of(root), project.host_of(root)
+    generator = found.name if (found := project.generator_of(root)) else _generator_by_traces(root)
+    host = project.host_of(root)
     guesses = [*_url_style(host)] if host else []
     if reason := _why_mtimes_mislead(root, generator):
         guesses.append(Guess("lastmod", "content", reason))
@@ -36,9 +38,9 @@ def _url_style(host: Host) -> Iterator[Guess]:
         yield Guess("index-urls", host.index_urls, f"{host.name} serves a/index.html as {address}, by {host.file}")
 
 
-def _why_mtimes_mislead(root: Path, generator: Generator | None) -> str | None:
-    if generator or _is_sphinx_output(root):
-        return f"{generator.name if generator else SPHINX} gives unchanged pages new mtimes"
+def _why_mtimes_mislead(root: Path, generator: str | None) -> str | None:
+    if generator:
+        return f"{generator} gives unchanged pages new mtimes"
     if root.name in OUTPUT_FOLDERS:
         return "the root is named like a generator's output, where unchanged pages get new mtimes"
     try:
@@ -48,29 +50,24 @@ def _why_mtimes_mislead(root: Path, generator: Generator | None) -> str | None:
     return "the pages are in git, and a checkout gives them new mtimes" if is_tracked else None
 
 
-def _not_pages(root: Path, generator: Generator | None, host: Host | None) -> Iterator[tuple[list[str], str]]:
+def _not_pages(root: Path, generator: str | None, host: Host | None) -> Iterator[tuple[list[str], str]]:
     """A pattern that matches nothing draws a warning from every build, so each is tried first."""
-    name = generator.name if generator else None
-    if _is_sphinx_output(root):
-        yield (
-            _matching(root, *_ALWAYS_IN_SPHINX, *_MAYBE_IN_SPHINX),
-            "Sphinx's helper pages have no content of their own",
-        )
-    elif name == SPHINX:  # not built yet
-        yield [f"/{page}" for page in _ALWAYS_IN_SPHINX], "Sphinx's helper pages have no content of their own"
-    elif name == MKDOCS:
+    if generator == SPHINX:
+        helpers = _matching(root, *_ALWAYS_IN_SPHINX, *_MAYBE_IN_SPHINX)
+        if not root.exists():
+            helpers = [f"/{page}" for page in _ALWAYS_IN_SPHINX]
+        yield helpers, "Sphinx's helper pages have no content of their own"
+    elif generator == MKDOCS:
         yield _matching(root, "search.html"), "the theme's search page has no content of its own"
     elif not (generator or host) and os.path.exists(root / "CNAME") and not os.path.exists(root / ".nojekyll"):
-        yield (
-            _matching(root, "_*.html", "_*/"),
-            "without .nojekyll, GitHub Pages does not serve names that start with _",
-        )
+        yield _matching(root, "_*.html", "_*/"), "without .nojekyll, GitHub Pages hides names that start with _"
     environments = [file.parent.name for file in sorted(root.glob("[!.]*/pyvenv.cfg"))]
     yield _matching(root, *(f"{name}/" for name in environments)), "a Python environment is not part of the site"
 
 
-def _is_sphinx_output(root: Path) -> bool:
-    return os.path.exists(root / "searchindex.js") and os.path.isdir(root / "_static")
+def _generator_by_traces(root: Path) -> str | None:
+    """For a root whose sources are elsewhere."""
+    return next((name for name, files in _TRACES.items() if all(os.path.exists(root / each) for each in files)), None)
 
 
 def _matching(root: Path, *patterns: str) -> list[str]:

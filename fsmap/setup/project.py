@@ -42,7 +42,7 @@ class Project:
     def _roots(self) -> Iterator[tuple[Path, str]]:
         """The likeliest first."""
         named = [(host.served, f"{host.name} serves it, by {host.file}", host.file) for host in self.hosts]
-        named += [(each.output, f"{each.name} builds into it ({each.file})", each.file) for each in self.generators]
+        named += [(each.output, f"{each.name} builds into it, by {each.file}", each.file) for each in self.generators]
         yield from ((folder, reason) for folder, reason, _ in named if folder and os.path.isdir(folder))
         yield from ((folder, reason) for folder, reason, file in named if folder and file.parent == HERE)
         # Beside a package.json, index.html is more often a bundler's source than a page.

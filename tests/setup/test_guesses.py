@@ -153,6 +153,7 @@ def test_the_url_style(project, name, text, file_urls, index_urls):
 def test_mtimes_are_left_alone_only_where_they_are_true(project):
     assert habits(project, {"index.html": None}) == {}
     assert habits(project, {"dist/index.html": None}, "dist") == {"lastmod": "content"}
+    assert habits(project, {"sitemap.xml.gz": "", "search/search_index.json": ""}) == {"lastmod": "content"}
 
 
 def test_only_excludes_that_match_are_suggested(project):
