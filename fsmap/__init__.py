@@ -1,6 +1,32 @@
 """Turns a folder of static files into a sitemap, and keeps it true."""
 
+from collections.abc import Callable, Generator
+from threading import Event
+
+from fsmap.engine.summary import Summary
 from fsmap.errors import FsmapError
 from fsmap.settings import Settings
 
-__all__ = ["FsmapError", "Settings"]
+__all__ = ["FsmapError", "Settings", "Summary", "build", "watch"]
+
+# Workers import this package too, and should not wait for what they never use. So the functions import for themselves.
+
+
+def build(settings: Settings, *, check: bool = False) -> Summary:
+    """Write or update the sitemap. With `check`, only say what would be written."""
+    from fsmap.engine.update import Engine
+
+    with Engine(settings, is_dry=check) as engine:
+        return engine.update()
+
+
+def watch(
+    settings: Settings, *, stop: Event | None = None, on_notice: Callable[[str], None] | None = None
+) -> Generator[Summary, None, None]:
+    """Build, and then yield a summary of each update, until `stop` is set or the generator is closed.
+
+    `on_notice` hears of trouble that the watch outlasts, such as a missing root or a failed write.
+    """
+    from fsmap.watcher.loop import updates
+
+    return updates(settings, stop or Event(), on_notice or (lambda notice: None))

@@ -33,9 +33,11 @@ def with_terminal(command: Command) -> Command:
     return _in_place_of("terminal", flags, command, run)
 
 
-def with_settings(*offered: str, root_flag: bool = False, **defaults: object) -> Callable[[Command], Command]:
+def with_settings(
+    *offered: str, root_flag: bool = False, without: str = "", **defaults: object
+) -> Callable[[Command], Command]:
     """Gives a command flags in place of its `settings`. Each of `offered` is a field, or a group of them."""
-    flags = list(_flags(offered, root_flag))
+    flags = [flag for flag in _flags(offered, root_flag) if flag.name != without]
     file = typer.Option(metavar="FILE", help="Read settings from this file.", rich_help_panel=RUNNING)
 
     def decorate(command: Command) -> Command:

@@ -11,8 +11,6 @@ from xxhash import xxh3_64_hexdigest
 from fsmap.pages.facts import Wanted
 from fsmap.urls import encode_path, origin_of, resolve, without_spelling
 
-MAX_IMAGES = 1000
-
 _CONTENT = ("main [role=main]", "main, [role=main]", "#content, #main")
 _NEVER_CONTENT = (
     "script, style, template, noscript, nav, [role=navigation], "

@@ -31,11 +31,8 @@ _WITHOUT_EFFECT = {
 class Cache:
     def __init__(self, settings: Settings) -> None:
         self._path = _cache_file(settings) if settings.cache else None
+        self._sections = tuple(map(os.fsencode, settings.section))
         self._temporary: sqlite3.Connection | None = None
-
-    @property
-    def is_temporary(self) -> bool:
-        return self._path is None
 
     @contextmanager
     def transaction(self) -> Iterator[Store]:
@@ -43,7 +40,7 @@ class Cache:
         with self._database() as database:
             store = None
             try:
-                yield (store := Store(database, self._path))
+                yield (store := Store(database, self._path, self._sections))
             finally:
                 try:
                     database.execute("COMMIT" if store and store.is_regrouped else "ROLLBACK")

@@ -55,7 +55,9 @@ class Draft:
 class Drafter(Protocol):
     """Judges, dates and renders pages for the scan, which knows nothing of URLs or XML."""
 
-    stamp: bytes
+    @property
+    def stamp(self) -> bytes:
+        """A digest of what every page's line depends on, besides the settings."""
 
     def outside_facts(self, batch: Batch) -> object:
         """Whatever the batch's lines depend on, besides its files and `stamp`."""

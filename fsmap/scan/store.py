@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from fsmap.scan.keys import END, Span
+from fsmap.scan.keys import END, Span, folder_span, section_of
 from fsmap.scan.runs import DamagedCacheError, Run, pack, pack_tally, unpack, unpack_tally
 from fsmap.tally import Tally
 
@@ -31,6 +31,10 @@ class Stretch:
     tally: Tally = field(default_factory=Tally)
     memo: Any = None  # what was published for it; None once any of its runs has changed
     end: bytes = END
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
 
 
 class Reader:
@@ -60,8 +64,9 @@ class Reader:
 class Store:
     """One update's view of the database, inside its transaction."""
 
-    def __init__(self, database: sqlite3.Connection, path: Path | None) -> None:
+    def __init__(self, database: sqlite3.Connection, path: Path | None, sections: tuple[bytes, ...]) -> None:
         self._database = database
+        self.sections = sections
         self.path = path  # None if no other process can open it
         for statement in _SCHEMA:
             database.execute(statement)
@@ -76,6 +81,9 @@ class Store:
 
     def runs(self, span: Span) -> Iterator[Run]:
         return map(Run._make, self._database.execute(f"SELECT * {_WITHIN} ORDER BY key", span))
+
+    def runs_of(self, folder: bytes) -> Iterator[Run]:
+        return self.runs(self._span_of(folder))
 
     def lines(self, span: Span) -> str:
         return "".join([unpack(row[0]) for row in self._database.execute(f"SELECT lines {_WITHIN} ORDER BY key", span)])
@@ -104,6 +112,9 @@ class Store:
         """Mark the stretches that hold any of these keys as changed."""
         self._touched.update(range(max(bisect_right(self._starts, span[0]) - 1, 0), bisect_left(self._starts, span[1])))
 
+    def touch_folder(self, folder: bytes) -> None:
+        self.touch(self._span_of(folder))
+
     def regroup(self) -> None:
         """Bring the stretches up to date with the runs, reading only between the cuts around each change."""
         spans: list[Span] = [(b"", END)] if self.was_empty else []
@@ -128,6 +139,9 @@ class Store:
     def keep_note(self, name: str, value: Any) -> None:
         if value != self.note(name):
             self._database.execute("INSERT OR REPLACE INTO note VALUES (?, ?)", (name, pack(value)))
+
+    def _span_of(self, folder: bytes) -> Span:
+        return folder_span(section_of(folder, self.sections), folder)
 
     def _group(self, span: Span) -> list[Stretch]:
         stretches: list[Stretch] = []

@@ -1,0 +1,52 @@
+import json
+import os
+from collections.abc import Iterator
+from itertools import islice
+from typing import Annotated
+
+import typer
+
+from fsmap.cli.options import LOOKING, Json, with_settings, with_terminal
+from fsmap.cli.terminal import Terminal
+from fsmap.engine.preview import Preview, with_preview
+from fsmap.settings import ESSENTIALS, Settings
+
+Skipped = Annotated[
+    bool, typer.Option("--skipped", help="Print the files left out, with reasons.", rich_help_panel=ESSENTIALS)
+]
+_LINES_AT_ONCE = 1000
+
+
+@with_terminal
+@with_settings(*LOOKING)
+def command(settings: Settings, terminal: Terminal, skipped: Skipped = False, as_json: Json = False) -> None:
+    """Print the URLs, one a line, and write nothing."""
+    printed = 0
+
+    def print_lines(preview: Preview) -> list[str]:
+        nonlocal printed  # a second try, after a damaged cache, goes on from there
+        lines = islice(_skips(preview, as_json) if skipped else _pages(preview, as_json), printed, None)
+        while batch := list(islice(lines, _LINES_AT_ONCE)):
+            terminal.data(*batch)
+            printed += len(batch)
+        return preview.warnings
+
+    warnings = with_preview(settings, print_lines)
+    for warning in warnings:
+        terminal.warn(warning)
+    if settings.strict and warnings:
+        raise typer.Exit(1)
+
+
+def _pages(preview: Preview, as_json: bool) -> Iterator[str]:
+    for path, entry, _, _ in preview.pages():
+        if as_json:
+            yield json.dumps({"path": path and os.fsdecode(path), "url": entry.url, "lastmod": entry.lastmod or None})
+        else:
+            yield entry.url
+
+
+def _skips(preview: Preview, as_json: bool) -> Iterator[str]:
+    for skip in preview.skips():
+        path = os.fsdecode(skip.path)
+        yield json.dumps({"path": path, "reason": skip.reason}) if as_json else f"{skip.reason:<10}  {path}: {skip.why}"

@@ -1,0 +1,50 @@
+import os
+import signal
+import socket
+import sys
+import time
+from contextlib import closing, suppress
+
+import fsmap
+from fsmap.cli.options import PUBLISHING, Json, with_settings, with_terminal
+from fsmap.cli.summary import files_changed, print_summary
+from fsmap.cli.terminal import Terminal
+from fsmap.engine.summary import Summary
+from fsmap.settings import WATCHING, Settings
+from fsmap.tally import EXAMPLES, counted
+
+
+@with_terminal
+@with_settings(*PUBLISHING, WATCHING, without="strict")
+def command(settings: Settings, terminal: Terminal, as_json: Json = False) -> None:
+    """Build, then keep the sitemap current until stopped."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    with closing(fsmap.watch(settings, on_notice=terminal.warn)) as updates:
+        last = next(updates)
+        print_summary(last, settings, terminal, as_json)
+        terminal.say(f"Watching {settings.root}. Press Ctrl-C to stop.")
+        _tell_systemd_ready()
+        for summary in updates:
+            for warning in summary.warnings:
+                if warning not in last.warnings:
+                    terminal.warn(warning)
+            if as_json:
+                terminal.json(summary.as_json())
+            else:
+                terminal.say(_line(summary, last))
+            last = summary
+
+
+def _line(summary: Summary, last: Summary) -> str:
+    touched = ", ".join(summary.touched[:EXAMPLES]) + " and more" * (len(summary.touched) > EXAMPLES)
+    growth = f" ({summary.urls - last.urls:+,})" if summary.urls != last.urls else ""
+    return (
+        f"{time.strftime('%H:%M:%S')} {touched or 'On checking'}: {counted(summary.urls, 'URL')}{growth}; "
+        f"{files_changed(summary)} ({summary.seconds * 1000:,.0f} ms)"
+    )
+
+
+def _tell_systemd_ready() -> None:
+    if sys.platform == "linux" and (address := os.environ.get("NOTIFY_SOCKET")):
+        with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as channel:
+            channel.sendto(b"READY=1", "\0" + address[1:] if address.startswith("@") else address)

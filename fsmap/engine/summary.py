@@ -1,0 +1,26 @@
+"""What an update reports."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Summary:
+    urls: int
+    skipped: dict[str, int]  # by reason
+    written: list[str]
+    removed: list[str]
+    unchanged: int  # files
+    warnings: list[str]
+    hints: list[str] = field(default_factory=list, compare=False)
+    files: list[str] = field(default_factory=list, compare=False)  # every sitemap file, the entry point first
+    seconds: float = field(default=0, compare=False)
+    touched: list[str] = field(default_factory=list, compare=False)  # in a watch: a few paths that led to the update
+
+    @property
+    def changed(self) -> bool:
+        return bool(self.written or self.removed)
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            name: getattr(self, name) for name in ("urls", "skipped", "written", "removed", "unchanged", "warnings")
+        }

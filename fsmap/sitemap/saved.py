@@ -1,0 +1,44 @@
+"""A copy of what was last published, outside the web root, for when a generator wipes that or a deploy swaps it."""
+
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+import platformdirs
+from xxhash import xxh3_64_hexdigest
+
+from fsmap.locks import locked
+from fsmap.settings import Settings
+from fsmap.sitemap.record import Record, own_record, read_if_there
+from fsmap.sitemap.text import Row
+from fsmap.staging import STAGED_SUFFIX, stage
+
+
+class SavedCopy:
+    """Its parts are named by their digests, so the copy changes at one stroke, with its entry file."""
+
+    def __init__(self, settings: Settings) -> None:
+        output = os.path.join(os.path.abspath(settings.out_folder), settings.name)
+        home = settings.state_dir or platformdirs.user_state_path("fsmap", appauthor=False)
+        self.folder = home.absolute() / f"{settings.name}-{xxh3_64_hexdigest(os.fsencode(output))}"
+        self._entry = self.folder / settings.entry_name
+
+    def record(self) -> Record | None:
+        if not os.path.exists(self._entry) or (data := read_if_there(self._entry)) is None:
+            return None
+        return own_record(self._entry, data, lambda row: self.folder / row.digest)
+
+    def save(self, entry: bytes, rows: list[Row], file_of: Callable[[str], Path]) -> None:
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with locked(self.folder):
+            present = set(os.listdir(self.folder))
+            for row in rows:
+                if row.digest not in present:
+                    staged = self.folder / f"part{STAGED_SUFFIX}"
+                    shutil.copyfile(file_of(row.name), staged)
+                    staged.replace(self.folder / row.digest)
+            if self._entry.name not in present or self._entry.read_bytes() != entry:
+                stage(self._entry, [entry]).replace(self._entry)
+            for name in present - {self._entry.name, *(row.digest for row in rows)}:
+                (self.folder / name).unlink(missing_ok=True)

@@ -1,0 +1,68 @@
+"""Which events matter, and where each says to look."""
+
+import os
+import re
+import time
+from pathlib import Path
+
+from watchdog import events
+
+from fsmap.pages.robots import ROBOTS_FILE
+from fsmap.scan.folders import SEPARATOR, page_suffixes
+from fsmap.scan.ignore import IGNORE_FILE
+from fsmap.settings import Settings
+from fsmap.sitemap.partition import part_name_pattern
+from fsmap.staging import STAGED_SUFFIX
+from fsmap.watcher.dirty import Dirty, Work
+
+# Without a filter, fsmap's own reads would be events. A touch is heard only if both Attrib and Modified are listed.
+WANTED: list[type[events.FileSystemEvent]] = [
+    events.FileCreatedEvent,
+    events.FileDeletedEvent,
+    events.FileMovedEvent,
+    events.FileModifiedEvent,
+    events.FileAttribEvent,
+    events.DirCreatedEvent,
+    events.DirDeletedEvent,
+    events.DirMovedEvent,
+    events.DirAttribEvent,
+    events.EventsLostEvent,
+]
+_CONFUSION_SECONDS = 2
+
+
+class Handler(events.FileSystemEventHandler):
+    def __init__(self, settings: Settings, root: Path, dirty: Dirty) -> None:
+        self._root = os.fsencode(root).rstrip(SEPARATOR) + SEPARATOR
+        self._dirty = dirty
+        self._inputs = (*page_suffixes(settings), IGNORE_FILE, os.fsencode(ROBOTS_FILE))
+        own = (re.escape(settings.entry_name), part_name_pattern(settings.name).pattern, r"fsmap-.*\.sqlite.*")
+        self._is_own = re.compile("|".join([*own, f".*{re.escape(STAGED_SUFFIX)}"]).encode()).fullmatch
+        self._a_folder_left = float("-inf")
+        self.is_in_doubt = False  # whether later events may be missed
+
+    def dispatch(self, event: events.FileSystemEvent) -> None:
+        if isinstance(event, events.EventsLostEvent):
+            self._dirty.mark(Work.everything())
+            return
+        is_edit = isinstance(event, events.FileModifiedEvent | events.FileAttribEvent | events.DirAttribEvent)
+        if event.is_directory and not (is_edit or event.is_synthetic):
+            self._note_folder_move(event)
+        # Both ends of a move count: editors and rsync write under another name first.
+        for place in filter(None, (event.src_path, event.dest_path)):
+            path = (os.fsencode(place) + SEPARATOR).removeprefix(self._root).replace(SEPARATOR, b"/")
+            name = path[:-1].rpartition(b"/")[2]
+            if event.is_directory:
+                self._dirty.mark(Work.around(path, is_tree=not is_edit, is_shown=not is_edit))
+            elif name.lower().endswith(self._inputs):
+                self._dirty.mark(Work.around(path[:-1]))
+            elif not (is_edit or self._is_own(name)):  # it may be a link to a folder, or take a page's URL
+                self._dirty.mark(Work.around(path[:-1], is_shown=False))
+
+    def _note_folder_move(self, event: events.FileSystemEvent) -> None:
+        """watchdog can lose track of a folder that arrives just after one has left, as when two are exchanged."""
+        now = time.monotonic()
+        if not isinstance(event, events.DirDeletedEvent) and now - self._a_folder_left < _CONFUSION_SECONDS:
+            self.is_in_doubt = True
+        if not isinstance(event, events.DirCreatedEvent):
+            self._a_folder_left = now
