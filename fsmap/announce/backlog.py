@@ -8,11 +8,11 @@ import json
 import os
 import shutil
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from pathlib import Path
-from typing import BinaryIO
 
 from xxhash import xxh3_64
 
@@ -22,6 +22,8 @@ from fsmap.locks import locked
 from fsmap.staging import stage, sync_folder
 from fsmap.textfile import MEGABYTE
 from fsmap.urls import resolve
+
+_BLANK = ""  # in place of a line's URL; None is for a damaged line
 
 
 @dataclass
@@ -44,12 +46,14 @@ def draining(log: Path, on_wait: Callable[[str], None] | None = None) -> Iterato
             with locked(path, on_wait):
                 size = path.stat().st_size
             digest = _digest(path, size)
-            backlog = _read(path, size)
+            by_line = _urls_by_line(path, size)
+            damaged_lines = [number for number, url in enumerate(by_line, 1) if url is None]
+            backlog = Backlog(list(dict.fromkeys(filter(None, by_line))), damaged_lines)
             try:
                 yield backlog
             finally:
                 if backlog.settled:
-                    _remove(path, size, digest, backlog.settled)
+                    _remove(path, size, digest, (url == _BLANK or url in backlog.settled for url in by_line))
     except OSError as error:
         raise FsmapError(
             f"Cannot drain the change log {log}: {cause(error)}. "
@@ -71,39 +75,25 @@ def _turn_to_drain(path: Path, on_wait: Callable[[str], None] | None) -> Iterato
         yield
 
 
-def _read(path: Path, size: int) -> Backlog:
-    urls: dict[str, None] = {}
-    damaged_lines = []
+def _urls_by_line(path: Path, size: int) -> list[str | None]:
+    urls = []
     with path.open("rb") as file:
-        for number, line in enumerate(_lines_before(size, file), 1):
-            if url := _url_in(line):
-                urls[url] = None
-            elif line.strip():
-                damaged_lines.append(number)
-    return Backlog(list(urls), damaged_lines)
+        while size > 0 and (line := file.readline()):
+            size -= len(line)
+            urls.append(_url_in(line) if line.strip() else _BLANK)
+    return urls
 
 
-def _remove(path: Path, size: int, digest: bytes, settled: set[str]) -> None:
-    """Only from the first `size` bytes: a line that came later is news, even for a URL that was just sent."""
+def _remove(path: Path, size: int, digest: bytes, is_done: Iterable[bool]) -> None:
+    """`is_done` covers the lines that were read. One that came later is news, even for a URL that was just sent."""
     with locked(path):
         if _digest(path, size) != digest:
             raise FsmapError(f"{path} was edited while its URLs were sent, so none was removed from it. Run again.")
         with path.open("rb") as file:
-            staged = stage(path, _lines_to_keep(file, size, settled))
+            staged = stage(path, (line for line, done in zip_longest(file, is_done) if not done))
         _copy_access(path, staged)
         staged.replace(path)
         sync_folder(path.parent)
-
-
-def _lines_to_keep(file: BinaryIO, size: int, settled: set[str]) -> Iterator[bytes]:
-    yield from (line for line in _lines_before(size, file) if line.strip() and _url_in(line) not in settled)
-    yield from file
-
-
-def _lines_before(size: int, file: BinaryIO) -> Iterator[bytes]:
-    while size > 0 and (line := file.readline()):
-        size -= len(line)
-        yield line
 
 
 def _url_in(line: bytes) -> str | None:
