@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -11,16 +10,12 @@ from dataclasses import dataclass
 
 import typer
 
+from fsmap.printable import printable
+
 Progress = Callable[[int, int | None], None]  # how many are done, and of how many
 
 _CLOSED_PIPE = 141  # what a shell reports for a program that SIGPIPE ended
 _BAR_AFTER_SECONDS = 0.3
-_NOT_TEXT = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def printable(text: str) -> str:
-    """With control characters, and bytes that are not UTF-8, as escapes."""
-    return _NOT_TEXT.sub(lambda found: ascii(found[0])[1:-1].replace("udc", "x"), text)
 
 
 @dataclass(frozen=True)

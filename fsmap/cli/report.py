@@ -1,0 +1,38 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fsmap.cli.options import LOOKING, with_settings, with_terminal
+from fsmap.cli.terminal import Terminal
+from fsmap.engine.preview import File, Preview, with_preview
+from fsmap.report.census import Census, take_census
+from fsmap.report.destination import check_destination, exposure_warnings, write
+from fsmap.report.page import render
+from fsmap.report.verdicts import verdicts_of
+from fsmap.settings import ESSENTIALS, Settings
+from fsmap.tally import counted
+
+To = Annotated[Path, typer.Option(metavar="FILE", help="Write the report here.", rich_help_panel=ESSENTIALS)]
+
+
+@with_terminal
+@with_settings(*LOOKING)
+def command(settings: Settings, terminal: Terminal, to: To = Path("fsmap-report.html")) -> None:
+    """Write one HTML page that shows what is listed, what is not, and why."""
+    check_destination(to)
+    with terminal.progress("Scanning") as progress:
+        census, files, warnings = with_preview(settings, _gather, progress)
+    write(to, render(settings, census, files, warnings))
+    warnings += exposure_warnings(to, settings)
+    for warning in warnings:
+        terminal.warn(warning)
+    terminal.say(f"Wrote {to}: {counted(census.listed, 'URL')} listed, {census.left_out:,} left out.")
+    if census.sampled != census.kinds:
+        terminal.say(f"Its table of files is a sample of {census.sampled.total():,}; its counts are of all.")
+    if settings.strict and warnings:
+        raise typer.Exit(1)
+
+
+def _gather(preview: Preview) -> tuple[Census, list[File], list[str]]:
+    return take_census(verdicts_of(preview)), preview.files, preview.warnings

@@ -1,0 +1,75 @@
+"""Chooses the rows for the table of files: all that fit, with a fair share for each verdict.
+
+A file's chance comes from a hash of its path. So the same files are chosen in every run, evenly from the whole site.
+"""
+
+import heapq
+import json
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from xxhash import xxh3_64_intdigest
+
+from fsmap.report.text import shown
+from fsmap.report.verdicts import LISTED, Verdict
+
+MAX_BYTES = 4_200_000  # of the report's 5 MB. The caps on its other tables keep them within the rest.
+
+
+class Row(NamedTuple):
+    luck: int
+    path: bytes
+    json: str  # ASCII
+
+
+class _Draw:
+    """The luckiest rows of one verdict."""
+
+    def __init__(self) -> None:
+        self.rows: list[Row] = []  # a heap
+        self.size = 0
+        self.luck_to_beat = -1
+
+    def add(self, verdict: Verdict) -> None:
+        if (luck := xxh3_64_intdigest(verdict.path)) > self.luck_to_beat:
+            heapq.heappush(self.rows, row := Row(luck, verdict.path, _as_json(verdict)))
+            self.size += len(row.json) + len(",")
+            self.shrink_to(MAX_BYTES)
+
+    def shrink_to(self, size: int) -> None:
+        while self.size > size:
+            row = heapq.heappop(self.rows)
+            self.size -= len(row.json) + len(",")
+            self.luck_to_beat = row.luck
+
+
+class Sample:
+    def __init__(self) -> None:
+        self._draws: defaultdict[str, _Draw] = defaultdict(_Draw)
+
+    def add(self, verdict: Verdict) -> None:
+        self._draws[verdict.kind].add(verdict)
+
+    def finish(self) -> tuple[str, Counter[str]]:
+        """The rows as a JSON array, by path, and how many there are of each verdict."""
+        room = MAX_BYTES
+        # Smallest first, so that what a rare verdict leaves of its share goes to the common ones.
+        waiting = sorted(self._draws, key=lambda kind: (self._draws[kind].size, kind))
+        for served, draw in enumerate(self._draws[kind] for kind in waiting):
+            draw.shrink_to(room // (len(waiting) - served))
+            room -= draw.size
+        rows = sorted((row.path, row.json) for draw in self._draws.values() for row in draw.rows)
+        counts = Counter({kind: len(draw.rows) for kind, draw in self._draws.items()})
+        return f"[{','.join(text for _, text in rows)}]", counts
+
+
+def _as_json(verdict: Verdict) -> str:
+    """In the shape that page.js reads. With no `<`, no text can end the script element that holds it."""
+    path = shown(verdict.path)
+    if verdict.kind != LISTED:
+        fields = [path, verdict.kind, shown(verdict.why)]
+    else:
+        fields = [path, verdict.kind, verdict.date_source, shown(verdict.date).removesuffix("+00:00")]
+        if verdict.address != path:  # they are mostly alike, and the room is better spent on more rows
+            fields.append(shown(verdict.address))
+    return json.dumps(fields, separators=(",", ":")).replace("<", r"\u003c")
