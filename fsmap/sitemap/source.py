@@ -38,7 +38,8 @@ def chunks_of(place: Path | str, *, on_redirect: OnRedirect | None = None) -> Ge
         with _open(place) if isinstance(place, Path) else tempfile.TemporaryFile() as file:
             if isinstance(place, str):
                 file.writelines(_limited(_download(place, on_redirect), place))
-                file.seek(0)
+            for _ in _limited(_unpacked(file), place):
+                pass  # unpacking costs far less than parsing, so a bomb is refused before any of it is handed on
             yield from _limited(_unpacked(file), place)
     except (gzip.BadGzipFile, zlib.error, EOFError) as error:
         raise BadGzipError(f"{place} is a damaged gzip file ({error})") from error
@@ -77,6 +78,7 @@ def _download(url: str, on_redirect: OnRedirect | None) -> Iterator[bytes]:
 
 
 def _unpacked(file: IO[bytes]) -> Iterator[bytes]:
+    file.seek(0)
     is_packed = file.read(len(_GZIP_MAGIC)) == _GZIP_MAGIC
     file.seek(0)
     content = gzip.GzipFile(fileobj=file, mode="rb") if is_packed else file

@@ -37,7 +37,7 @@ EMPTY = _error("empty", "The sitemap lists nothing", "List at least one URL, or 
 BAD_GZIP = _error("bad-gzip", "The file cannot be unpacked", "Compress it again, and upload it whole, as binary.")
 TOO_LARGE = _error(
     "too-large",
-    f"The file is over {PROTOCOL_MAX_BYTES:,} bytes uncompressed, and the rest was not read",
+    f"The file is over {PROTOCOL_MAX_BYTES:,} bytes uncompressed, and was not read",
     "Split it into parts, and name them in an index.",
 )
 TOO_MANY = _error(

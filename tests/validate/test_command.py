@@ -69,9 +69,8 @@ def test_a_sitemap_cannot_drive_the_terminal(site):
     assert "\\x1b[2J" in shown
 
 
-def gzip_bomb(start, filler):
-    """A gigabyte, once unpacked."""
-    return gzip.compress(start.encode()) + gzip.compress(filler * ((1 << 20) // len(filler))) * 1024
+def gzip_bomb(start, filler, megabytes):
+    return gzip.compress(start.encode()) + gzip.compress(filler * ((1 << 20) // len(filler))) * megabytes
 
 
 def entity_bomb():
@@ -83,10 +82,10 @@ def entity_bomb():
 @pytest.mark.parametrize(
     ("rule", "bomb"),
     [
-        ("too-large", lambda: gzip_bomb("<urlset>", b" ")),
-        ("too-many", lambda: gzip_bomb("<urlset>", b"<a/>")),
-        ("not-a-sitemap", lambda: gzip_bomb("<urlset>", b"<a>")),
-        ("not-a-sitemap", lambda: gzip_bomb("", b"\0")),
+        ("too-large", lambda: gzip_bomb("<urlset>", b" ", 1024)),
+        ("too-many", lambda: gzip_bomb("<urlset>", b"<a/>", 49)),
+        ("not-a-sitemap", lambda: gzip_bomb("<urlset>", b"<a>", 49)),
+        ("not-a-sitemap", lambda: gzip_bomb("", b"\0", 49)),
         ("entities", entity_bomb),
     ],
 )
