@@ -9,7 +9,7 @@ import pickle
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -42,8 +42,7 @@ def _walk_together(walker: Walker, pending: list[Job], store: Store, processes: 
         briefing = pickle.dumps(sys.path) + pickle.dumps((walker, None if store.was_empty else store.path))
         workers = [stack.enter_context(_Worker()) for _ in range(processes)]
         busy: dict[Future[Findings], _Worker] = {threads.submit(worker.ask, briefing): worker for worker in workers}
-        while pending and not any(future.done() for future in busy):
-            yield walker.work(pending, store.reader)
+        yield from _work_while_waiting(walker, pending, store, busy)
         idle = []
         while busy:
             done = wait(busy, return_when=FIRST_COMPLETED).done
@@ -56,6 +55,13 @@ def _walk_together(walker: Walker, pending: list[Job], store: Store, processes: 
                 busy[threads.submit(worker.ask, pickle.dumps(pending[-share:]))] = worker
                 del pending[-share:]
             yield from findings
+
+
+def _work_while_waiting(
+    walker: Walker, pending: list[Job], store: Store, starting: Iterable[Future[Findings]]
+) -> Iterator[Findings]:
+    while pending and not any(future.done() for future in starting):
+        yield walker.work(pending, store.reader)
 
 
 class _Worker:

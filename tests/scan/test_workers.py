@@ -1,0 +1,109 @@
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import fsmap
+from fsmap.scan import pool
+from tests.support import BASE, FSMAP, Site, linux_only, page, wait_until
+
+
+@pytest.fixture
+def shared_at_once(monkeypatch):
+    """Gives every job to the workers, however small the site, and counts their answers."""
+    answers, ask = [], pool._Worker.ask
+
+    def counted(worker, message):
+        answers.append(answer := ask(worker, message))
+        return answer
+
+    monkeypatch.setattr(pool, "ALONE_SECONDS", -1)
+    monkeypatch.setattr(pool, "_work_while_waiting", lambda *_: iter(()))
+    monkeypatch.setattr(pool._Worker, "ask", counted)
+    return answers
+
+
+@pytest.mark.parametrize("options", [{}, {"lastmod": "content", "images": True, "section": "f3"}])
+def test_output_is_the_same_for_any_jobs_and_cache(site, tmp_path, shared_at_once, options):
+    for number in range(300):
+        head = '<meta name="robots" content="noindex">' * (number % 17 == 0)
+        site.write(
+            f"f{number % 7}/g{number % 3}/{number}.html", page(f'<img src="{number}.png">', head), 10**9 + number
+        )
+    site.write("robots.txt", "User-agent: *\nDisallow: /f2/g1/")
+    site.write("f1/.sitemapignore", "g0/")
+    rules = [{"match": "f4/", "priority": 0.3}]
+    for edit in ("f0/new.html", "f5/g1/new.html"):
+        site.write(edit)
+        results = []
+        for jobs, cache in [(1, True), (1, False), (2, True), (3, False)]:
+            copy = Site(site.root, tmp_path / f"out-{jobs}-{cache}")
+            summary = copy.build(jobs=jobs, cache=cache, urls_per_part=10, rules=rules, **options)
+            results.append((summary, copy.parts()))
+        assert all(result == results[0] for result in results)
+    assert sum(answer.files_seen for answer in shared_at_once) > 4 * 250
+
+
+def test_a_workers_error_reaches_the_caller(site, shared_at_once):
+    site.add("a/b.html").write("a/.sitemapignore", "[")
+    with pytest.raises(fsmap.FsmapError, match=r"a/\.sitemapignore:1") as caught:
+        site.build(jobs=2)
+    assert caught.value.exit_code == 2
+
+
+@pytest.fixture
+def slow_site(site):
+    """Links to one large page take seconds to read, and no time to make."""
+    large = site.write("../large.html", page("<b>text</b>" * 150_000))
+    for number in range(1500):
+        (folder := site.root / str(number % 500)).mkdir(exist_ok=True)
+        os.link(large, folder / f"{number}.html")
+    return site
+
+
+def start_with_workers(command):
+    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
+    children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
+    wait_until(lambda: len(children.read_text().split()) == 2)
+    return process, [int(pid) for pid in children.read_text().split()]
+
+
+def is_running(pid):
+    try:
+        return ") Z " not in Path(f"/proc/{pid}/stat").read_text()
+    except OSError:
+        return False
+
+
+@linux_only
+def test_a_worker_that_dies_fails_the_run_cleanly(slow_site):
+    process, workers = start_with_workers([*FSMAP, "build", slow_site.root, "-u", BASE, "--jobs", "2"])
+    os.kill(workers[0], signal.SIGKILL)
+    assert process.communicate(timeout=60)[1].startswith("error: A worker died")
+    assert process.returncode == 3
+    assert not any(map(is_running, workers))
+    assert not list(slow_site.root.glob("*sitemap*"))
+
+
+@linux_only
+def test_ctrl_c_leaves_no_process_behind(slow_site):
+    process, workers = start_with_workers([*FSMAP, "build", slow_site.root, "-u", BASE, "--jobs", "2"])
+    os.killpg(process.pid, signal.SIGINT)
+    assert process.communicate(timeout=60)[1].strip() == ""
+    assert process.returncode == 130
+    assert not any(map(is_running, workers))
+
+
+@linux_only
+def test_workers_end_with_a_killed_library_caller_and_do_not_run_its_script(slow_site, tmp_path):
+    (script := tmp_path / "caller.py").write_text(
+        "import sys, fsmap\nprint('started', file=sys.stderr)\n"
+        f"fsmap.build(fsmap.Settings(root='site', base_url={BASE!r}, jobs=2))"
+    )
+    process, workers = start_with_workers([sys.executable, script])
+    process.kill()
+    assert process.communicate(timeout=60)[1] == "started\n"
+    wait_until(lambda: not any(map(is_running, workers)))
