@@ -1,7 +1,6 @@
 """A copy of what was last published, outside the web root, for when a generator wipes that or a deploy swaps it."""
 
 import os
-import shutil
 from collections.abc import Callable
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from fsmap.locks import locked
 from fsmap.settings import Settings
 from fsmap.sitemap.record import Record, own_record, read_if_there
 from fsmap.sitemap.text import Row
-from fsmap.staging import STAGED_SUFFIX, stage
+from fsmap.staging import stage, sync_folder
 
 
 class SavedCopy:
@@ -35,10 +34,10 @@ class SavedCopy:
             present = set(os.listdir(self.folder))
             for row in rows:
                 if row.digest not in present:
-                    staged = self.folder / f"part{STAGED_SUFFIX}"
-                    shutil.copyfile(file_of(row.name), staged)
-                    staged.replace(self.folder / row.digest)
+                    stage(self.folder / row.digest, [file_of(row.name).read_bytes()]).replace(self.folder / row.digest)
             if self._entry.name not in present or self._entry.read_bytes() != entry:
+                sync_folder(self.folder)
                 stage(self._entry, [entry]).replace(self._entry)
+                sync_folder(self.folder)
             for name in present - {self._entry.name, *(row.digest for row in rows)}:
                 (self.folder / name).unlink(missing_ok=True)
