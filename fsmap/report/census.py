@@ -9,6 +9,8 @@ from fsmap.report.sample import Sample
 from fsmap.report.sections import Section, Sections
 from fsmap.report.verdicts import LISTED, Verdict
 
+_ALIKE_PAGES = 10
+
 
 @dataclass(frozen=True)
 class Census:
@@ -28,9 +30,13 @@ class Census:
         return self.kinds.total() - self.listed
 
     @property
-    def other_sections(self) -> Section:
-        listed = self.listed - sum(section.listed for section in self.sections)
-        return Section(b"", listed, self.left_out - sum(section.left_out for section in self.sections))
+    def in_other_sections(self) -> Counter[str]:
+        return self.kinds - sum((section.kinds for section in self.sections), Counter[str]())
+
+    @property
+    def dates_look_copied(self) -> bool:
+        """As mtimes do after a checkout or a rebuild."""
+        return len(self.days) == 1 and self.date_sources["mtime"] >= _ALIKE_PAGES
 
 
 def take_census(verdicts: Iterable[Verdict]) -> Census:

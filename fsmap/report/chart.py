@@ -27,5 +27,5 @@ def chart_of(pages_by_day: Mapping[str, int]) -> Chart | None:
     bars = dict.fromkeys((day[: _UNITS[unit]] for day in days), 0)
     for day, pages in pages_by_day.items():
         bars[day[: _UNITS[unit]]] += pages
-    round_numbers = (step * 10**power for power in count() for step in (2, 4, 6, 8, 10))
-    return Chart(unit, bars, next(number for number in round_numbers if number >= max(bars.values())))
+    round_numbers = (step * 10**power for power in count() for step in (2, 3, 4, 5, 6, 8, 10))
+    return Chart(unit, bars, next(top for top in round_numbers if top >= max(bars.values()) and top % 2 == 0))

@@ -2,8 +2,8 @@
 "use strict";
 
 const ROWS_AT_ONCE = 100;
-const [data, search, kind, order, rows, more, tally] = [
-  "data", "search", "kind", "order", "rows", "more", "status",
+const [data, search, kind, order, rows, more, tally, nothing] = [
+  "data", "search", "kind", "order", "rows", "more", "status", "nothing",
 ].map((id) => document.getElementById(id));
 
 // macOS may store "â" as two code points, where a keyboard types one.
@@ -12,7 +12,8 @@ const folded = (text) => text.normalize().toLowerCase();
 const files = JSON.parse(data.textContent).map(([path, kind, note, moment = "", address = path]) => {
   const url = kind === "listed" ? data.dataset.base + address : "";
   const date = moment.replace("T", " ");
-  return { path, kind, note, url, date, text: folded([path, kind, note, url, date].join("\n")) };
+  const urlPath = url && `/${url.split("/").slice(3).join("/")}`;
+  return { path, kind, note, url, urlPath, date, text: folded([path, kind, note, url, date].join("\n")) };
 });
 
 const undatedLast = (a, b) => !a.date - !b.date;
@@ -25,9 +26,11 @@ const ORDERS = {
 
 let found = [];
 
-// Every word must occur. A search that starts with a slash is instead the start of a path.
+// Every word must occur. A search that starts with a slash is instead the start of a file's path or its URL's.
 function matcherFor(query) {
-  if (query.startsWith("/")) return (file) => file.text.startsWith(query.slice(1));
+  if (query.startsWith("/")) {
+    return (file) => file.text.startsWith(query.slice(1)) || file.urlPath.toLowerCase().startsWith(query);
+  }
   const words = query.split(/\s+/);
   return (file) => words.every((word) => file.text.includes(word));
 }
@@ -49,7 +52,7 @@ function rowFor(file) {
   const verdict = element("span", { className: "verdict", textContent: file.kind });
   verdict.dataset.kind = file.kind;
   const detail = file.url
-    ? element("a", { href: file.url, textContent: `/${file.url.split("/").slice(3).join("/")}` })
+    ? element("a", { href: file.url, textContent: file.urlPath })
     : element("span", { textContent: file.note });
   const dateSource = file.date && file.note && `From ${file.note}`;
   return element(
@@ -73,6 +76,7 @@ function refresh() {
   found = files.filter(hasChosenKind).filter(matcherFor(folded(search.value.trim()))).sort(ORDERS[order.value]);
   rows.replaceChildren();
   showMore();
+  nothing.hidden = found.length > 0;
   const [some, all] = [found, files].map((list) => list.length.toLocaleString("en"));
   const scope = document.getElementById("sampled") ? " in the sample" : "";
   tally.textContent = `${found.length ? some : "none"} of ${all}${scope}`;

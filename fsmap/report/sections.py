@@ -1,23 +1,18 @@
 """Counts the largest sections, however many there are."""
 
 import heapq
-from dataclasses import dataclass
+from collections import Counter
+from typing import NamedTuple
 
-from fsmap.report.verdicts import LISTED, Verdict
+from fsmap.report.verdicts import Verdict
 
 MAX_SECTIONS = 50
 _HELD = 2000
 
 
-@dataclass(slots=True)
-class Section:
+class Section(NamedTuple):
     folder: bytes
-    listed: int = 0
-    left_out: int = 0
-
-    @property
-    def total(self) -> int:
-        return self.listed + self.left_out
+    kinds: Counter[str]
 
 
 class Sections:
@@ -30,11 +25,8 @@ class Sections:
         if not (section := self._held.get(verdict.section)):
             if len(self._held) >= _HELD:
                 self._held = {large.folder: large for large in self.largest()}
-            section = self._held[verdict.section] = Section(verdict.section)
-        if verdict.kind == LISTED:
-            section.listed += 1
-        else:
-            section.left_out += 1
+            section = self._held[verdict.section] = Section(verdict.section, Counter())
+        section.kinds[verdict.kind] += 1
 
     def largest(self) -> list[Section]:
-        return heapq.nsmallest(MAX_SECTIONS, self._held.values(), key=lambda section: (-section.total, section.folder))
+        return heapq.nsmallest(MAX_SECTIONS, self._held.values(), key=lambda each: (-each.kinds.total(), each.folder))

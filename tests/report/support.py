@@ -1,0 +1,26 @@
+"""Reports of real folders, and of made-up verdicts for sites too large to write to disk."""
+
+from fsmap.engine.preview import File
+from fsmap.report.census import take_census
+from fsmap.report.page import render
+from fsmap.report.verdicts import Verdict
+
+
+def report_of(site, *flags):
+    file = site.root.parent / "report.html"
+    done = site.run("report", "--to", file, "--no-cache", *flags)
+    assert done.returncode == 0, done.stderr
+    return file
+
+
+def verdict(path, kind="listed", why="", date="2024-01-08"):
+    section = path[: path.find("/") + 1].encode()
+    if kind == "listed":
+        return Verdict(section, path.encode(), kind, address=path, date=date, date_source="mtime")
+    return Verdict(section, path.encode(), kind, why)
+
+
+def made_up_report(site, verdicts, parts=(), warnings=()):
+    census = take_census(verdicts)
+    files = [File("sitemap.xml", "", census.listed, 1000), *parts]
+    return site.write("report.html", render(site.settings(), census, files, list(warnings)))
