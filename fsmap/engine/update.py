@@ -23,6 +23,7 @@ from fsmap.sitemap.folder import OutFolder
 from fsmap.sitemap.history import History
 from fsmap.sitemap.ledger import Ledger
 from fsmap.sitemap.publish import Stage
+from fsmap.sitemap.record import DiskError
 from fsmap.sitemap.text import digest_of
 from fsmap.tally import SKIPPED
 
@@ -73,6 +74,10 @@ class Engine:
             try:
                 with self._look(scope) as look:
                     return use(look)
+            except DiskError as error:
+                raise FsmapError(
+                    f"{error}. The old sitemap is kept. Check the disk or mount, and run again."
+                ) from error
             except CACHE_FAULTS as error:
                 self._cache.abandon()
                 if is_last_try:

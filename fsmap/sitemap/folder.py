@@ -8,7 +8,7 @@ from fsmap.errors import FsmapError
 from fsmap.scan.runs import Stat
 from fsmap.scan.walk import stat_of
 from fsmap.sitemap.partition import part_name_pattern
-from fsmap.sitemap.source import chunks_of
+from fsmap.sitemap.record import read
 from fsmap.sitemap.text import digest_of, marker_in
 from fsmap.staging import STAGED_SUFFIX
 
@@ -50,7 +50,7 @@ class OutFolder:
 
 def _digest(path: Path, stem: str) -> str:
     try:
-        data = b"".join(chunks_of(path))
+        data = read(path)
     except FsmapError:
         return NOT_OURS
     marker = marker_in(data)

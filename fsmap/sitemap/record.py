@@ -1,5 +1,6 @@
 """One published sitemap, wherever it lies: in the output folder, at `--previous`, or in the saved copy."""
 
+import errno
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -16,6 +17,11 @@ from fsmap.urls import encode_path, origin_of, resolve
 
 Place = Path | str  # a file, or a URL
 _CONFLICT = re.compile(rb"^<{7}.*?^={7}", re.MULTILINE | re.DOTALL)
+_PASSING_ERRORS = (errno.EIO, errno.ESTALE, errno.ETIMEDOUT, errno.EMFILE, errno.ENFILE, errno.ENOMEM)
+
+
+class DiskError(Exception):
+    """The file may well be whole. So this is no FsmapError, which would have it disregarded as damaged."""
 
 
 class NewerFormatError(FsmapError):
@@ -47,7 +53,12 @@ class Record:
 
 
 def read(place: Place) -> bytes:
-    return b"".join(chunks_of(place))
+    try:
+        return b"".join(chunks_of(place))
+    except FsmapError as error:
+        if getattr(error.__cause__, "errno", None) in _PASSING_ERRORS:
+            raise DiskError(str(error)) from error
+        raise
 
 
 def own_record(place: Place, data: bytes, locate: Callable[[Row], Place] | None = None) -> Record:
