@@ -99,8 +99,9 @@ class Planner:
         """A URL can move only between parts that are not settled, so their old entries are all the history needed."""
         if not (self._site.has_fingerprints or self._logs_changes or lending.is_open):
             return Composer(self._site, None)
+        has_no_index = not self._history.record  # then the parts are all that tells what was published
         pasts = (
-            Past([entry for entry in past.entries if entry.home not in settled], past.base, past.is_named)
+            Past([each for each in past.entries if each.home not in settled], past.base, past.is_named or has_no_index)
             for past in self._history.pasts(settled)
         )
         urls = (url for each in stale for url in urls_in(self._site.store.lines(each.span)))

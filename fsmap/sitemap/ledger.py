@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from fsmap.sitemap.history import Past
 from fsmap.sitemap.text import Entry
@@ -50,8 +51,10 @@ class Ledger:
         ).fetchall()
         rows = [row for row in rows if row[1] == path] or rows
         same_url = [Entry(*row[3:]) for row in rows if row[3] == url]
-        if len(rows) == 1 and same_url:
+        if len(rows) == 1 and same_url and rows[0][2]:
             return same_url, same_url
+        if not any(row[2] and row[3] == url for row in rows):
+            same_url = []  # only a crash has left it on the disk, and crawlers last saw it gone
         rows = rows or self._database.execute("SELECT * FROM departed WHERE path = ?", (path,)).fetchall()
         # A part that the index does not name may be one that was about to be deleted.
         published = max((row[4] for row in rows if row[2]), default="")
@@ -61,9 +64,8 @@ class Ledger:
         self._database.execute("INSERT INTO news VALUES (?, ?, ?)", (url, change, lastmod))
 
     def news(self) -> Iterator[tuple[str, str, str]]:
-        yield from self._database.execute("SELECT * FROM news")
         gone = "SELECT DISTINCT url, 'removed', '' FROM old WHERE path NOT IN listed OR url != ? || path"
-        yield from self._database.execute(gone, (self._base,))
+        return chain(self._database.execute("SELECT * FROM news"), self._database.execute(gone, (self._base,)))
 
     def keep_departed(self) -> None:
         self._database.executescript("""
