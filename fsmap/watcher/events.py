@@ -38,7 +38,7 @@ class Handler(events.FileSystemEventHandler):
         self._inputs = (*page_suffixes(settings), IGNORE_FILE, os.fsencode(ROBOTS_FILE))
         own = (re.escape(settings.entry_name), part_name_pattern(settings.name).pattern, r"fsmap-.*\.sqlite.*")
         self._is_own = re.compile("|".join([*own, f".*{re.escape(STAGED_SUFFIX)}"]).encode()).fullmatch
-        self._a_folder_left = float("-inf")
+        self._a_folder_came = self._a_folder_left = float("-inf")
         self.is_in_doubt = False  # whether later events may be missed
 
     def dispatch(self, event: events.FileSystemEvent) -> None:
@@ -60,9 +60,15 @@ class Handler(events.FileSystemEventHandler):
                 self._dirty.mark(Work.around(path[:-1], is_shown=False))
 
     def _note_folder_move(self, event: events.FileSystemEvent) -> None:
-        """watchdog can lose track of a folder that arrives just after one has left, as when two are exchanged."""
+        """watchdog can lose track of a folder when one arrives as another leaves, in either order: after an exchange,
+        or a move into a folder that is too new to be watched."""
         now = time.monotonic()
-        if not isinstance(event, events.DirDeletedEvent) and now - self._a_folder_left < _CONFUSION_SECONDS:
+        arrives, leaves = not isinstance(event, events.DirDeletedEvent), not isinstance(event, events.DirCreatedEvent)
+        if arrives and now - self._a_folder_left < _CONFUSION_SECONDS:
             self.is_in_doubt = True
-        if not isinstance(event, events.DirCreatedEvent):
+        if leaves and now - self._a_folder_came < _CONFUSION_SECONDS:
+            self.is_in_doubt = True
+        if arrives:
+            self._a_folder_came = now
+        if leaves:
             self._a_folder_left = now

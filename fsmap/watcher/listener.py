@@ -4,6 +4,7 @@ import errno
 import logging
 import os
 import sys
+import warnings
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -55,6 +56,8 @@ class Listener:
         """Start a new observer, and only then stop the old. A scan must follow, for what the old one missed."""
         logging.getLogger("watchdog").addHandler(self._complaints)
         self._complaints.has_any = False
+        # watchdog's word for meeting a folder under a second name. The handler sees the same move, and has it mended.
+        warnings.filterwarnings("ignore", "Callback with id", RuntimeWarning, "watchdog")
         try:
             with ExitStack() as stack:
                 stack.callback(_stop, self._observer)
