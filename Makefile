@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
-DEMO := sample_site --base-url https://seeds.example --out build/demo --urls-per-part 6
+DEMO := sample_site --base-url https://seeds.example --out build/demo --urls-per-part 7
 
 .PHONY: demo test lint
 

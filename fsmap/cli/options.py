@@ -58,7 +58,7 @@ def _flags(offered: tuple[str, ...], root_flag: bool) -> Iterator[inspect.Parame
         flag = f"--{key_of(name)}"
         about: dict[str, Any] = {"help": _help(name), "rich_help_panel": extra["group"], "show_default": False}
         if name == "root" and not root_flag:
-            yield _parameter(name, str | None, typer.Argument(metavar="[ROOT]", help=_help(name), show_default=False))
+            yield _parameter(name, str | None, typer.Argument(metavar="ROOT", help=_help(name), show_default=False))
         elif field.annotation is bool:
             yield _parameter(name, bool | None, typer.Option(f"{flag}/--no-{key_of(name)}", **about))
         else:

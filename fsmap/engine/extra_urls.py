@@ -20,7 +20,7 @@ from fsmap.urls import MAX_URL_LENGTH, resolve, without_session
 
 SOURCE = "--extra-urls"
 _MAX_BYTES = 64 * MEGABYTE
-_DATE_LAST = re.compile(r"(\S+?)[,;](\d{4}[-/.]\d.*|)")
+_DATE_LAST = re.compile(r'(\S+?)[,;]"?(\d{4}[-/.]\d[^"]*|)"?')
 
 
 def refresh_extra_urls(store: Store, path: Path, drafter: PageDrafter, urls_per_part: int) -> None:

@@ -20,7 +20,7 @@ from fsmap.scan.walk import Findings, Job, Walker
 
 ALONE_SECONDS = 0.2
 _MOST_JOBS_AT_ONCE = 1000
-_WORKER = "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); from fsmap.scan.pool import serve; serve()"
+_WORKER = "import sys; sys.path[:] = sys.argv[1:]; from fsmap.scan.pool import serve; serve()"
 
 
 def usable_cores() -> int:
@@ -39,7 +39,7 @@ def walk(walker: Walker, first: Job, store: Store, processes: int) -> Iterator[F
 
 def _walk_together(walker: Walker, pending: list[Job], store: Store, processes: int) -> Iterator[Findings]:
     with ThreadPoolExecutor(processes) as threads, ExitStack() as stack:
-        briefing = pickle.dumps(sys.path) + pickle.dumps((walker, None if store.was_empty else store.path))
+        briefing = pickle.dumps((walker, None if store.was_empty else store.path))
         workers = [stack.enter_context(_Worker()) for _ in range(processes)]
         busy: dict[Future[Findings], _Worker] = {threads.submit(worker.ask, briefing): worker for worker in workers}
         yield from _work_while_waiting(walker, pending, store, busy)
@@ -67,7 +67,7 @@ def _work_while_waiting(
 class _Worker:
     def __enter__(self) -> "_Worker":
         # In a session of its own it does not hear Ctrl-C. It ends when it is killed or its input closes.
-        command = [sys.executable, "-P", "-c", _WORKER]
+        command = [sys.executable, "-P", "-c", _WORKER, *sys.path]
         self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
         return self
 
