@@ -53,7 +53,8 @@ def awkward_site(site, base):
 def listing(site, base, **settings):
     """Publishes the sitemap, and gives its URLs."""
     summary = site.build(base_url=base, robots_line=True, **settings)
-    assert summary.urls == len(urls := site.urls()) > 15
+    urls = site.urls()
+    assert summary.urls == len(urls) > 15
     return urls
 
 
