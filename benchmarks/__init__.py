@@ -1,0 +1,1 @@
+"""fsmap beside its floors and its peers. Run `make bench`."""

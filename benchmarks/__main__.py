@@ -1,0 +1,43 @@
+import os
+import platform
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from benchmarks import crawling, speed, watching
+from benchmarks.bench import Bench
+
+# The crawlers come last: they run in this process, whose size a child's peak memory would include.
+PARTS = {
+    "first": speed.first_build,
+    "again": speed.build_again,
+    "reading": speed.reading_pages,
+    "shapes": speed.odd_shapes,
+    "folders": speed.many_folders,
+    "small": speed.small_site,
+    "watch": watching.edit_to_index,
+    "huge": speed.ten_times_the_size,
+    "one-change": crawling.one_change,
+    "recent": crawling.scattered_edits,
+}
+
+
+def main(
+    parts: Annotated[list[str] | None, typer.Argument(help=f"Any of: {', '.join(PARTS)}. By default, all.")] = None,
+    work: Annotated[Path, typer.Option(help="Where the sites and peers are kept between runs.")] = Path("build/bench"),
+    shrink: Annotated[int, typer.Option(min=1, help="Divide every size by this, for a quick look.")] = 1,
+    peers: Annotated[bool, typer.Option(help="Install and run the other tools, which takes npm.")] = True,
+) -> None:
+    """Make the sites, and print the figures as a Markdown table."""
+    if unknown := set(parts or ()) - PARTS.keys():
+        raise typer.BadParameter(f"{unknown.pop()} is not one of {', '.join(PARTS)}.")
+    bench = Bench(work.absolute(), shrink, peers)
+    print(f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}, Python {platform.python_version()}\n")
+    print("| Work | fsmap | Beside | Ratio | Target |\n|---|---|---|---|---|")
+    for name, part in PARTS.items():
+        for row in part(bench) if not parts or name in parts else ():
+            print(f"| {' | '.join(row)} |", flush=True)
+
+
+typer.run(main)

@@ -1,0 +1,92 @@
+"""What a crawler must fetch, if it reads the index and then the parts that have a new date."""
+
+import os
+import re
+import statistics
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import fsmap
+from benchmarks.bench import BASE, Bench, Row, duration, goal
+from benchmarks.sites import MILLION
+from fsmap.engine.update import Engine
+from fsmap.scan.walk import Scope
+
+PAGES_TRIED = 100
+DAYS = 100
+EDITS_A_DAY = 200
+RECENT = 10_000
+
+
+class Fetched(NamedTuple):
+    entries: int
+    size: int
+    seconds: float  # that the update took
+
+
+def one_change(bench: Bench) -> Iterator[Row]:
+    root, size = bench.sites.usual(), bench.sites.size(MILLION)
+    visits = []
+    with _published(bench, root) as publish:
+        for page in bench.sites.some_pages(root, MILLION, max(PAGES_TRIED // bench.shrink, 2)):
+            new = page.with_stem(f"{page.stem}-new")
+            for change in (Path.touch, _edit, Path.unlink):
+                change(new)
+                visits.append(publish([new]))
+    share = statistics.mean(visit.entries for visit in visits) / size
+    work = f"One of {size:,} pages added, edited or deleted: entries fetched again"
+    yield Row(work, f"{share:.2%}", target=goal("at most 1%", share <= 0.01))
+
+
+def scattered_edits(bench: Bench) -> Iterator[Row]:
+    root, days, edits = bench.sites.usual(), max(DAYS // bench.shrink, 2), bench.sites.size(EDITS_A_DAY)
+    sizes, seconds = [], []
+    for recent in (RECENT, None):
+        pages = bench.sites.some_pages(root, MILLION, days * edits)
+        with _published(bench, root, recent=recent) as publish:
+            visits = [publish(list(map(_edit, islice(pages, edits)))) for _ in range(days)]
+        sizes.append(sum(visit.size for visit in visits) / 1e6)
+        seconds.append(duration(statistics.median(visit.seconds for visit in visits)))
+    ratio = sizes[1] / sizes[0]
+    work = f"{edits} scattered edits a day for {days} days, `--recent {RECENT}`: bytes fetched"
+    target = goal("at least 10x", ratio >= 10)
+    yield Row(work, f"{sizes[0]:,.0f} MB", f"without: {sizes[1]:,.0f} MB", f"{ratio:.1f}x fewer", target)
+    yield Row("A day's update", seconds[0], f"without: {seconds[1]}")
+
+
+@contextmanager
+def _published(bench: Bench, root: Path, **values: object) -> Iterator[Callable[[list[Path]], Fetched]]:
+    """Gives a function that updates the sitemap for some pages, as a watch would, and then sends the crawler."""
+    bench.clear()
+    places = {"out": bench.out, "cache_dir": bench.scratch / "cache", "state_dir": bench.scratch / "state"}
+    known: set[tuple[str, str]] = set()
+
+    def crawl() -> tuple[int, int]:
+        index = (bench.out / "sitemap.xml").read_text()
+        news = set(re.findall(r"/([^/<]+)</loc><lastmod>([^<]+)", index)) - known
+        known.update(news)
+        counts = [(data.count(b"<url>"), len(data)) for name, _ in news for data in [(bench.out / name).read_bytes()]]
+        return sum(entries for entries, _ in counts), len(index) + sum(size for _, size in counts)
+
+    def publish(pages: list[Path]) -> Fetched:
+        started = time.perf_counter()
+        engine.update(Scope.of(os.fsencode(f"{page.parent.relative_to(root)}/") for page in pages))
+        seconds = time.perf_counter() - started
+        return Fetched(*crawl(), seconds)
+
+    with Engine(
+        fsmap.Settings(root=root, base_url=BASE, inspect=False, always_index=True, **places, **values)
+    ) as engine:
+        engine.update()
+        crawl()
+        yield publish
+
+
+def _edit(page: Path) -> Path:
+    mtime = page.stat().st_mtime + 1
+    os.utime(page, (mtime, mtime))
+    return page

@@ -1,0 +1,94 @@
+"""How long a build takes."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks import peers, watching
+from benchmarks.bench import PROGRAMS, Bench, Command, Row, cost_of, faster, find, memory, race, slower
+from benchmarks.sites import MILLION
+
+
+def first_build(bench: Bench) -> Iterator[Row]:
+    root = bench.sites.usual()
+    floor, ours = race(_warm_find(root), _by_names(bench, root), before=bench.clear)
+    work = f"First build, {bench.sites.size(MILLION):,} files, `--no-inspect`"
+    yield slower(work, ours.seconds, "`find`", floor.seconds, 2.5)
+    for name, command in peers.listers(bench, root).items() if bench.has_peers else ():
+        (theirs,) = race(command, rounds=1, before=bench.clear)
+        yield faster(ours.seconds, name, theirs.seconds, 2.5)
+
+
+def build_again(bench: Bench) -> Iterator[Row]:
+    yield _again(bench, f"Again, nothing changed, {bench.sites.size(MILLION):,} files", bench.sites.usual(), 1.5)
+
+
+def reading_pages(bench: Bench) -> Iterator[Row]:
+    root = bench.sites.usual(100_000)
+    cat = ["sh", "-c", 'find "$0" -type f -print0 | xargs -0 cat', str(root)]
+    cost_of(cat)
+    floor, ours = race(cat, bench.fsmap("build", root), before=bench.clear)
+    work = f"First build, {bench.sites.size(100_000):,} pages, each parsed"
+    yield slower(work, ours.seconds, r"`find \| xargs cat`", floor.seconds, 1.5)
+    if bench.has_peers:
+        (theirs,) = race(peers.gulp_sitemap(bench, root), rounds=1, before=bench.clear)
+        yield faster(ours.seconds, "gulp-sitemap", theirs.seconds, 5)
+
+
+def odd_shapes(bench: Bench) -> Iterator[Row]:
+    sites, pages = bench.sites, 500_000
+    roots = sites.usual(pages), sites.flat(pages), sites.deep(pages, 200)
+    race(*map(find, roots), rounds=1)
+    usual, flat, deep = race(*(_by_names(bench, root) for root in roots), before=bench.clear)
+    for shape, cost in (("in one folder", flat), ("in a tree 200 deep", deep)):
+        yield slower(f"{sites.size(pages):,} files {shape}", cost.seconds, "100 to a folder", usual.seconds, 2)
+
+
+def many_folders(bench: Bench) -> Iterator[Row]:
+    root = bench.sites.a_folder_each(200_000)
+    work = f"{bench.sites.size(200_000):,} folders with one page each"
+    floor, ours = race(_warm_find(root), _by_names(bench, root), before=bench.clear)
+    yield slower(f"{work}, `--no-inspect`", ours.seconds, "`find`", floor.seconds, 3)
+    yield _again(bench, f"{work}, again", root, 2)
+
+
+def small_site(bench: Bench) -> Iterator[Row]:
+    bench.clear()
+    build = bench.fsmap("build", bench.sites.usual(500))
+    race(build, rounds=2)
+    floor, ours = race([sys.executable, PROGRAMS / "nothing.py"], build, rounds=max(21 // bench.shrink, 1))
+    work = f"{bench.sites.size(500)} pages, nothing changed"
+    yield slower(work, ours.seconds, "an empty typer program", floor.seconds, 2)
+
+
+def ten_times_the_size(bench: Bench) -> Iterator[Row]:
+    root, huge = bench.sites.usual(), bench.sites.usual(10 * MILLION)
+    race(find(root), find(huge), rounds=1)
+    (usual,) = race(_by_names(bench, root), before=bench.clear)
+    (ours,) = race(_by_names(bench, huge), rounds=1, before=bench.clear)
+    work = f"{bench.sites.size(10 * MILLION):,} files, `--no-inspect`"
+    yield slower(work, ours.seconds, "a tenth of them", usual.seconds, 12)
+    yield memory("Its largest process", ours.megabytes)
+    yield memory("The same under `watch`", watching.watch(bench, 10 * MILLION, "--no-inspect").megabytes)
+
+
+def _again(bench: Bench, work: str, root: Path, at_most: float) -> Row:
+    bench.clear()
+    race(bench.fsmap("build", root), rounds=2)
+    written = _files(bench)
+    floor, ours = race(find(root), bench.fsmap("build", root))
+    assert _files(bench) == written, "a build with nothing to do wrote a file"
+    return slower(work, ours.seconds, "`find`", floor.seconds, at_most)
+
+
+def _files(bench: Bench) -> dict[Path, int]:
+    return {path: path.stat().st_mtime_ns for path in bench.out.iterdir()}
+
+
+def _by_names(bench: Bench, root: Path) -> Command:
+    return bench.fsmap("build", root, "--no-inspect")
+
+
+def _warm_find(root: Path) -> Command:
+    cost_of(find(root))
+    return find(root)
