@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-import platformdirs
 from xxhash import xxh3_64_hexdigest
 
+from fsmap.homes import user_folder
 from fsmap.scan.runs import DamagedCacheError
 from fsmap.scan.store import Store
 from fsmap.settings import Settings
@@ -93,11 +93,12 @@ def _begin_in_file(path: Path) -> sqlite3.Connection | None:
     return database
 
 
-def _cache_file(settings: Settings) -> Path:
+def _cache_file(settings: Settings) -> Path | None:
     """One for each root and each set of settings, so that no run meets rows that were made under other rules."""
     root = xxh3_64_hexdigest(os.fsencode(settings.root.absolute()))
     rules = (__version__, _code_stamp(), sys.version_info[:2], settings.model_dump(exclude=_WITHOUT_EFFECT))
-    folder = settings.cache_dir or platformdirs.user_cache_path("fsmap", appauthor=False)
+    if not (folder := settings.cache_dir or user_folder("cache")):
+        return None
     return folder.absolute() / f"fsmap-{root}-{xxh3_64_hexdigest(ascii(rules).encode())}.sqlite"
 
 

@@ -21,6 +21,8 @@ _SCHEMA = (
     "CREATE TABLE IF NOT EXISTS stretch (start BLOB PRIMARY KEY, size, tally, memo)",
     "CREATE TABLE IF NOT EXISTS note (name TEXT PRIMARY KEY, value)",
 )
+_RUN = "key, starts_part, stamp, size, tally, layout, verdicts, facts, lines"
+_OUTLINE = "outline"  # a note that vouches for the stretches, since losing one would lose its pages
 _WITHIN = "FROM run WHERE key >= ? AND key < ?"
 
 
@@ -55,7 +57,7 @@ class Reader:
         return dict(self._database.execute(f"SELECT key, stamp {_WITHIN}", span)) if self._database else {}
 
     def run(self, key: bytes) -> Run:
-        row = self._database and self._database.execute("SELECT * FROM run WHERE key = ?", (key,)).fetchone()
+        row = self._database and self._database.execute(f"SELECT {_RUN} FROM run WHERE key = ?", (key,)).fetchone()
         if not row:
             raise DamagedCacheError
         return Run(*row)
@@ -70,8 +72,10 @@ class Store:
         self.path = path  # None if no other process can open it
         for statement in _SCHEMA:
             database.execute(statement)
-        rows = database.execute("SELECT * FROM stretch ORDER BY start")
+        rows = database.execute("SELECT start, size, tally, memo FROM stretch ORDER BY start")
         self.stretches = [Stretch(start, size, unpack_tally(tally), unpack(memo)) for start, size, tally, memo in rows]
+        if self._outline() != (self.note(_OUTLINE) or []):
+            raise DamagedCacheError
         self.was_empty = not self.stretches
         self.reader = Reader(None if self.was_empty else database)
         self.is_regrouped = False
@@ -80,7 +84,7 @@ class Store:
         self._link_stretches()
 
     def runs(self, span: Span) -> Iterator[Run]:
-        return map(Run._make, self._database.execute(f"SELECT * {_WITHIN} ORDER BY key", span))
+        return map(Run._make, self._database.execute(f"SELECT {_RUN} {_WITHIN} ORDER BY key", span))
 
     def runs_of(self, folder: bytes) -> Iterator[Run]:
         return self.runs(self._span_of(folder))
@@ -91,7 +95,7 @@ class Store:
     def sample(self, runs: int) -> Iterator[Run]:
         """Runs with pages, from all over the site. Stamps are hashes, so their order is as good as random."""
         chosen = "SELECT rowid FROM run WHERE size ORDER BY stamp LIMIT ?"
-        return map(Run._make, self._database.execute(f"SELECT * FROM run WHERE rowid IN ({chosen})", (runs,)))
+        return map(Run._make, self._database.execute(f"SELECT {_RUN} FROM run WHERE rowid IN ({chosen})", (runs,)))
 
     def put(self, runs: list[Run]) -> None:
         self._database.executemany("INSERT OR REPLACE INTO run VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", runs)
@@ -126,6 +130,7 @@ class Store:
         self._starts = [stretch.start for stretch in self.stretches]
         self._touched.clear()
         self._link_stretches()
+        self.keep_note(_OUTLINE, self._outline())
         self.was_empty, self.is_regrouped = False, True
 
     def remember(self, stretch: Stretch, memo: Any) -> None:
@@ -139,6 +144,9 @@ class Store:
     def keep_note(self, name: str, value: Any) -> None:
         if value != self.note(name):
             self._database.execute("INSERT OR REPLACE INTO note VALUES (?, ?)", (name, pack(value)))
+
+    def _outline(self) -> list[tuple[bytes, int]]:
+        return [(stretch.start, stretch.size) for stretch in self.stretches]
 
     def _span_of(self, folder: bytes) -> Span:
         return folder_span(section_of(folder, self.sections), folder)
