@@ -22,6 +22,7 @@ _DAY = 24 * 60 * 60
 _UNUSED_DAYS = 30
 _CACHES_PER_ROOT = 4
 _BUSY_SECONDS = 1
+_DAMAGED = ("SQLITE_NOTADB", "SQLITE_CORRUPT")
 _WITHOUT_EFFECT = {
     *("allow_shrink", "changes", "previous", "state_dir", "robots_line", "indexnow_endpoint", "ping"),
     *("strict", "jobs", "cache", "cache_dir", "poll", "rescan"),
@@ -84,10 +85,10 @@ def _begin_in_file(path: Path) -> sqlite3.Connection | None:
             database.execute("PRAGMA journal_mode = WAL")
         database.execute("PRAGMA synchronous = NORMAL")
         database.execute("BEGIN IMMEDIATE")
-    except (OSError, sqlite3.Error) as error:
+    except (OSError, sqlite3.Error, UnicodeDecodeError) as error:  # the last if SQLite quotes a damaged schema
         if database:
             database.close()
-        if getattr(error, "sqlite_errorname", "") in ("SQLITE_NOTADB", "SQLITE_CORRUPT"):
+        if isinstance(error, UnicodeDecodeError) or getattr(error, "sqlite_errorname", "") in _DAMAGED:
             _delete(path)
         return None
     return database

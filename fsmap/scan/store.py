@@ -19,7 +19,7 @@ _SCHEMA = (
         key BLOB NOT NULL UNIQUE, starts_part, stamp, size, tally, layout, verdicts, facts, lines
     )""",
     "CREATE TABLE IF NOT EXISTS stretch (start BLOB PRIMARY KEY, size, tally, memo)",
-    "CREATE TABLE IF NOT EXISTS note (name TEXT PRIMARY KEY, value)",
+    "CREATE TABLE IF NOT EXISTS note (name TEXT PRIMARY KEY, value) WITHOUT ROWID",
 )
 _RUN = "key, starts_part, stamp, size, tally, layout, verdicts, facts, lines"
 _OUTLINE = "outline"  # a note that vouches for the stretches, since losing one would lose its pages
