@@ -35,6 +35,12 @@ class Git:
                 *whole, rest = (rest + chunk).split(b"\0")
                 yield from whole
 
+    def differing(self, *arguments: str) -> set[bytes]:
+        """The paths under the folder that `git diff` names."""
+        options = ("-z", "--name-only", "--relative", "--no-renames", "--ignore-submodules")
+        # Without the refresh, a file that was only touched would count.
+        return set(self.fields("-c", "diff.autoRefreshIndex=true", "diff", *options, *arguments, "--", "."))
+
     @contextmanager
     def _output(self, arguments: tuple[str, ...]) -> Iterator[IO[bytes]]:
         with TemporaryFile() as complaints:

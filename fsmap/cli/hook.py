@@ -1,4 +1,3 @@
-import os
 import shlex
 
 import typer
@@ -6,7 +5,7 @@ import typer
 from fsmap.cli.options import PUBLISHING, Json, with_settings, with_terminal
 from fsmap.cli.summary import print_summary
 from fsmap.cli.terminal import Terminal
-from fsmap.engine.staged import files_to_stage, staged_tree
+from fsmap.engine.staged import staged_tree, staging_command
 from fsmap.engine.update import Engine
 from fsmap.settings import Settings
 
@@ -18,7 +17,7 @@ def command(settings: Settings, terminal: Terminal, as_json: Json = False) -> No
     with staged_tree(settings) as tree, Engine(settings, tree=tree, on_wait=terminal.say) as engine:
         summary = engine.update()
     print_summary(summary, settings, terminal, as_json)
-    if paths := files_to_stage(settings, summary):
-        terminal.error(f"The staged sitemap is out of date. Run: git add -- {shlex.join(map(os.fspath, paths))}")
-    if paths or (settings.strict and summary.warnings):
+    if fix := staging_command(settings, summary):
+        terminal.error(f"The staged sitemap is out of date. Run: {shlex.join(fix)}")
+    if fix or (settings.strict and summary.warnings):
         raise typer.Exit(1)

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from functools import lru_cache
-from pathlib import Path
 
 from fsmap.git import Git
 
@@ -14,21 +13,19 @@ SHALLOW_WARNING = (
 _SUBMODULE = b"160000"
 
 
-def commit_dates(folder: Path, suffixes: tuple[bytes, ...]) -> dict[bytes, int]:
-    """Seconds by path from `folder`, for the pages that are committed and unchanged since."""
-    git = Git(folder)
+def commit_dates(git: Git, suffixes: tuple[bytes, ...], as_staged: bool = False) -> dict[bytes, int]:
+    """Seconds by path from git's folder, for the pages that are committed and unchanged since."""
+    folder = git.folder
     shallow_file = folder / os.fsdecode(git.line("rev-parse", "--git-path", "shallow"))
     if not (head := git.line("rev-list", "--ignore-missing", "--max-count=1", "HEAD", "--").decode()):
         return {}
     boundary = frozenset(shallow_file.read_bytes().split() if shallow_file.exists() else ())
     committed, submodules = _history(git, head, boundary, suffixes)
-    dates = dict(committed)
-    if dates:
-        for path in git.fields("diff", "-z", "--name-only", "--relative", "--no-renames", head, "--", "."):
-            dates.pop(path, None)
+    modified = git.differing(*["--cached"] * as_staged, head) if committed else set()
+    dates = {path: date for path, date in committed.items() if path not in modified}
     for path in submodules:
         if (inner := folder / os.fsdecode(path)).joinpath(".git").exists():
-            dates |= {path + b"/" + page: date for page, date in commit_dates(inner, suffixes).items()}
+            dates |= {path + b"/" + page: date for page, date in commit_dates(Git(inner), suffixes).items()}
     return dates
 
 

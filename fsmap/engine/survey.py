@@ -12,7 +12,7 @@ from fsmap.dates.sources import CONTENT, Dater
 from fsmap.engine.drafting import PageDrafter
 from fsmap.engine.extra_urls import refresh_extra_urls
 from fsmap.errors import FsmapError, UsageError, cause
-from fsmap.git import NoRepositoryError
+from fsmap.git import Git, NoRepositoryError
 from fsmap.pages.addresses import Addresses
 from fsmap.pages.facts import Wanted
 from fsmap.pages.locales import Locales
@@ -116,7 +116,7 @@ def survey(
 def committed_dates(settings: Settings, tree: Tree) -> dict[bytes, int]:
     """git's dates, by real path with `/` between its steps."""
     root = tree.real.replace(SEPARATOR, b"/")
-    return {root + path: date for path, date in commit_dates(tree.root, page_suffixes(settings)).items()}
+    return {root + path: date for path, date in commit_dates(Git(tree.root), page_suffixes(settings)).items()}
 
 
 def _drafter(settings: Settings, tree: Tree, chain: tuple[str, ...], tally: Tally) -> PageDrafter:
@@ -129,6 +129,8 @@ def _drafter(settings: Settings, tree: Tree, chain: tuple[str, ...], tally: Tall
         committed = committed_dates(settings, tree) if "git" in chain else {}
     except NoRepositoryError as error:
         raise FsmapError(f"{error} Dates from git need the committed pages; --lastmod content does not.") from None
+    if chain == ("git",) and not committed:
+        tally.warn("No page has a date, since none is committed as it is (for a generated site use --lastmod content)")
     clock = Clock.read()
     addresses = Addresses(settings)
     robots = _robots(settings, tree, addresses, tally)

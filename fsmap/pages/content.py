@@ -11,14 +11,22 @@ from xxhash import xxh3_64_hexdigest
 from fsmap.pages.facts import Wanted
 from fsmap.urls import encode_path, origin_of, resolve, without_spelling
 
-_CONTENT = ("main [role=main]", "main, [role=main]", "#content, #main")
+# Generators make ids from titles, so a chapter called "Navigation" has the same id as a theme's menu.
+_NOT_A_CHAPTER = ":not(section, .section, h1, h2, h3, h4, h5, h6)"
+_OUTSIDE_ARTICLES = ":not(article *, section *)"
+_CONTENT = (
+    "main [role=main]",
+    "main, [role=main]",
+    # These ids also go to the empty target of a skip link.
+    f":is(#content, #main):is(div, section, article, td):has(*):not(.section){_OUTSIDE_ARTICLES}",
+)
 _NEVER_CONTENT = (
-    "script, style, template, noscript, nav, [role=navigation], "
-    "a[rel~=prev], a[rel~=next], a.prev, a.previous, a.next, "
+    f"script, style, noscript, nav, [role=navigation], .navbar, :is(#nav, #navigation){_NOT_A_CHAPTER}, "
+    "a.headerlink, a[rel~=prev], a[rel~=next], a.prev, a.previous, a.next, "
     ".prev-next, .prev-next-area, .pager, .pagination, .pagination-links"
 )
-_HEADERS = ":is(header, #header, [role=banner]):not(article *, section *)"
-_FOOTERS = ":is(footer, #footer, [role=contentinfo]):not(article *, section *)"
+_HEADERS = f":is(header, [role=banner], #header{_NOT_A_CHAPTER}){_OUTSIDE_ARTICLES}"
+_FOOTERS = f":is(footer, [role=contentinfo], .footer, .site-footer, #footer{_NOT_A_CHAPTER}){_OUTSIDE_ARTICLES}"
 _TITLE_SEPARATOR = re.compile(r"\s(?:[-|/\u2013\u2014\u00b7\u2022\u00bb]|::)\s|[|\uff5c]")
 _CACHE_BUSTER = re.compile(r"\?(?:(?:v|ver|version|h|hash|t|ts|rev|cb|_)=[\w.-]*|[\da-f]{6,})$")
 _ANY_SITE = "https://site.invalid"  # so that the base URL has no say in a fingerprint
@@ -31,8 +39,8 @@ def content_of(document: Document, wanted: Wanted) -> list[Element]:
     document.remove("template")
     roots = document.select(wanted.selector) if wanted.selector else []
     if not roots:
-        main = next(filter(None, map(document.select_one, _CONTENT)), None)
-        roots = [main] if main else document.select("html > body, html > frameset")
+        main = next(filter(None, map(document.select, _CONTENT)), None)
+        roots = main or document.select("html > body, html > frameset")
         for root in roots:
             root.remove(_FOOTERS if main else f"{_HEADERS}, {_FOOTERS}")
     return [root.remove(_NEVER_CONTENT) for root in roots]
@@ -42,19 +50,18 @@ def fingerprint_of(document: Document, path: bytes, canonical: str, wanted: Want
     """Empty for a page that scripts fill in, since only its whole source can tell that it changed."""
     has_scripts = document.select_one("script") is not None
     title = document.select_one("title:not(svg *)")
-    description = document.select_one("meta[name=description i]")
     heading = [
         _TITLE_SEPARATOR.split(title.text, maxsplit=1)[0] if title else "",
-        (description.attr("content") or "") if description else "",
+        _meta(document, "meta[name=description i]"),
     ]
     page = f"{_ANY_SITE}/{encode_path(path)}"
-    own_origin = origin_of(resolve(canonical, page) or page)
+    own_origin = origin_of(resolve(canonical or _meta(document, 'meta[property="og:url"]'), page) or page)
     pieces = []
     for root in content_of(document, wanted):
         pieces.append(_squeezed(root.text))
         pieces += [pre.text for pre in root.iter_elements("pre", include_self=True)]
-        for element in (root, *root.select("a[href], [src], [alt]")):
-            references = ((element.attr(name) or "").strip() for name in ("href", "src"))
+        for element in (root, *root.select("a[href], [src], [data-src], [alt]")):
+            references = ((element.attr(name) or "").strip() for name in ("href", "src", "data-src"))
             pieces += [_target(each, page, own_origin) for each in references if each and not each.startswith("#")]
             pieces.append(_squeezed(element.attr("alt") or ""))
     if has_scripts and not any(pieces):
@@ -71,6 +78,11 @@ def images_in(content: list[Element]) -> tuple[str, ...]:
         for image in root.iter_elements("img", include_self=True)
     )
     return tuple(dict.fromkeys(source for source in sources if source and not source.lower().startswith("data:")))
+
+
+def _meta(document: Document, selector: str) -> str:
+    meta = document.select_one(selector)
+    return (meta.attr("content") or "") if meta else ""
 
 
 def _squeezed(text: str) -> str:

@@ -37,9 +37,10 @@ class History:
     def __init__(self, settings: Settings, out: OutFolder) -> None:
         self._settings = settings
         self._out = out
+        self._saved = SavedCopy(settings)
         self._faults: list[str] = []
         self._sources: list[Callable[[], Record | None]] = [
-            cache(self._guarded(source)) for source in (self._published, self._previous, SavedCopy(settings).record)
+            cache(self._guarded(source)) for source in (self._published, self._previous, self._saved.record)
         ]
         self.warnings: list[str] = []
         self.entry_on_disk: bytes | None = None
@@ -54,7 +55,9 @@ class History:
     def has_fingerprints(self) -> bool:
         if self.record:
             return bool(self.record.marker and self.record.marker.has_fingerprints)
-        remains = (self.entry_on_disk, *(read_if_there(self._out.path / name) for name in [*self._out.own_parts][:1]))
+        remains = [self.entry_on_disk, *(read_if_there(self._out.path / name) for name in [*self._out.own_parts][:1])]
+        with suppress(FsmapError):
+            remains.append(self._saved.entry())
         return any(marker.has_fingerprints for data in remains if data and (marker := marker_in(data)))
 
     @property
@@ -159,10 +162,11 @@ class History:
         # With --lastmod unset, only the sitemap that cannot be read could tell whether they do.
         unknown = not self.record and self._settings.previous
         if "content" in chain if chain else (self.has_fingerprints or unknown):
-            raise FsmapError(
-                f"{fault}. Going on without it would re-date the site. Restore it, or name a good copy with "
-                "--previous. To date the pages afresh, run once with --lastmod mtime."
-            )
+            fix = "Restore it, or name a good copy with --previous. To date the pages afresh, run `fsmap build` once "
+            fix += "with --lastmod mtime."
+            if unknown:
+                fix += " If no sitemap is published yet, leave out --previous this once."
+            raise FsmapError(f"{fault}. Going on without it would re-date the site. {fix}")
         if self.record and (warning := f"Disregarded a part of the previous sitemap: {fault}.") not in self.warnings:
             self.warnings.append(warning)
 

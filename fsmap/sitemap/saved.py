@@ -23,8 +23,12 @@ class SavedCopy:
         self.folder = home.absolute() / f"{settings.name}-{xxh3_64_hexdigest(os.fsencode(output))}"
         self._entry = self.folder / settings.entry_name
 
+    def entry(self) -> bytes | None:
+        # A state folder that cannot be entered holds no copy.
+        return read_if_there(self._entry) if os.path.exists(self._entry) else None
+
     def record(self) -> Record | None:
-        if not os.path.exists(self._entry) or (data := read_if_there(self._entry)) is None:
+        if (data := self.entry()) is None:
             return None
         return own_record(self._entry, data, lambda row: self.folder / row.digest)
 

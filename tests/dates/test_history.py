@@ -1,0 +1,244 @@
+"""Where the previous sitemap is found, and what happens when it cannot be read."""
+
+import gzip
+import shutil
+import socket
+import threading
+from http.server import BaseHTTPRequestHandler
+
+import pytest
+
+import fsmap
+from fsmap import web
+from fsmap.settings import PROTOCOL_MAX_BYTES
+from tests.dates.support import date, day
+from tests.support import BASE, Site, files_in, page, posix_only
+
+NAMES = [f"{letter}.html" for letter in "abcdefgh"]
+KEPT = {f"/{name}": date(1) for name in NAMES}
+LAYOUTS = {"plain": {}, "parts": {"urls_per_part": 2}, "gzip": {"urls_per_part": 2, "gzip": True}}
+NAMESPACE = 'xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"'
+each_layout = pytest.mark.parametrize("layout", LAYOUTS.values(), ids=list(LAYOUTS))
+
+
+def generate(folder, number):
+    """As a generator that wipes its folder would, on that day."""
+    shutil.rmtree(folder, ignore_errors=True)
+    site = Site(folder)
+    for name in NAMES:
+        site.write(name, page(name), mtime=day(number))
+    return site
+
+
+def foreign(when):
+    entries = "".join(f"<url><loc>{BASE}/{name}</loc><lastmod>{when}</lastmod></url>" for name in NAMES)
+    return f"<urlset {NAMESPACE}>{entries}</urlset>"
+
+
+def answering(status, body=b""):
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(status)
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *_):
+            pass
+
+    return Handler
+
+
+@pytest.fixture
+def old(tmp_path):
+    return generate(tmp_path / "old", 1)
+
+
+@pytest.fixture
+def new(tmp_path):
+    return generate(tmp_path / "new", 5)
+
+
+def assert_stops(site, *words, **settings):
+    before = sorted(site.root.iterdir())
+    with pytest.raises(fsmap.FsmapError) as raised:
+        site.build(**{"lastmod": "content", **settings})
+    for word in ("would re-date the site", "--previous", *words):
+        assert word in str(raised.value)
+    assert sorted(site.root.iterdir()) == before
+
+
+@each_layout
+@pytest.mark.parametrize("form", ["{folder}", "{folder}/sitemap.xml", "{url}", "{url}/", "{url}/sitemap.xml?fresh=1"])
+def test_previous_gives_the_dates(old, new, serve, form, layout):
+    old.build(lastmod="content", **layout)
+    new.write("c.html", page("edited"), mtime=day(5))
+    previous = form.format(folder=old.root, url=serve(files_in(old.root)))
+    assert new.build(previous=previous, **layout).warnings == []
+    assert new.dates() == KEPT | {"/c.html": date(5)}
+    assert sum(old.index()[name] != when for name, when in new.index().items()) == bool(layout)
+
+
+@pytest.mark.parametrize("form", ["{folder}/missing", "{folder}", "{url}/missing/sitemap.xml"])
+def test_a_previous_that_does_not_exist_yet_is_a_first_run(old, new, serve, form):
+    previous = form.format(folder=old.root, url=serve(files_in(old.root)))
+    assert new.build(lastmod="content", previous=previous).warnings == []
+    assert set(new.dates().values()) == {date(5)}
+
+
+def test_another_tools_sitemap_gives_its_dates(old, new):
+    old.write("pages.xml.gz", gzip.compress(foreign("2019-05-05").encode()))
+    old.write(
+        "sitemap.xml", f"<sitemapindex {NAMESPACE}><sitemap><loc>{BASE}/pages.xml.gz</loc></sitemap></sitemapindex>"
+    )
+    new.build(lastmod="content", previous=old.root)
+    assert new.dates() == dict.fromkeys(KEPT, "2019-05-05")
+
+
+def test_the_folders_own_comes_first_then_previous_then_the_saved_copy(old, new, serve):
+    old.build(lastmod="content")
+    new.build(lastmod="content")
+    assert not new.build(previous=serve(answering(500))).changed
+    assert set(new.dates().values()) == {date(5)}
+    generate(new.root, 7).build(previous=old.root)
+    assert new.dates() == KEPT
+
+
+@each_layout
+def test_the_saved_copy_outlives_a_wipe_and_the_generators_sitemap(old, layout):
+    old.build(lastmod="content", **layout)
+    before = old.index(), old.parts()
+    generate(old.root, 5).write("sitemap.xml", foreign(date(5)))
+    assert old.build(**layout).warnings == []
+    assert (old.index(), old.parts()) == before
+
+
+@posix_only
+def test_the_saved_copy_follows_a_link_that_is_swapped(old, new, tmp_path):
+    (link := tmp_path / "current").symlink_to(old.root)
+    Site(link).build(lastmod="content")
+    link.unlink()
+    link.symlink_to(new.root)
+    Site(link).build(lastmod="content")
+    assert new.dates() == KEPT
+
+
+def test_each_output_has_its_own_copy_which_does_not_grow(old, new, tmp_path):
+    state = tmp_path / "state"
+    for number in range(1, 4):
+        old.write("a.html", page(f"edit {number}"), mtime=day(number))
+        old.build(lastmod="content", urls_per_part=2, state_dir=state)
+    assert len(list(state.glob("*/*"))) == len(old.parts()) + 1
+    new.build(lastmod="content", state_dir=state)
+    assert set(new.dates().values()) == {date(5)}
+
+
+def test_check_saves_no_copy(old, tmp_path):
+    assert old.run("build", "--check", "--lastmod", "content", "--state-dir", tmp_path / "state").returncode == 1
+    assert not (tmp_path / "state").exists()
+
+
+def test_only_content_dates_miss_a_copy_that_cannot_be_saved(old):
+    not_a_folder = old.write("file.txt")
+    assert old.build(state_dir=not_a_folder).warnings == []
+    (warning,) = old.build(lastmod="content", state_dir=not_a_folder).warnings
+    assert "--state-dir" in warning
+
+
+def damage(path, how):
+    data = path.read_bytes()
+    path.unlink()
+    if how != "missing":
+        path.write_bytes({"cut": data[:-30], "empty": b"", "html": page().encode()}[how])
+
+
+@pytest.mark.parametrize("how", ["cut", "empty", "html"])
+@pytest.mark.parametrize("layout", [{}, {"urls_per_part": 2}])
+def test_a_damaged_entry_file_needs_the_saved_copy(old, tmp_path, layout, how):
+    old.build(lastmod="content", **layout)
+    damage(old.root / "sitemap.xml", how)
+    assert_stops(old, "sitemap.xml", state_dir=tmp_path / "empty", **layout)
+    for name in NAMES:
+        old.write(name, page(name), mtime=day(5))
+    (warning,) = old.build(lastmod="content", **layout).warnings
+    assert "sitemap.xml" in warning
+    assert old.dates() == KEPT
+
+
+@pytest.mark.parametrize("how", ["cut", "empty", "html", "missing"])
+@pytest.mark.parametrize("layout", [LAYOUTS["parts"], LAYOUTS["gzip"]])
+def test_a_damaged_part_needs_the_saved_copy(old, new, tmp_path, layout, how):
+    old.build(lastmod="content", **layout)
+    damage(old.root / (part := min(old.index())), how)
+    assert_stops(new, part, previous=old.root, **layout)
+    assert_stops(old, part, state_dir=tmp_path / "empty", **layout)
+    for name in NAMES:
+        old.write(name, page(name), mtime=day(5))
+    old.build(lastmod="content", **layout)
+    assert old.dates() == KEPT
+
+
+def test_a_damaged_saved_copy_stops_the_run(old, tmp_path):
+    old.build(lastmod="content", state_dir=tmp_path / "state")
+    damage(next(tmp_path.glob("state/*/sitemap.xml")), "cut")
+    generate(old.root, 5)
+    assert_stops(old, "damaged", state_dir=tmp_path / "state")
+    assert_stops(old, "damaged", state_dir=tmp_path / "state", lastmod=None)
+
+
+def test_the_fix_for_lost_history_works(old, tmp_path):
+    old.build(lastmod="content", state_dir=tmp_path / "lost")
+    damage(old.root / "sitemap.xml", "cut")
+    assert_stops(old, "once with --lastmod mtime", lastmod=None)
+    assert old.build(lastmod="mtime").warnings
+    assert old.build(lastmod="content").warnings == []
+
+
+@pytest.mark.parametrize(
+    ("status", "body", "cause"),
+    [
+        (200, page().encode(), "it is an HTML page"),
+        (200, foreign("2020-01-01")[:-30].encode(), "not a whole sitemap"),
+        (200, b"", "not a whole sitemap"),
+        (403, b"", "HTTP 403"),
+        (503, b"", "HTTP 503"),
+    ],
+    ids=["html", "cut", "empty", "403", "503"],
+)
+def test_a_bad_answer_stops_a_content_run_and_no_other(new, serve, status, body, cause):
+    url = serve(answering(status, body))
+    assert_stops(new, url, cause, previous=url)
+    assert_stops(new, url, cause, previous=url, lastmod=None)
+    (warning,) = new.build(lastmod="mtime", previous=url).warnings
+    assert cause in warning
+
+
+def test_the_way_out_of_a_bad_answer_on_a_first_deploy_is_named(new, serve):
+    done = new.run("build", "--lastmod", "content", "--previous", serve(answering(200, page().encode())))
+    assert done.returncode == 3
+    assert "leave out --previous" in done.stderr
+
+
+def test_a_download_stops_at_the_size_limit(new, serve):
+    bomb = gzip.compress(b" " * (PROTOCOL_MAX_BYTES + 1), compresslevel=1)
+    assert_stops(new, "over the limit", previous=serve(answering(200, bomb)))
+
+
+def test_a_closed_port(new, monkeypatch):
+    monkeypatch.setattr(web, "SILENCE_SECONDS", 5)
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        assert_stops(new, "cannot be fetched", previous=f"http://127.0.0.1:{reserved.getsockname()[1]}")
+
+
+def test_a_server_that_never_answers(new, serve, monkeypatch):
+    finished = threading.Event()
+
+    class Silent(BaseHTTPRequestHandler):
+        def do_GET(self):
+            finished.wait()
+
+    monkeypatch.setattr(web, "SILENCE_SECONDS", 0.1)
+    try:
+        assert_stops(new, "no answer in", previous=serve(Silent))
+    finally:
+        finished.set()
