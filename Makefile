@@ -1,25 +1,37 @@
 PYTHON ?= python3
-BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+VENV ?= .venv
+BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 DEMO := sample_site --base-url https://seeds.example --out build/demo --urls-per-part 7
 
-.PHONY: demo test lint
+.PHONY: demo test lint clients bench test-lowest
 
-demo: .venv/has-test
+demo: $(VENV)/has-test
 	$(BIN)/fsmap build $(DEMO)
 	@cat build/demo/sitemap.xml
 	@echo "Now edit sample_site/seeds/beans.html and run 'make demo' again: one part and its date will change."
 
-test: .venv/has-test
+test: $(VENV)/has-test
 	$(BIN)/pytest --numprocesses auto
 
-lint: .venv/has-lint
+lint: $(VENV)/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
+# The generators, crawlers and browser driver without which some tests are skipped.
+clients: $(VENV)/has-clients
+
+bench: $(VENV)/has-test
+	$(BIN)/python -m benchmarks $(BENCH)
+
+test-lowest:
+	uv venv --clear --python $(PYTHON) build/lowest
+	uv pip install --python build/lowest --resolution lowest-direct --editable '.[test]'
+	build/lowest/bin/pytest --numprocesses auto
+
 # Installs fsmap with one of the extras in pyproject.toml.
-.venv/has-%: pyproject.toml
-	$(PYTHON) -m venv .venv
+$(VENV)/has-%: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --editable '.[$*]'
 	@touch $@

@@ -1,0 +1,140 @@
+"""The manual agrees with the code. The recipes for deploys, hooks and watches run beside their features' tests."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from http.server import BaseHTTPRequestHandler
+from pathlib import Path
+
+import pytest
+
+import fsmap
+from fsmap.cli.app import COMMANDS
+from fsmap.config import load_settings, repeats
+from fsmap.settings import key_of
+from tests.dates.support import shell
+from tests.support import LONG_AGO, PROJECT, Site, posix_only, run
+
+PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+
+
+def text_of(name):
+    return (PROJECT / name).read_text(encoding="utf-8")
+
+
+def blocks(name, language):
+    found = re.findall(rf"^ *```{language}\n(.*?)^ *```", text_of(name), re.MULTILINE | re.DOTALL)
+    assert found
+    return found
+
+
+@pytest.fixture
+def public(tmp_path):
+    """The sample site, as the manual's examples know it."""
+    root = Path(shutil.copytree(PROJECT / "sample_site", tmp_path / "public"))
+    for number, path in enumerate(sorted(root.rglob("*.*"))):
+        path.write_bytes(path.read_bytes().replace(b"seeds.example", b"example.com"))
+        os.utime(path, (LONG_AGO, LONG_AGO + number * 3600))
+    return Site(root)
+
+
+def test_the_reference_has_every_setting_with_its_default():
+    rows = re.findall(r"^\| `([a-z-]+)`( …)? \|([^|]*)\|", text_of("docs/settings.md"), re.MULTILINE)
+    fields = {key_of(name): (name, field) for name, field in fsmap.Settings.model_fields.items()}
+    assert [key for key, _, _ in rows] == list(fields)
+    for key, is_list, default in rows:
+        name, field = fields[key]
+        assert bool(is_list) == (repeats(name) and name != "rules"), key
+        if field.is_required():
+            assert default.strip() == "required"
+        elif field.default in (None, ()):
+            assert "`" not in default, key
+        else:
+            value = ", ".join(field.default) if repeats(name) else str(field.default).lower()
+            assert default.strip() == f"`{value}`"
+
+
+def test_the_manuals_commands_use_real_flags():
+    flags = set(re.findall(r"--[a-z-]+", "".join(run(*name, "--help").stdout for name in ([], *zip(COMMANDS)))))
+    for page in PAGES:
+        for command in re.findall(r"fsmap [a-z]+ [^`\n|#&]*", text_of(page)):
+            assert set(re.findall(r"--[a-z][a-z-]+", command)) <= flags, f"{page.name}: {command}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", text_of(page)):
+        target = page.parent / (file or page.name)
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", text_of(target), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings], file
+
+
+@posix_only
+@pytest.mark.parametrize("page", ["README.md", "docs/commands.md", "docs/listing.md"])
+def test_transcripts_are_what_the_commands_print(page, public):
+    for block in blocks(page, "console"):
+        for command, printed in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", block, re.MULTILINE):
+            lines = shell(f"{command} 2>&1", ".").stdout.splitlines()
+            assert [line for line in lines if not line.startswith("hint:")] == printed.splitlines()
+
+
+def test_the_python_example(public):
+    (example,) = blocks("docs/commands.md", "python")
+    done = subprocess.run([sys.executable, "-c", example], capture_output=True, text=True, timeout=120)
+    assert (done.stdout, done.stderr) == ("20 ['sitemap.xml']\n[]\n", "")
+
+
+def test_the_settings_example(public):
+    Path("fsmap.toml").write_text(blocks("docs/settings.md", "toml")[0])
+    assert fsmap.build(load_settings({})).urls == 20
+    assert public.parts()["sitemap.xml"].count(b"<changefreq>daily</changefreq><priority>0.8</priority>") == 3
+
+
+@posix_only
+def test_the_languages_example(public):
+    assert shell(*blocks("docs/output.md", "sh"), ".").returncode == 0
+    text = public.parts()["sitemap.xml"]
+    assert text.count(b'hreflang="de" href="https://example.com/de/visit.html"') == 2
+    assert b"<image:loc>https://example.com/img/bean.svg<" in text
+
+
+@posix_only
+def test_moving_from_another_tool(public):
+    entries = "".join(
+        f"<url><loc>https://example.com/{name}</loc><lastmod>2019-05-06</lastmod></url>"
+        for name in ("about.html", "404.html")
+    )
+    public.write("sitemap.xml", f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</urlset>')
+    compare, build = blocks("docs/moving.md", "sh")
+    assert re.findall("^< (.*)", shell(compare, ".").stdout, re.MULTILINE) == ["https://example.com/404.html"]
+    assert shell(build, ".").returncode == 0
+    assert public.dates()["https://example.com/about.html"] == "2019-05-06"
+
+
+@posix_only
+def test_getting_found(public, serve):
+    requests = []
+
+    class Engine(BaseHTTPRequestHandler):
+        def do_POST(self):
+            requests.append(self.path + self.rfile.read(int(self.headers.get("Content-Length", 0))).decode())
+            self.send_response(200)
+            self.end_headers()
+
+        do_GET = do_POST
+
+    engine = serve(Engine)
+    Path("fsmap.toml").write_text(f'root = "public"\nbase-url = "https://example.com"\nindexnow-endpoint = "{engine}"')
+    for block in blocks("docs/getting-found.md", "sh"):
+        script = re.sub("rsync .*", "", block).replace("https://engine.example", engine)
+        key = {"FSMAP_INDEXNOW_KEY": "0123456789abcdef"} if "changes" in script else {}
+        assert shell(script, ".", **key).returncode == 0
+        public.add("new.html")
+    assert "Sitemap: https://example.com/sitemap.xml" in (public.root / "robots.txt").read_text()
+    submission, ping = requests
+    assert '["https://example.com/new.html"]' in submission
+    assert ping == "/ping?sitemap=https%3A%2F%2Fexample.com%2Fsitemap.xml"
