@@ -1,0 +1,61 @@
+"""The commands in docs/dates.md and docs/deploy.md, as they are written there."""
+
+import shutil
+
+import pytest
+
+from tests.dates.support import blocks, date, day, shell
+from tests.support import Site, files_in, linux_only, listed_in, page, posix_only, program
+
+pytestmark = posix_only
+
+
+def generate(folder, number, edited):
+    shutil.rmtree(folder / "public", ignore_errors=True)
+    public = Site(folder / "public")
+    public.write("sitemap.xml", '<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"/>')
+    for name, text in (("about.html", "the same"), ("news.html", edited)):
+        public.write(name, page(f'<div class="post">{text}</div>'), mtime=day(number))
+    return public
+
+
+@pytest.mark.parametrize(
+    ("recipe", "keeps_state"),
+    [
+        ("rsync, then build on the server", False),
+        ("Build, then rsync", True),
+        pytest.param("Release folders", False, marks=linux_only),
+        ("CI", False),
+    ],
+)
+def test_a_deploy_moves_only_the_edited_pages_date(tmp_path, serve, recipe, keeps_state):
+    (script,) = blocks("deploy.md", recipe)
+    if "rsync" in script:
+        program("rsync")
+    live = tmp_path / "current"
+    url = serve(files_in(live))
+    for number, text in ((1, "first"), (2, "edited")):
+        public = generate(tmp_path, number, text)
+        state = tmp_path / f"state-{0 if keeps_state else number}"
+        done = shell(script, tmp_path, SITE_URL=url, WEB_ROOT=live, RELEASE=number, FSMAP_STATE_DIR=state)
+        assert done.returncode == 0 and "warning" not in done.stderr, done.stderr
+        if recipe == "CI":
+            shutil.copytree(public.root, live, dirs_exist_ok=True)
+        assert listed_in(live / "sitemap.xml")[1] == [
+            (f"{url}/about.html", date(1)),
+            (f"{url}/news.html", date(number)),
+        ]
+
+
+def test_explain_names_the_source(tmp_path):
+    generate(tmp_path, 1, "first")
+    assert f"{date(1)} (from content)" in shell(*blocks("dates.md", "Choosing a source"), tmp_path).stdout
+
+
+def test_selectors_still_the_dates(tmp_path):
+    public = Site(tmp_path / "public")
+    for number in (1, 2):
+        text = f'<p>Banner {number}<div class="post">Text <i class="built-at">{number}</i></div>'
+        public.write("a.html", text, mtime=day(number))
+        assert shell(*blocks("dates.md", "When dates move too often"), tmp_path).returncode == 0
+    assert public.dates() == {"https://example.com/a.html": date(1)}
