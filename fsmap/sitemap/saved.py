@@ -4,9 +4,9 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-import platformdirs
 from xxhash import xxh3_64_hexdigest
 
+from fsmap.homes import user_folder
 from fsmap.locks import locked
 from fsmap.settings import Settings
 from fsmap.sitemap.record import Record, own_record, read_if_there
@@ -19,13 +19,15 @@ class SavedCopy:
 
     def __init__(self, settings: Settings) -> None:
         output = os.path.join(os.path.abspath(settings.out_folder), settings.name)
-        home = settings.state_dir or platformdirs.user_state_path("fsmap", appauthor=False)
-        self.folder = home.absolute() / f"{settings.name}-{xxh3_64_hexdigest(os.fsencode(output))}"
+        self._home = home = settings.state_dir or user_folder("state")
+        self.folder = (
+            home.absolute() if home else Path("~")
+        ) / f"{settings.name}-{xxh3_64_hexdigest(os.fsencode(output))}"
         self._entry = self.folder / settings.entry_name
 
     def entry(self) -> bytes | None:
         # A state folder that cannot be entered holds no copy.
-        return read_if_there(self._entry) if os.path.exists(self._entry) else None
+        return read_if_there(self._entry) if self._home and os.path.exists(self._entry) else None
 
     def record(self) -> Record | None:
         if (data := self.entry()) is None:
@@ -33,6 +35,8 @@ class SavedCopy:
         return own_record(self._entry, data, lambda row: self.folder / row.digest)
 
     def save(self, entry: bytes, rows: list[Row], file_of: Callable[[str], Path]) -> None:
+        if not self._home:
+            raise OSError("this user has no home folder")
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with locked(self.folder):
             present = set(os.listdir(self.folder))
