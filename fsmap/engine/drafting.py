@@ -7,17 +7,18 @@ from typing import Any
 
 from fsmap.dates.sources import CONTENT, Clues, Dater
 from fsmap.dates.w3c import DAY_LENGTH
-from fsmap.pages.facts import NO_FACTS, Facts, Wanted, read_facts
+from fsmap.pages.facts import INSPECTED_BYTES, NO_FACTS, Facts, Wanted, read_facts
 from fsmap.pages.rules import RuleBook
 from fsmap.pages.verdict import Judge, resolve_in_page
 from fsmap.scan.folders import Skip, skip_for
 from fsmap.scan.runs import Batch, Draft, Stat
 from fsmap.sitemap.text import entry_line, image_tags, rule_tags
-from fsmap.urls import MAX_URL_LENGTH
+from fsmap.urls import MAX_URL_LENGTH, html_stem
 
 PROVISIONAL = "?"  # starts a line whose date is still to be weighed against the page's history
 MAX_IMAGES = 1000
 NOT_A_FILE = "Left out because it is not an ordinary file (delete or exclude it)"
+TOO_BIG = "Only the first 2 MB of a page are inspected, which is all that Google reads (split or exclude it)"
 _SECOND = 1_000_000_000
 
 
@@ -86,6 +87,8 @@ class PageDrafter:
                     draft.lasting = False
                     del pages[name]
                     continue
+            if status[2] > INSPECTED_BYTES and self.wanted.directives and not page.noindex_line and html_stem(name):
+                draft.tally.warn(TOO_BIG, os.fsdecode(batch.folder + name))
             pages[name] = page
             if name not in fresh:
                 new[name] = status, () if page == NO_FACTS else tuple(page)

@@ -20,6 +20,7 @@ _CONTENT = (
     # These ids also go to the empty target of a skip link.
     f":is(#content, #main):is(div, section, article, td):has(*):not(.section){_OUTSIDE_ARTICLES}",
 )
+_OUTERMOST_CONTENT = [f":is({each}):not(:is({each}) *)" for each in _CONTENT]  # or nesting would multiply the work
 _NEVER_CONTENT = (
     f"script, style, noscript, nav, [role=navigation], .navbar, :is(#nav, #navigation){_NOT_A_CHAPTER}, "
     "a.headerlink, a[rel~=prev], a[rel~=next], a.prev, a.previous, a.next, "
@@ -39,7 +40,7 @@ def content_of(document: Document, wanted: Wanted) -> list[Element]:
     document.remove("template")
     roots = document.select(wanted.selector) if wanted.selector else []
     if not roots:
-        main = next(filter(None, map(document.select, _CONTENT)), None)
+        main = next(filter(None, map(document.select, _OUTERMOST_CONTENT)), None)
         roots = main or document.select("html > body, html > frameset")
         for root in roots:
             root.remove(_FOOTERS if main else f"{_HEADERS}, {_FOOTERS}")
@@ -59,7 +60,7 @@ def fingerprint_of(document: Document, path: bytes, canonical: str, wanted: Want
     pieces = []
     for root in content_of(document, wanted):
         pieces.append(_squeezed(root.text))
-        pieces += [pre.text for pre in root.iter_elements("pre", include_self=True)]
+        pieces += [pre.text for pre in ([root] if root.tag == "pre" else root.select("pre:not(pre *)"))]
         for element in (root, *root.select("a[href], [src], [data-src], [alt]")):
             references = ((element.attr(name) or "").strip() for name in ("href", "src", "data-src"))
             pieces += [_target(each, page, own_origin) for each in references if each and not each.startswith("#")]

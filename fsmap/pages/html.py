@@ -11,6 +11,7 @@ from fsmap.errors import UsageError
 from fsmap.pages.content import content_of, fingerprint_of, images_in
 from fsmap.pages.facts import INSPECTED_BYTES, NO_FACTS, Facts, Wanted
 
+_MAX_TAGS = 1_000_000  # a page with more is hashed whole, since its tree could take gigabytes
 _REFRESH = 'meta[http-equiv="refresh" i][content]'
 _DIRECTIVES = f"meta[name][content], {_REFRESH}, head > link[rel~=canonical i], base[href], noscript"
 _REFRESH_VALUE = re.compile(r"\s*[\d.]+(?:$|(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?(.*))", re.IGNORECASE | re.DOTALL)
@@ -37,7 +38,7 @@ def facts_in(page: bytes, path: bytes, wanted: Wanted, with_fingerprint: bool) -
         facts = facts._replace(dates=tuple(_dates(document)))
     if wanted.images:
         facts = facts._replace(images=images_in(content_of(parse(page[:INSPECTED_BYTES]), wanted)))
-    if with_fingerprint:
+    if with_fingerprint and (len(page) <= _MAX_TAGS or page.count(b"<") <= _MAX_TAGS):
         whole = parse(page) if len(page) > INSPECTED_BYTES else document
         facts = facts._replace(fingerprint=fingerprint_of(whole, path, facts.canonical, wanted))
     return facts
@@ -47,7 +48,7 @@ def _directives(document: Document) -> Facts:
     noindex_line = 0
     refresh: tuple[str, int] | None = None
     canonical: tuple[str, int] | None = None
-    base = None
+    base = is_empty = None
     for element in document.select(_DIRECTIVES):
         tag = element.tag
         if tag == "meta":
@@ -59,8 +60,9 @@ def _directives(document: Document) -> Facts:
             canonical = canonical or (_value(element, "href"), element.source_line or 1)
         elif tag == "base":
             base = _value(element, "href") if base is None and _is_live(element) else base
-        elif not refresh and "refresh" in element.text.lower() and _is_live(element) and _has_empty_body(document):
-            hidden = parse(element.text).select_one(_REFRESH)
+        elif not refresh and "refresh" in element.text.lower() and _is_live(element):
+            is_empty = _has_empty_body(document) if is_empty is None else is_empty
+            hidden = parse(element.text).select_one(_REFRESH) if is_empty else None
             refresh = _refresh(hidden, element) if hidden else None
     if not (noindex_line or refresh or canonical or base):
         return NO_FACTS
@@ -79,7 +81,7 @@ def _says_noindex(meta: Element) -> bool:
     if _value(meta, "name").lower() not in ("robots", "googlebot"):
         return False
     # In `max-image-preview: none`, the none belongs to the name before it.
-    tokens = re.split(r"[\s,;]+", re.sub(r"\s*:\s*", ":", _value(meta, "content").lower()))
+    tokens = re.split(r"[\s,;]+", ":".join(map(str.strip, _value(meta, "content").lower().split(":"))))
     return "noindex" in tokens or "none" in tokens
 
 
