@@ -30,6 +30,7 @@ from fsmap.settings import Settings
 from fsmap.tally import Tally
 
 MAX_FOLDERS_BEHIND_LINKS = 20_000
+MAX_PAGES_BEHIND_LINKS = 200_000
 
 Progress = Callable[[int, int | None], None]
 
@@ -91,7 +92,7 @@ def survey(
     first = Visit(Folder(b"", tree.real, site_rules(settings, tree.root)), whole_tree=False)
     locales = Locales(settings)
     expected = sum(stretch.size for stretch in store.stretches) or None
-    seen = behind_links = 0
+    seen = linked_folders = linked_pages = 0
     for findings in pool.walk(walker, first, store, settings.jobs or pool.usable_cores()):
         changed = [key for span in findings.gone for key in store.drop(span)] + [run.key for run in findings.runs]
         store.put(findings.runs)
@@ -100,10 +101,12 @@ def survey(
                 store.touch_folder(twin)
         seen += findings.files_seen
         progress(seen, expected)
-        if (behind_links := behind_links + findings.folders_behind_links) > MAX_FOLDERS_BEHIND_LINKS:
+        linked_folders += findings.folders_behind_links
+        linked_pages += findings.pages_behind_links
+        if linked_folders > MAX_FOLDERS_BEHIND_LINKS or linked_pages > MAX_PAGES_BEHIND_LINKS:
             raise FsmapError(
-                f"Links that lead to further links open over {MAX_FOLDERS_BEHIND_LINKS:,} folders. "
-                "Exclude some of the links, or use --symlinks none."
+                f"Links that lead to further links open over {MAX_FOLDERS_BEHIND_LINKS:,} folders or "
+                f"{MAX_PAGES_BEHIND_LINKS:,} pages. Exclude some of the links, or use --symlinks none."
             )
     if settings.extra_urls:
         refresh_extra_urls(store, settings.extra_urls, drafter, settings.urls_per_part)

@@ -62,6 +62,7 @@ class Findings:
     jobs: list[Job] = field(default_factory=list)  # still to do
     files_seen: int = 0
     folders_behind_links: int = 0  # behind two links or more
+    pages_behind_links: int = 0
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,9 @@ class Walker:
         changed = self._refresh(head, old_stamp, listing, stored, findings)
         if stamps:
             findings.gone += [(key, key + b"\0") for key in stamps]
-        findings.folders_behind_links += len(folder.hops) > 1
+        if len(folder.hops) > 1:
+            findings.folders_behind_links += 1
+            findings.pages_behind_links += len(listing.pages)
 
         whole_tree = visit.whole_tree or old_stamp is None or path in self.scope.trees
         unknown: set[bytes] = set()
