@@ -6,6 +6,7 @@ from fsmap.settings import PROTOCOL_MAX_BYTES, PROTOCOL_MAX_URLS
 
 NAMESPACE = "http://www.sitemaps.org/schemas/sitemap/0.9"
 MAX_IMAGES = 1000
+MAX_ERRORS = 100_000  # in one file. A small gzip file can hold millions, and would take minutes.
 
 
 class Rule(NamedTuple):
@@ -44,6 +45,9 @@ TOO_MANY = _error(
     "too-many",
     f"The file has over {PROTOCOL_MAX_URLS:,} entries, and the rest were not read",
     "Split it. Lists can be named in an index, and several indexes in robots.txt.",
+)
+TOO_MANY_ERRORS = _error(
+    "too-many-errors", f"The file has {MAX_ERRORS:,} errors, and the rest was not read", "Mend them, and check again."
 )
 ENCODING = _error("encoding", "The file is not in UTF-8", "Save it as UTF-8, and declare no other encoding.")
 ENTITIES = _error("entities", "The file defines entities, and was not read", "Remove the DOCTYPE: sitemaps need none.")

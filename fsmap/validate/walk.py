@@ -33,6 +33,16 @@ class _NestedError(Exception):
     """A part is itself an index."""
 
 
+def _until_hopeless(problems: Iterator[Problem]) -> Iterator[Problem]:
+    errors = 0
+    for problem in problems:
+        yield problem
+        errors += problem.rule.severity == "error"
+        if errors == rules.MAX_ERRORS:
+            yield Problem(rules.TOO_MANY_ERRORS, problem.line)
+            return
+
+
 class Walk:
     """`address` is where `start` is served. Without one, the host of the first URL stands in for it."""
 
@@ -82,7 +92,7 @@ class Walk:
                 if sitemap.is_index and part_scope:
                     raise _NestedError
                 yield from check_head(sitemap)
-                yield from self._check_content(sitemap, str(place), part_scope)
+                yield from _until_hopeless(self._check_content(sitemap, str(place), part_scope))
         except DamagedError as error:
             yield Problem(_RULE_FOR[error.damage], error.line, error.cause)
         except BadGzipError as error:

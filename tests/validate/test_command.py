@@ -83,6 +83,11 @@ def entity_bomb():
     ("rule", "bomb"),
     [
         ("too-large", lambda: gzip_bomb("<urlset>", b" ", 1024)),
+        ("too-large", lambda: gzip_bomb("<urlset>", b"<a/>", 1024)),
+        ("too-large", lambda: gzip_bomb("<urlset>", b"<a>", 1024)),
+        ("too-large", lambda: gzip_bomb("", b"\0", 1024)),
+        # Just under the size limit, these reach the parser.
+        ("too-many-errors", lambda: gzip_bomb("<urlset>", b"<url>" + b"<a/>" * 19_000 + b"</url>", 49)),
         ("too-many", lambda: gzip_bomb("<urlset>", b"<a/>", 49)),
         ("not-a-sitemap", lambda: gzip_bomb("<urlset>", b"<a>", 49)),
         ("not-a-sitemap", lambda: gzip_bomb("", b"\0", 49)),
