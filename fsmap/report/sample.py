@@ -67,7 +67,7 @@ def _as_json(verdict: Verdict) -> str:
     """In the shape that page.js reads. With no `<`, no text can end the script element that holds it."""
     path = shown(verdict.path)
     if verdict.kind != LISTED:
-        fields = [path, verdict.kind, shown(verdict.why)]
+        fields = [path, verdict.kind, shown(verdict.why).replace(f"({path}:", "(line ")]  # the row names the file
     else:
         fields = [path, verdict.kind, verdict.date_source, shown(verdict.date).removesuffix("+00:00")]
         if verdict.address != path:  # they are mostly alike, and the room is better spent on more rows

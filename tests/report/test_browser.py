@@ -59,6 +59,7 @@ def test_filters_and_the_links_that_set_them(sample, look_at):
     assert paths(tab) == ["news/drafts/"]
     tab.click("#verdicts a:text('noindex')")
     assert (paths(tab), tab.input_value("#kind")) == (["thanks.html"], "noindex")
+    assert re.search(r"it says noindex \(line \d+\)", tab.inner_text("#rows"))
     tab.click("#sections a:text-is('de/')")
     assert paths(tab) == ["de/index.html", "de/visit.html"]
 
