@@ -48,8 +48,7 @@ def content_of(document: Document, wanted: Wanted) -> list[Element]:
 
 
 def fingerprint_of(document: Document, path: bytes, canonical: str, wanted: Wanted) -> str:
-    """Empty for a page that scripts fill in, since only its whole source can tell that it changed."""
-    has_scripts = document.select_one("script") is not None
+    scripts = [each for each in document.select("script") if not (wanted.ignored and each.closest(wanted.ignored))]
     title = document.select_one("title:not(svg *)")
     heading = [
         _TITLE_SEPARATOR.split(title.text, maxsplit=1)[0] if title else "",
@@ -58,15 +57,16 @@ def fingerprint_of(document: Document, path: bytes, canonical: str, wanted: Want
     page = f"{_ANY_SITE}/{encode_path(path)}"
     own_origin = origin_of(resolve(canonical or _meta(document, 'meta[property="og:url"]'), page) or page)
     pieces = []
-    for root in content_of(document, wanted):
+    content = content_of(document, wanted)
+    for root in content:
         pieces.append(_squeezed(root.text))
         pieces += [pre.text for pre in ([root] if root.tag == "pre" else root.select("pre:not(pre *)"))]
         for element in (root, *root.select("a[href], [src], [data-src], [alt]")):
             references = ((element.attr(name) or "").strip() for name in ("href", "src", "data-src"))
             pieces += [_target(each, page, own_origin) for each in references if each and not each.startswith("#")]
             pieces.append(_squeezed(element.attr("alt") or ""))
-    if has_scripts and not any(pieces):
-        return ""
+    if scripts and not any(pieces):
+        pieces = _makings(scripts, content)
     text = "\0".join([*map(_squeezed, heading), *filter(None, pieces)])
     return xxh3_64_hexdigest(text.encode(errors="replace"))
 
@@ -79,6 +79,14 @@ def images_in(content: list[Element]) -> tuple[str, ...]:
         for image in root.iter_elements("img", include_self=True)
     )
     return tuple(dict.fromkeys(source for source in sources if source and not source.lower().startswith("data:")))
+
+
+def _makings(scripts: list[Element], content: list[Element]) -> list[str]:
+    """A page that scripts fill in changes with them, and with the attributes that hand them data."""
+    elements = [element for root in content for element in (root, *root.select("*"))]
+    data = [each.attr(name) for each in elements for name in sorted(each.attrs) if name not in ("class", "style")]
+    code = [text for script in scripts for text in (script.attr("src"), script.text)]
+    return [_squeezed(text or "") for text in (*code, *data)]
 
 
 def _meta(document: Document, selector: str) -> str:

@@ -19,7 +19,8 @@ PAGE = """<!doctype html>
 </main><footer>© 2020</footer></body></html>
 """
 PLAIN = '<title>Beans</title><div id="header">Welcome</div><h1>Beans</h1><p>Sow in May.<footer>© 2020</footer>'
-SHELL = '<title>App</title><div id="app"></div>\n<script src="app.1.js"></script>'
+SHELL = """<title>App</title><link rel="stylesheet" href="a1b2.css"><div id="app" data-page="one"></div>
+<script src="app.1.js"></script><script>start("here")</script><footer>© 2020</footer>"""
 
 
 @pytest.fixture
@@ -123,10 +124,21 @@ def test_an_edit_past_what_search_engines_read_counts(fingerprint):
     assert fingerprint(long + "a") != fingerprint(long + "b")
 
 
-@pytest.mark.parametrize("name", ["app.html", "app.pdf"])
-def test_other_files_and_pages_that_scripts_fill_in_count_whole(fingerprint, name):
-    assert fingerprint(edited(SHELL, "app.1", "app.2"), name) != fingerprint(SHELL, name)
-    assert fingerprint(edited(SHELL, "\n", "\r\n"), name) == fingerprint(SHELL, name)
+@pytest.mark.parametrize(
+    ("old", "counts"), [("app.1", True), ("here", True), ("one", True), ("App", True), ("a1b2", False), ("2020", False)]
+)
+def test_a_page_that_scripts_fill_in_changes_with_them_and_not_with_its_theme(fingerprint, old, counts):
+    assert (fingerprint(edited(SHELL, old, "other")) != fingerprint(SHELL)) == counts
+
+
+def test_such_a_pages_scripts_can_be_ignored(fingerprint):
+    inline = "script:not([src])"
+    assert fingerprint(edited(SHELL, "here", "there"), ignored=inline) == fingerprint(SHELL, ignored=inline)
+
+
+def test_other_files_count_whole_but_for_line_ends(fingerprint):
+    assert fingerprint(edited(PAGE, "2020", "2021"), "a.pdf") != fingerprint(PAGE, "a.pdf")
+    assert fingerprint(edited(PAGE, "\n", "\r\n"), "a.pdf") == fingerprint(PAGE, "a.pdf")
 
 
 def test_selectors_choose_what_counts(fingerprint):
@@ -143,6 +155,6 @@ def test_stored_fingerprints_keep_their_meaning(fingerprint):
     """Users' sitemaps hold these. If one must change, raise the rule's number, which changes the part before `:`."""
     assert fingerprint(PAGE) == "b76f:c3527feda4c5e06a"
     assert fingerprint(PLAIN) == "b76f:aacac30b1dd249cf"
-    assert fingerprint(SHELL) == "b76f:cbe29e97a22a6ecb"
+    assert fingerprint(SHELL) == "b76f:069b3678ec9be583"
     assert fingerprint(b"%PDF-1.7\r\n\xff", "a.pdf") == "b76f:f7ced0b2834b2d60"
     assert fingerprint(PAGE, selector="main", ignored="aside") == "2096:6e311168661b1b62"
