@@ -1,7 +1,7 @@
 """The date sources. A new one is a function in `SOURCES`, and its name in `settings.DATE_SOURCES`."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -53,7 +53,16 @@ class Dater:
     chain: tuple[str, ...]
     clock: Clock
 
-    def date(self, clues: Clues, draft: Draft) -> tuple[str, str]:
+    def dates(self, mtimes: list[int], clues: Iterable[Clues], draft: Draft) -> tuple[list[str], list[str]]:
+        """Each page's date, and each date's source. Mtimes that are all believable need no further clue."""
+        if mtimes and self.chain[:1] == ("mtime",) and self.clock.epoch is None:
+            dates = list(map(w3c.from_seconds, mtimes))
+            if self.clock.believes(min(dates)) and self.clock.believes(max(dates)):
+                return dates, ["mtime"] * len(dates)
+        answers = [self._date(each, draft) for each in clues]
+        return [date for date, _ in answers], [source for _, source in answers]
+
+    def _date(self, clues: Clues, draft: Draft) -> tuple[str, str]:
         """The first answer that can be believed, and its source."""
         for source in self.chain:
             if date := SOURCES[source](clues, self.clock, draft):

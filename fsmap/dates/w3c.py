@@ -8,19 +8,20 @@ from functools import lru_cache
 
 DAY_LENGTH = len("2024-01-08")
 _LAST_SECOND = 253_402_300_799  # of the year 9999
-_SECONDS = [f"{second:02}+00:00" for second in range(60)]
+_DAY = 24 * 60 * 60
+_TWO = [f"{number:02}" for number in range(60)]
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:(?:T|,?\s+)(\d\d?)(:.*))?", re.IGNORECASE)
 _WITH_MONTH_NAME = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 
 
 def from_seconds(seconds: int) -> str:
-    minute, second = divmod(seconds, 60)
-    return _minute(minute) + _SECONDS[second]
+    """From tables, since `strftime` would cost more than all else that is done for a page."""
+    return f"{_day(seconds // _DAY)}T{_TWO[seconds // 3600 % 24]}:{_TWO[seconds // 60 % 60]}:{_TWO[seconds % 60]}+00:00"
 
 
-@lru_cache(maxsize=4096)
-def _minute(minute: int) -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:", time.gmtime(min(max(minute * 60, 0), _LAST_SECOND)))
+@lru_cache(maxsize=16384)
+def _day(day: int) -> str:
+    return time.strftime("%Y-%m-%d", time.gmtime(min(max(day * _DAY, 0), _LAST_SECOND)))
 
 
 def to_datetime(w3c: str) -> datetime:

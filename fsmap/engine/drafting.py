@@ -3,6 +3,7 @@
 import os
 import stat
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
 
 from fsmap.dates.sources import CONTENT, Clues, Dater
@@ -12,6 +13,7 @@ from fsmap.pages.rules import RuleBook
 from fsmap.pages.verdict import Judge, resolve_in_page
 from fsmap.scan.folders import Skip, skip_for
 from fsmap.scan.runs import Batch, Draft, Stat
+from fsmap.settings import Rule
 from fsmap.sitemap.text import entry_line, image_tags, rule_tags
 from fsmap.urls import MAX_URL_LENGTH, html_stem
 
@@ -38,27 +40,27 @@ class PageDrafter:
     def draft(self, batch: Batch, stats: dict[bytes, Stat], fresh: set[bytes], facts: Any) -> Draft:
         draft = Draft()
         pages = self._read(batch, stats, fresh, facts, draft)
-        rules = self.rule_book and dict(zip(pages, self.rule_book.for_pages(batch.folder, [*pages]), strict=True))
-        for name, page in pages.items():
-            url = self.judge.verdict(batch, name, page, draft.tally)
-            if isinstance(url, Skip):
-                draft.skip(url)
-                continue
-            committed = self._committed(batch, name) if self.committed else None
-            date, source = self.dater.date(
-                Clues(batch.folder + name, stats[name][0] // _SECOND, committed, page), draft
-            )
-            extras = rule_tags(rules[name]) if rules else ""
-            if page.images:
-                extras += image_tags(_image_urls(page, url))
-            if source == CONTENT:
-                line = PROVISIONAL + entry_line(url, date, extras, page.fingerprint)
-            else:
-                line = entry_line(url, date[:DAY_LENGTH] if self.date_only else date, extras, page.fingerprint)
-            draft.lines.append(line)
-            draft.names.append(name)
-            draft.sources.append(source)
+        urls = self.judge.listed(batch, pages, draft)
+        draft.names = names = list(urls)
+        said = [pages[name] for name in names]
+        mtimes = [stats[name][0] // _SECOND for name in names]
+        clues = (
+            Clues(batch.folder + name, mtime, self._committed(batch, name), page)
+            for name, mtime, page in zip(names, mtimes, said, strict=True)
+        )
+        dates, draft.sources = self.dater.dates(mtimes, clues, draft)
+        if self.rule_book or self.date_only or self.wanted.images or self.wanted.fingerprint:
+            rules = self.rule_book.for_pages(batch.folder, names) if self.rule_book else repeat(None)
+            draft.lines = list(map(self._line, urls.values(), dates, draft.sources, said, rules))
+        else:
+            draft.lines = list(map(entry_line, urls.values(), dates))
         return draft
+
+    def _line(self, url: str, date: str, source: str, page: Facts, rule: Rule | None) -> str:
+        extras = rule_tags(rule) + (image_tags(_image_urls(page, url)) if page.images else "")
+        if source == CONTENT:
+            return PROVISIONAL + entry_line(url, date, extras, page.fingerprint)
+        return entry_line(url, date[:DAY_LENGTH] if self.date_only else date, extras, page.fingerprint)
 
     def _read(
         self, batch: Batch, stats: dict[bytes, Stat], fresh: set[bytes], remembered: Any, draft: Draft
@@ -96,6 +98,8 @@ class PageDrafter:
         return pages
 
     def _committed(self, batch: Batch, name: bytes) -> int | None:
+        if not self.committed:
+            return None
         return self.committed.get((batch.targets.get(name) or batch.real + name).replace(os.fsencode(os.sep), b"/"))
 
 

@@ -1,6 +1,7 @@
 """The address of a file, and the file behind an address. An address is a URL's path under the base, unescaped."""
 
 import os
+from collections.abc import Collection
 from urllib.parse import unquote_to_bytes
 
 from fsmap.scan.folders import Families
@@ -23,6 +24,16 @@ class Addresses:
         if self._file_urls == "keep" or not (stem := html_stem(name)) or not stem.strip(b"."):
             return folder + name
         return folder + stem + (b"/" if self._file_urls == "slash" else b"")
+
+    def usual_urls(self, folder: bytes, names: Collection[bytes], index_name: bytes | None) -> dict[bytes, str]:
+        if self._file_urls != "keep" or len(names) < 2:
+            return {name: self.url(self.usual(folder, name, name == index_name)) for name in names}
+        # One pass of escaping serves them all, since no name holds a slash.
+        start = self.url(folder)
+        urls = dict(zip(names, [start + name for name in encode_path(b"/".join(names)).split("/")], strict=True))
+        if index_name in urls:
+            urls[index_name] = self.url(self.usual(folder, index_name, is_index=True))
+        return urls
 
     def url(self, address: bytes) -> str:
         return self.base + encode_path(address)

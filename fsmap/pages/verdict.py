@@ -4,10 +4,10 @@ import os
 from dataclasses import dataclass
 
 from fsmap.pages.addresses import Addresses
-from fsmap.pages.facts import Facts
+from fsmap.pages.facts import NO_FACTS, Facts
 from fsmap.pages.robots import ROBOTS_FILE, Robots
 from fsmap.scan.folders import TOO_LONG, Skip
-from fsmap.scan.runs import Batch
+from fsmap.scan.runs import Batch, Draft
 from fsmap.tally import CANONICAL, Tally
 from fsmap.urls import MAX_URL_LENGTH, origin_of, resolve
 
@@ -19,6 +19,22 @@ class Judge:
     addresses: Addresses
     robots: Robots
     obey_canonical: bool
+
+    def listed(self, batch: Batch, pages: dict[bytes, Facts], draft: Draft) -> dict[bytes, str]:
+        """The URLs of the pages that are listed, by name. The others go to the draft's skips."""
+        urls = self.addresses.usual_urls(batch.folder, pages, batch.index_name)
+        # Most pages say nothing that matters, and are spared the questions unless their place could count against them.
+        is_place_in_doubt = (
+            self.robots.rules or batch.families or max(map(len, urls.values()), default=0) > MAX_URL_LENGTH
+        )
+        for name in [name for name, facts in pages.items() if is_place_in_doubt or facts is not NO_FACTS]:
+            verdict = self.verdict(batch, name, pages[name], draft.tally)
+            if isinstance(verdict, Skip):
+                draft.skip(verdict)
+                del urls[name]
+            else:
+                urls[name] = verdict
+        return urls
 
     def verdict(self, batch: Batch, name: bytes, facts: Facts, tally: Tally) -> str | Skip:
         """The page's URL, or why it is left out. The first reason that applies is the one given."""
