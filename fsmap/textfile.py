@@ -8,7 +8,7 @@ from fsmap.errors import UsageError, cause
 MEGABYTE = 1024 * 1024
 
 
-def read_text(path: str | os.PathLike[str], what: str, max_bytes: int = MEGABYTE) -> str:
+def read_text(path: str | os.PathLike[str], what: str, max_bytes: int = MEGABYTE, max_lines: int = 1_000_000) -> str:
     """The file's text, with `\\n` line ends. `what` is its name in messages."""
     try:
         if not stat.S_ISREG(os.stat(path).st_mode):
@@ -20,6 +20,8 @@ def read_text(path: str | os.PathLike[str], what: str, max_bytes: int = MEGABYTE
     if len(data) > max_bytes:
         raise UsageError(f"The {what} {path} is over the limit of {max_bytes // MEGABYTE} MB. Shorten it.")
     text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
+    if text.count("\n", 0, -1) >= max_lines:
+        raise UsageError(f"The {what} {path} is over the limit of {max_lines:,} lines. Shorten it.")
     if undecoded := [place for sign in "\ufffd\0" if (place := text.find(sign)) >= 0]:
         line = text.count("\n", 0, min(undecoded)) + 1
         raise UsageError(f"{path}:{line}: this is not UTF-8 text. Save the {what} as UTF-8.")

@@ -8,6 +8,7 @@ from fsmap.announce.robots_line import sitemaps_in, with_sitemap
 from fsmap.errors import FsmapError, UsageError, cause
 from fsmap.pages.robots import ROBOTS_FILE
 from fsmap.settings import Settings
+from fsmap.textfile import MEGABYTE
 from fsmap.urls import origin_of
 
 _FIRST_ORIGIN = re.compile(rb"<loc>\s*(https?://[\w.:\[\]-]+)/")
@@ -20,6 +21,8 @@ def stale_companions(settings: Settings, root: Path, out: Path) -> dict[Path, by
     if settings.robots_line and _is_at_top_of_host(settings):
         path = root / ROBOTS_FILE
         robots = _read(settings, path)
+        if len(robots) > MEGABYTE:
+            raise UsageError(f"{path} is over the limit of 1 MB, so crawlers would not reach a new line. Shorten it.")
         if b"\0" in robots:
             raise UsageError(f"{path} is not UTF-8 text, so crawlers cannot read it. Save it as UTF-8.")
         if (wanted := with_sitemap(robots, settings.sitemap_url, _former_url(settings, out))) != robots:
@@ -67,7 +70,7 @@ def _former_url(settings: Settings, out: Path) -> str | None:
     return f"{found[1].decode()}/{settings.entry_name}" if found else None
 
 
-def _read(settings: Settings, path: Path, max_bytes: int = -1) -> bytes:
+def _read(settings: Settings, path: Path, max_bytes: int = MEGABYTE + 1) -> bytes:
     """A missing file counts as empty."""
     shown = without_key(settings, str(path))
     try:

@@ -68,7 +68,7 @@ def _items(text: str, file: str) -> Iterator[tuple[str, str, str]]:
         line = re.sub(r"(?:^|\s)#.*", "", line).strip()
         if not line:
             continue
-        joined = _DATE_LAST.fullmatch(line)
+        joined = _DATE_LAST.fullmatch(line) if len(line) < 2 * MAX_URL_LENGTH else None  # which bounds its work
         if joined and (not joined[2] or w3c.parse(joined[2])):
             reference, rest = joined.groups()
         else:

@@ -28,6 +28,7 @@ from fsmap.scan.store import Store
 from fsmap.scan.walk import Scope, Visit, Walker
 from fsmap.settings import Settings
 from fsmap.tally import Tally
+from fsmap.textfile import MEGABYTE
 
 MAX_FOLDERS_BEHIND_LINKS = 20_000
 MAX_PAGES_BEHIND_LINKS = 200_000
@@ -153,7 +154,10 @@ def _robots(settings: Settings, tree: Tree, addresses: Addresses, tally: Tally) 
     is_untracked = tree.tracked is not None and ROBOTS_FILE.encode() not in tree.tracked.get(tree.real, ())
     if is_untracked or not settings.obey_robots:
         return Robots()
-    robots = Robots(read_robots(tree.root))
+    source = read_robots(tree.root, MEGABYTE + 1)
+    if len(source) > MEGABYTE:
+        tally.warn(f"Read only the first 1 MB of {ROBOTS_FILE}, and crawlers may stop at half of that (shorten it)")
+    robots = Robots(source[:MEGABYTE])
     if robots.rules and addresses.base != f"{addresses.origin}/":
         tally.warn(
             f"Disregarded {ROBOTS_FILE}, since crawlers read only {addresses.origin}/{ROBOTS_FILE} "

@@ -41,6 +41,7 @@ _VERIFICATION_PAGES = (
     "/ByteDanceVerify.html",
     "/BingSiteAuth.xml",
 )
+_MAX_LINES = 10_000
 _ANY_FOLDERS = rb"(?:[^/]+/)*"
 
 
@@ -69,12 +70,12 @@ def parse_rule(text: str, place: str, home: bytes = b"") -> Rule | None:
         name = segment_regex(back)
     except ValueError as error:
         raise UsageError(f"{place}: cannot parse the pattern `{text}`: {error}.") from None
-    folder = re.escape(home) + b"".join(steps) if anchored else None
+    folder = re.escape(home) + _joined(steps) if anchored else None
     return Rule(text, place, folder, name, glob.endswith(b"/"), text.startswith("!"))
 
 
 def read_rules(path: Path, shown_as: str, home: bytes = b"") -> list[Rule]:
-    lines = enumerate(read_text(path, "ignore file").split("\n"), 1)
+    lines = enumerate(read_text(path, "ignore file", max_lines=_MAX_LINES).split("\n"), 1)
     return [rule for number, line in lines if (rule := parse_rule(line, f"{shown_as}:{number}", home))]
 
 
@@ -138,6 +139,13 @@ def site_rules(settings: Settings, root: Path) -> Rules:
 
 def _parsed(patterns: Iterable[str], place: str) -> list[Rule]:
     return [rule for pattern in patterns if (rule := parse_rule(pattern, place))]
+
+
+def _joined(steps: list[bytes]) -> bytes:
+    """Between two `**` the first fit is as good as any. Keeping to it spares `**/a/**/a/**/b` endless backtracking."""
+    first, *rest = b"".join(steps).split(_ANY_FOLDERS)
+    middle = b"".join(b"(?>" + _ANY_FOLDERS + b"?" + fixed + b")" for fixed in rest[:-1] if fixed)
+    return first + middle + (_ANY_FOLDERS + rest[-1] if rest else b"")
 
 
 def _is_any_depth(segment: bytes) -> bool:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import PROJECT, linux_only, package, page
+from tests.support import BASE, PROJECT, linux_only, package, page, schema, xml_of
 
 pytestmark = linux_only  # which takes any bytes as a name
 
@@ -69,6 +69,17 @@ def test_each_url_leads_to_its_own_file(site, nginx):
     awkward_site(site, nginx)
     answers = [fetch(nginx, url) for url in listing(site, nginx)]
     assert sorted(answers) == sorted((200, page(ascii(name)).encode()) for name in AWKWARD)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_awkward_names_fit_the_schemas(site, layout):
+    official = schema()
+    from lxml import etree
+
+    awkward_site(site, BASE)
+    site.build(**LAYOUTS[layout])
+    for name in ("sitemap.xml", *site.index()):
+        official.assertValid(etree.fromstring(xml_of(site.out / name)))
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)

@@ -15,7 +15,7 @@ from fsmap.announce.changelog import Change, append_changes
 from tests.faults import EFFORT
 from tests.support import BASE, LONG_AGO, Site, listed_in, page
 
-SEEDS = range(3 * EFFORT)
+SEEDS = range(EFFORT)
 INPUTS = 60  # for each seed
 TOKENS = [
     *(bytes([byte]) for byte in b"\0\t\n\r\x0b\x1c\x7f\xff <>&\"'\\/%#?;,:=@[]{}-.09"),

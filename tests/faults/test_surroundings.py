@@ -101,6 +101,30 @@ def test_a_file_in_place_of_the_cache_folder(world, tmp_path):
     check_an_update(world)
 
 
+@posix_only
+@pytest.mark.parametrize("room", [0, 300, 1000, 5000, 20_000, 40_000])
+@pytest.mark.parametrize("has_cache", [True, False])
+def test_files_that_cannot_grow(world, room, has_cache):
+    """The kernel refuses the writes, so this reaches SQLite's too."""
+
+    def build_without_room():
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+        try:
+            return world.site.build(**world.settings).urls
+        except fsmap.FsmapError as error:
+            return str(error)
+
+    if not has_cache:
+        cache_of(world).unlink()
+    world.edit("new.html")
+    outcome = in_child(build_without_room)
+    assert outcome == len(world.pages) or (room < 5000 and "File too large" in outcome)
+    assert len(world.site.urls()) == (len(NAMES) if isinstance(outcome, str) else outcome)
+    check_an_update(world)
+
+
 @pytest.fixture
 def as_ordinary_user(tmp_path):
     """Calls a function with a folder of its own, in a process that permissions bind and that has no home."""
