@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from fsmap.engine.update import Engine
 from tests.faults import EFFORT
-from tests.faults.disk import FAULTS, IO_ERROR, KILL, POWER_CUT, Disk
+from tests.faults.disk import DISK_FULL, FAULTS, IO_ERROR, KILL, POWER_CUT, Disk
 from tests.faults.world import World
 from tests.support import BASE, posix_only
 
@@ -109,3 +110,23 @@ def test_nothing_is_lost_through_crashes(tmp_path, clock, seed, lastmod, recents
             story.build()
             is_saved = True
     story.finish()
+
+
+@posix_only
+@pytest.mark.parametrize("recent", [None, 6], ids=["plain", "recent"])
+@pytest.mark.parametrize("lastmod", ["mtime", "content"])
+@pytest.mark.parametrize("seed", range(EFFORT))
+def test_an_engine_that_outlives_its_failures(tmp_path, clock, seed, lastmod, recent):
+    """A watch keeps one engine, with whatever a failed update left in it."""
+    story = Story(tmp_path, clock, seed, lastmod, [recent])
+    world, story.choices = story.world, {"cache": [bool(seed % 2)], "recent": [recent]}
+    with Engine(world.site.settings(**world.settings, cache=bool(seed % 2))) as engine:
+        world.engine = engine
+        for _ in range(STEPS):
+            story.change_something()
+            if story.random.random() < 0.6:
+                world.build_on(Disk(story.random.choice([IO_ERROR, DISK_FULL]), story.random.randrange(50)))
+                world.visit(story.some_crawlers())
+            else:
+                story.build()
+        story.finish()

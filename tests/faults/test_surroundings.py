@@ -241,6 +241,18 @@ def test_dates_return_when_the_clock_does(site, clock):
     assert site.dates() == {"/a.html": "2020-09-13T12:26:40+00:00"}
 
 
+def test_time_zone_locale_and_hash_seed_change_no_byte(site, tmp_path):
+    site.add(*NAMES, "caf\u00e9.html", "Z.html", "\u0130/I.HTML", "\u65e5\u672c/index.html")
+    outputs = []
+    for number, (zone, locale) in enumerate([("UTC0", "C.UTF-8"), ("EAST-14", "C"), ("WEST+12", "POSIX")]):
+        env = {"TZ": zone, "LC_ALL": locale, "PYTHONHASHSEED": str(number), "PYTHONUTF8": "0"}
+        there = Site(site.root, tmp_path / str(number))
+        done = there.run("build", "--urls-per-part", 4, "--date-only", env=env | {"PYTHONCOERCECLOCALE": "0"})
+        assert done.returncode == 0
+        outputs.append({path.name: path.read_bytes() for path in there.out.iterdir()})
+    assert outputs[0] == outputs[1] == outputs[2]
+
+
 def test_eight_builds_at_once(site, tmp_path):
     site.add(*NAMES).build(lastmod="content")
     dates = site.dates()

@@ -49,6 +49,7 @@ class World:
         places = {"changes": self.log, "state_dir": self.state, "cache_dir": folder / "cache"}
         self.settings = {"jobs": 1, **places, **settings}
         self.pages = {}
+        self.engine = None  # or each build has its own
         self.crawlers = [kind(self.site.out) for kind in (Crawler, ForgetfulCrawler) for _ in range(2)]
         self._versions = 0
         self._sightings = []  # from the last run that ended well
@@ -147,7 +148,7 @@ class World:
             shutil.rmtree(fresh.out)
 
     def _build(self):
-        return self.site.build(**self.settings)
+        return self.engine.update() if self.engine else self.site.build(**self.settings)
 
     def _look(self, logged_before):
         """At every instant the index names only whole files, and no part's date goes back."""
