@@ -66,7 +66,10 @@ def _not_a_switch(value: object) -> object:
 def _path(value: object) -> object:
     if isinstance(value, str) and (not value.strip() or "\0" in value):
         raise ValueError(f"{value!r} is not a path. Name a file or folder.")
-    return os.path.expanduser(value) if isinstance(value, str) else value
+    try:
+        return os.fsdecode(os.fsencode(os.path.expanduser(value))) if isinstance(value, str) else value
+    except UnicodeEncodeError:
+        raise ValueError(f"this locale cannot spell the path {value!r}. Set LC_ALL=C.UTF-8.") from None
 
 
 def _web_url(text: str) -> str:

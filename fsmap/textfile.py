@@ -8,6 +8,11 @@ from fsmap.errors import UsageError, cause
 MEGABYTE = 1024 * 1024
 
 
+def name_bytes(text: str) -> bytes:
+    """A file name or pattern that a user wrote, as it is on disk. Unlike `os.fsencode`, it ignores the locale."""
+    return text.encode("utf-8", "surrogateescape")
+
+
 def read_text(path: str | os.PathLike[str], what: str, max_bytes: int = MEGABYTE, max_lines: int = 1_000_000) -> str:
     """The file's text, with `\\n` line ends. `what` is its name in messages."""
     try:

@@ -5,6 +5,7 @@ import pytest
 
 import fsmap
 from fsmap.config import load_settings
+from tests.support import linux_only
 
 NEEDED = 'root = "site"\nbase-url = "https://e.test"\n'
 
@@ -72,3 +73,15 @@ def test_a_wrong_line_is_named_with_its_fix(line, words):
 def test_a_bad_base_url(url):
     with pytest.raises(fsmap.FsmapError, match="base-url"):
         fsmap.Settings(root="site", base_url=url)
+
+
+@linux_only
+def test_names_in_the_file_mean_the_same_in_an_ascii_locale(site):
+    site.add("mâche.html", "été/a.html", "b.html").write(".sitemapignore", "mâche.html")
+    Path("fsmap.toml").write_text('section = "été"\nlocales = "en=.,fr=été"', encoding="utf-8")
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert site.run("build", "--strict", env=ascii_only).returncode == 0
+    assert site.urls() == ["/%C3%A9t%C3%A9/a.html", "/b.html"]
+    assert site.run("build", "--check").returncode == 0
+    Path("fsmap.toml").write_text('changes = "été.jsonl"', encoding="utf-8")
+    assert "LC_ALL=C.UTF-8" in site.run("build", env=ascii_only).stderr

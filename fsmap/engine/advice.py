@@ -13,6 +13,7 @@ from fsmap.sitemap.history import History
 from fsmap.sitemap.record import read
 from fsmap.sitemap.text import entries_in, marker_in
 from fsmap.tally import CANONICAL, EXCLUDED, SKIPPED, counted, some
+from fsmap.textfile import name_bytes
 
 GUARDED_FROM = 100  # a smaller site may well halve on purpose
 
@@ -54,7 +55,7 @@ def warnings_about(site: Site) -> Iterator[str]:
     if idle := [pattern for pattern in patterns if (EXCLUDED, pattern) not in site.tally.counts]:
         yield f"An --exclude matches nothing (patterns start from the root, as in .gitignore): {some(idle)}"
     for flag, folders in (("--section", settings.section), ("--locales", [home for _, home in settings.locales])):
-        if missing := [folder for folder in folders if not any(site.store.runs_of(os.fsencode(folder)))]:
+        if missing := [folder for folder in folders if not any(site.store.runs_of(name_bytes(folder)))]:
             yield f"{flag} names a folder that is missing or ignored (give its path from the root): {some(missing)}"
 
 

@@ -10,6 +10,7 @@ from fsmap.errors import UsageError
 from fsmap.pages.robots import ROBOTS_FILE
 from fsmap.scan.folders import Skip, page_suffixes
 from fsmap.scan.keys import END, EXTRA_SECTION
+from fsmap.textfile import name_bytes
 from fsmap.urls import resolve, without_spelling
 
 
@@ -73,7 +74,7 @@ def _page_at(preview: Preview, path: bytes) -> bytes:
     if not os.path.isdir(root + path):
         return path
     folder = path + b"/" if path else b""
-    indexes = (folder + os.fsencode(name) for name in preview.site.settings.index_name)
+    indexes = (folder + name_bytes(name) for name in preview.site.settings.index_name)
     return next((index for index in indexes if os.path.lexists(root + index)), folder)
 
 

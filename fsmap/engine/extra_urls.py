@@ -20,7 +20,10 @@ from fsmap.urls import MAX_URL_LENGTH, resolve, without_session
 
 SOURCE = "--extra-urls"
 _MAX_BYTES = 64 * MEGABYTE
-_DATE_LAST = re.compile(r'(\S+?)[,;]"?(\d{4}[-/.]\d[^"]*|)"?')
+_DAY = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d\d?[ -][a-z]{3,9}[ -]\d{2,4}|[a-z]{3,9} \d\d?,? \d{4}"
+# A comma or semicolon may be part of a URL, so it ends one only before what looks like a date.
+_TWO_COLUMNS = re.compile(rf'(\S+?)[,;]"?((?:{_DAY})(?:[T\s].*?)?)"?', re.IGNORECASE)
+_SPREADSHEET_HEADING = re.compile(r'sep=|"?(?:url|loc|address)"?(?:[\s,;].*)?', re.IGNORECASE)
 
 
 def refresh_extra_urls(store: Store, path: Path, drafter: PageDrafter, urls_per_part: int) -> None:
@@ -65,11 +68,11 @@ def _lines(
 def _items(text: str, file: str) -> Iterator[tuple[str, str, str]]:
     """Place, reference and date of each line that is not blank or a comment."""
     for number, line in enumerate(text.split("\n"), 1):
-        line = re.sub(r"(?:^|\s)#.*", "", line).strip()
-        if not line:
+        line = re.sub(r"(?:^|\s)#.*", "", line).strip().rstrip(",; \t")
+        if not line or (number <= 2 and _SPREADSHEET_HEADING.fullmatch(line)):
             continue
-        joined = _DATE_LAST.fullmatch(line) if len(line) < 2 * MAX_URL_LENGTH else None  # which bounds its work
-        if joined and (not joined[2] or w3c.parse(joined[2])):
+        joined = _TWO_COLUMNS.fullmatch(line) if len(line) < 2 * MAX_URL_LENGTH else None  # which bounds its work
+        if joined:
             reference, rest = joined.groups()
         else:
             reference, rest = [*line.split(maxsplit=1), ""][:2]

@@ -1,11 +1,11 @@
 """The address of a file, and the file behind an address. An address is a URL's path under the base, unescaped."""
 
-import os
 from collections.abc import Collection
 from urllib.parse import unquote_to_bytes
 
 from fsmap.scan.folders import Families
 from fsmap.settings import Settings
+from fsmap.textfile import name_bytes
 from fsmap.urls import encode_path, html_stem, origin_of
 
 
@@ -16,7 +16,7 @@ class Addresses:
         self._base_path = unquote_to_bytes(self.base.removeprefix(self.origin))
         self._file_urls = settings.file_urls
         self._index_urls = settings.index_urls
-        self._index_names = tuple(map(os.fsencode, settings.index_name))
+        self._index_names = tuple(map(name_bytes, settings.index_name))
 
     def usual(self, folder: bytes, name: bytes, is_index: bool) -> bytes:
         if is_index:

@@ -1,13 +1,12 @@
 """Which folders are translations of each other."""
 
-import os
-
 from fsmap.settings import Settings
+from fsmap.textfile import name_bytes
 
 
 class Locales:
     def __init__(self, settings: Settings) -> None:
-        self._homes = [(code, os.fsencode(folder)) for code, folder in settings.locales]
+        self._homes = [(code, name_bytes(folder)) for code, folder in settings.locales]
 
     def twins(self, folder: bytes) -> list[tuple[str, bytes]]:
         """Each language, with its version of `folder`. That includes the folder itself."""

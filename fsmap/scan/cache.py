@@ -14,6 +14,7 @@ from fsmap.homes import user_folder
 from fsmap.scan.runs import DamagedCacheError
 from fsmap.scan.store import Store
 from fsmap.settings import Settings
+from fsmap.textfile import name_bytes
 from fsmap.version import __version__
 
 CACHE_FAULTS = (sqlite3.Error, DamagedCacheError)
@@ -32,7 +33,7 @@ _WITHOUT_EFFECT = {
 class Cache:
     def __init__(self, settings: Settings) -> None:
         self._path = _cache_file(settings) if settings.cache else None
-        self._sections = tuple(map(os.fsencode, settings.section))
+        self._sections = tuple(map(name_bytes, settings.section))
         self._temporary: sqlite3.Connection | None = None
 
     @contextmanager

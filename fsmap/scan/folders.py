@@ -11,6 +11,7 @@ from fsmap.errors import FsmapError, cause
 from fsmap.scan.ignore import EXCLUDE_FLAG, IGNORE_FILE, Rules, read_rules
 from fsmap.settings import Settings
 from fsmap.tally import EXCLUDED, Tally
+from fsmap.textfile import name_bytes
 from fsmap.urls import HTML_SUFFIXES, html_stem
 
 SEPARATOR = os.fsencode(os.sep)
@@ -70,7 +71,7 @@ class Lister:
         self._tracked = tracked
         self._symlinks = settings.symlinks
         self._suffixes = page_suffixes(settings)
-        self._index_names = tuple(map(os.fsencode, settings.index_name))
+        self._index_names = tuple(map(name_bytes, settings.index_name))
         self._has_excludes = bool(settings.exclude)
 
     def list_folder(self, folder: Folder) -> Listing:
@@ -203,7 +204,7 @@ class Lister:
 
 
 def page_suffixes(settings: Settings) -> tuple[bytes, ...]:
-    return tuple(os.fsencode(f".{extension}") for extension in settings.ext)
+    return tuple(name_bytes(f".{extension}") for extension in settings.ext)
 
 
 def subfolder(parent: Folder, listing: Listing, name: bytes) -> Folder:

@@ -3,7 +3,6 @@
 A pattern is split at its last slash. The front is tried once for a folder, and only the back for each name in it.
 """
 
-import os
 import re
 from collections.abc import Iterable
 from functools import lru_cache
@@ -15,7 +14,7 @@ import xxhash
 from fsmap.errors import UsageError
 from fsmap.scan.globs import segment_regex
 from fsmap.settings import Settings
-from fsmap.textfile import read_text
+from fsmap.textfile import name_bytes, read_text
 
 IGNORE_FILE = b".sitemapignore"
 EXCLUDE_FLAG = "--exclude"
@@ -58,7 +57,7 @@ def parse_rule(text: str, place: str, home: bytes = b"") -> Rule | None:
     """One line of the ignore file in folder `home`; None for a blank line or a comment."""
     trimmed = re.match(r"(?: *(?:\\.|[^ ]))*", text, re.DOTALL)  # trailing spaces count only when escaped
     text = trimmed[0] if trimmed else ""
-    glob = os.fsencode(text.removeprefix("!"))
+    glob = name_bytes(text.removeprefix("!"))
     if text.startswith("#") or not glob.strip(b"/"):
         return None
     *front, back = glob.removesuffix(b"/").removeprefix(b"/").split(b"/")

@@ -1,6 +1,5 @@
 """The parts' names, and the hard caps on what one file holds."""
 
-import os
 import re
 from collections.abc import Iterator
 
@@ -59,7 +58,7 @@ class Partition:
                 pending += [(ids[cut], cut, high), (identity, low, cut)]
 
     def _name(self, section: bytes, identity: str) -> str:
-        title = "extra" if section == EXTRA_SECTION else os.fsdecode(section).lower()[:_SLUG_LENGTH]
+        title = "extra" if section == EXTRA_SECTION else section[:_SLUG_LENGTH].lower().decode("ascii", "replace")
         return "-".join([self._stem, *re.findall("[a-z0-9]+", title), identity]) + self._suffix
 
 

@@ -33,6 +33,10 @@ def tags(site, pattern):
         ("/a, 8 Jan 2024", "/a", "2024-01-08"),
         ('"/a","2024-01-08 09:30:00"', "/a", "2024-01-08T09:30:00+00:00"),
         ("/a;2024-01-08 09:30", "/a", "2024-01-08T09:30:00+00:00"),
+        ("sep=;\nURL;Last modified\n;;\n/a;2024-01-08;", "/a", "2024-01-08"),
+        ("/a,8 Jan 2024", "/a", "2024-01-08"),
+        ('/a,"January 8, 2024"', "/a", "2024-01-08"),
+        ("/a,2024-01-08/more", "/a,2024-01-08/more", ""),
         ("/map/1,2", "/map/1,2", ""),
         ("/a 2024-01-08\n/a 2024-02-01\n/\nhttps://e.test/", "/a", "2024-02-01"),
     ],
@@ -41,6 +45,12 @@ def test_an_extra_url(site, line, url, date):
     assert with_extras(site, line).warnings == []
     assert [entry for entry in site.entries() if entry[0] != "/"] == [(url, date)]
     assert site.urls().count("/") == 1
+
+
+@pytest.mark.parametrize("line", ["/a,01/02/2024", "/a;1.2.24", "/a 01/02/2024", "/a,2024-13-01"])
+def test_a_doubtful_date_is_neither_guessed_nor_taken_for_part_of_the_url(site, line):
+    with pytest.raises(fsmap.FsmapError, match=r"extra\.txt:1: .* is not a date"):
+        with_extras(site, line)
 
 
 def test_extra_urls_out_of_scope_are_named_by_line(site):
