@@ -5,7 +5,8 @@ import re
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 _PIECE = re.compile(
-    rb"\[(?P<negated>[!^]?+)(?P<members>\]?+(?:\[:\w+:\]|\\.|[^\]\\])*+)\]|(?P<text>(?:\\.|[^\[\\])+)|(?P<stray>.)",
+    rb"\[(?P<negated>[!^]?+)(?P<members>\]?+(?>(?:\[:\w+:\]|\\.|[^\]\\])*))\]"
+    rb"|(?P<text>(?:\\.|[^\[\\])+)|(?P<stray>.)",
     re.DOTALL,
 )
 _MEMBER = re.compile(rb"\[:(\w+):\]|\\?(.)(?:-\\?(.))?", re.DOTALL)

@@ -23,7 +23,8 @@ _LENT = "<!-- from="
 _MARKER = re.compile(rb"<!--\s*fsmap (\d{1,9})\s([^<>]*)-->")
 _ITEM = (
     r"<{0}>\s*+<loc>([^<]*+)</loc>\s*+(?:<lastmod>([^<]*+)</lastmod>)?"
-    r"((?:[^<]++|<(?!/?{0}>))*+)</{0}>((?:\s*+<!--[^<>]*+>)*+)"
+    # Before 3.11.5, Python gets `(?:...)*+` wrong. An atomic group needs memory for each repeat, hence the bounds.
+    r"((?>(?:[^<]++|<(?!/?{0}>)){{0,99999}}))</{0}>((?>(?:\s*+<!--[^<>]*+>){{0,99}}))"
 )
 _URL = re.compile(_ITEM.format("url"))
 _SITEMAP = re.compile(_ITEM.format("sitemap"))
