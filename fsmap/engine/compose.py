@@ -1,7 +1,7 @@
 """Finishes a stretch's lines with what no run can know by itself: its pages' translations and their history."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
@@ -52,18 +52,20 @@ class Composer:
         """Then the stored lines can be published as they are, with no work for each URL."""
         return not (self._ledger or self._site.settings.locales)
 
-    def pages(self, runs: Iterable[Run]) -> Iterator[Page]:
+    def pages(self, runs: Iterable[Run], but_for: Container[str] = ()) -> Iterator[Page]:
+        """`but_for` holds the lines whose pages are not wanted."""
         for run in runs:
             if run.size:
-                yield from self._pages_of(run)
+                yield from self._pages_of(run, but_for)
 
-    def _pages_of(self, run: Run) -> Iterator[Page]:
-        lines, folder = run.lines, run.folder
+    def _pages_of(self, run: Run, but_for: Container[str]) -> Iterator[Page]:
+        folder = run.folder
         has_files = not run.key.startswith(EXTRA_SECTION)
         twins = [(code, self._urls_by_name(twin)) for code, twin in self._locales.twins(folder) if has_files]
-        for name, source, line, entry in zip(
-            run.names, run.sources, lines.split("\n"), entries_in(lines), strict=False
-        ):
+        for name, source, line in zip(run.names, run.sources, run.lines.splitlines(keepends=True), strict=True):
+            if line in but_for:
+                continue
+            (entry,) = entries_in(line)
             alternates = [(code, urls[name]) for code, urls in twins if name in urls]
             if any(url != entry.url for _, url in alternates):
                 entry = entry._replace(extras=entry.extras + alternate_tags(alternates))

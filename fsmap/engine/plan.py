@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from fsmap.dates.w3c import later_than
+from fsmap.engine.comparison import Comparison, compare
 from fsmap.engine.compose import Composer
 from fsmap.engine.recent import Lending, RecentIsFullError
 from fsmap.engine.survey import Site
@@ -17,7 +19,7 @@ from fsmap.sitemap.history import History, Past
 from fsmap.sitemap.ledger import Ledger
 from fsmap.sitemap.partition import Partition
 from fsmap.sitemap.publish import Stage
-from fsmap.sitemap.text import Row, Wrapper, digest_of, newest_in, urls_in
+from fsmap.sitemap.text import Row, Wrapper, digest_of, entries_in, newest_in, urls_in
 
 
 class Memo(NamedTuple):
@@ -100,26 +102,43 @@ class Planner:
         if not (self._site.has_fingerprints or self._logs_changes or lending.is_open):
             return Composer(self._site, None)
         has_no_index = not self._history.record  # then the parts are all that tells what was published
-        pasts = (
+        compared = {name: stretch for stretch in stale if (name := self._comparable_part(stretch))}
+        others = (
             Past([each for each in past.entries if each.home not in settled], past.base, past.is_named or has_no_index)
-            for past in self._history.pasts(settled)
+            for past in self._history.pasts(settled | compared.keys())
         )
-        urls = (url for each in stale for url in urls_in(self._site.store.lines(each.span)))
-        self._ledger.begin(pasts, urls)
+        rests = (Past(list(entries_in(self._compare(each).old)), None, is_named=True) for each in compared.values())
+        urls = (url for stretch in stale for url in urls_in(self._compare(stretch).new))
+        self._ledger.begin(chain(others, rests), urls)
         return Composer(self._site, self._ledger)
+
+    def _comparable_part(self, stretch: Stretch) -> str | None:
+        """Where a crash could have left a URL in two parts, or a line is more than its run says, there is none."""
+        name, settings = self._partition.first_name(stretch.start), self._site.settings
+        is_plain = self._history.is_intact and self._history.base == settings.base_url and not settings.locales
+        return name if is_plain and name in self._history.rows else None
+
+    def _compare(self, stretch: Stretch) -> Comparison:
+        lines = self._site.store.lines(stretch.span)
+        if not (name := self._comparable_part(stretch)):
+            return Comparison({}, lines, "")
+        return compare(lines, self._history.text_of(name), self._site.settings.date_only)
 
     def _compose(self, stretch: Stretch, composer: Composer, lending: Lending) -> tuple[str, set[str]]:
         """The stretch's lines, and the URLs among them that belong in the recent part."""
+        stored = self._site.store.lines(stretch.span)
         if composer.has_nothing_to_add:
-            return self._site.store.lines(stretch.span), set()
-        lines, recent_urls = [], set()
-        for page in composer.pages(self._site.store.runs(stretch.span)):
-            lines.append(page.line)
+            return stored, set()
+        kept = self._compare(stretch).kept
+        others, recent_urls = [], set()
+        for page in composer.pages(self._site.store.runs(stretch.span), but_for=kept):
+            others.append(page.line)
             if self._logs_changes and page.change:
                 self._ledger.note(page.entry.url, page.change, page.entry.lastmod)
             if lending.is_open and page.is_recent:
                 recent_urls.add(page.entry.url)
-        return "".join(lines), recent_urls
+        others.reverse()
+        return "".join([kept.get(line) or others.pop() for line in stored.splitlines(keepends=True)]), recent_urls
 
     def _part(self, name: str, lines: str, recent_urls: set[str], lending: Lending, plan: Plan) -> Memo:
         lines, lent = lending.lend(name, lines, recent_urls)

@@ -65,6 +65,10 @@ class History:
         return bool(self.record and self.record.marker)
 
     @property
+    def base(self) -> str | None:
+        return self.record.marker.base if self.record and self.record.marker else None
+
+    @cached_property
     def is_intact(self) -> bool:
         """Whether the folder holds just the parts that the index describes."""
         return self._out.own_parts == {name: row.digest for name, row in self.rows.items()}
@@ -89,6 +93,9 @@ class History:
             if digest_of(data := self._part(name)[0]) == row.digest:
                 return data
         return None
+
+    def text_of(self, name: str) -> str:
+        return self._part(name)[0].decode(errors="replace").replace("\r\n", "\n")
 
     def pasts(self, settled: Set[str] = frozenset()) -> Iterator[Past]:
         """What every old file listed, but for the parts that are `settled`."""

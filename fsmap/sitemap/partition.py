@@ -34,11 +34,15 @@ class Partition:
     def fits(self, urls: int, size: int) -> bool:
         return urls <= self._max_urls and size <= self._room
 
+    def first_name(self, start: bytes) -> str:
+        """Of the first part, and as a rule the only one, of the stretch that begins at the key `start`."""
+        return self._name(section_in(start), _id(start))
+
     def parts(self, start: bytes, lines: str) -> Iterator[tuple[str, str]]:
         """The name and lines of each part of the stretch that begins at the key `start`."""
         section = section_in(start)
         if self.fits(lines.count("\n"), len(lines)):
-            yield self._name(section, _id(start)), lines
+            yield self.first_name(start), lines
             return
         # Cuts at the lowest hash belong to URLs too, so most of them outlast a change nearby.
         each = lines.splitlines(keepends=True)
