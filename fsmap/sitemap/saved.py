@@ -19,10 +19,9 @@ class SavedCopy:
 
     def __init__(self, settings: Settings) -> None:
         output = os.path.join(os.path.abspath(settings.out_folder), settings.name)
-        self._home = home = settings.state_dir or user_folder("state")
-        self.folder = (
-            home.absolute() if home else Path("~")
-        ) / f"{settings.name}-{xxh3_64_hexdigest(os.fsencode(output))}"
+        self._home = settings.state_dir or user_folder("state")
+        home = self._home.absolute() if self._home else Path("~")  # the last only for the warning
+        self.folder = home / f"{settings.name}-{xxh3_64_hexdigest(os.fsencode(output))}"
         self._entry = self.folder / settings.entry_name
 
     def entry(self) -> bytes | None:

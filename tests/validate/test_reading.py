@@ -52,7 +52,7 @@ def test_an_index_needs_no_namespace_to_be_read():
         (XML.replace(b"UTF-8", b"unheard-of"), "encoding is unheard-of"),
         (XML.replace(b"</lastmod>", b"</a>"), r"mismatched tag \(line 3\)"),
         (b'<!DOCTYPE urlset [<!ENTITY a "b">]><urlset>&a;</urlset>', "declares entities"),
-        (XML.replace(b"1.0", b"10"), "version '10'"),
+        (XML.replace(b"1.0", b"10"), "version '10'|XML declaration not well-formed"),  # newer expat sees it first
         (XML.replace(b"urn:images", b"urn images"), "not a URI"),
         (b"<urlset>" + b"<a>" * 30_000, "over 20,000 elements"),
         (b"<urlset><!--" + b"a" * 5_000_000, "over 4 MB"),
