@@ -121,37 +121,34 @@ def test_a_failed_write(site, watch, monkeypatch):
     watching.check_it_hears("a.html")
 
 
-@pytest.fixture
-def deaths(monkeypatch):
-    monkeypatch.setattr(threading, "excepthook", (deaths := []).append)
-    return deaths
-
-
 def die_once(monkeypatch, owner, name):
-    real = getattr(owner, name)
+    """Gives the list in which the deaths of threads are noted."""
+    real, deaths = getattr(owner, name), []
 
     def dying(*_, **__):
         monkeypatch.setattr(owner, name, real)
         raise RuntimeError
 
+    monkeypatch.setattr(threading, "excepthook", deaths.append)
     monkeypatch.setattr(owner, name, dying)
+    return deaths
 
 
-def test_the_observers_thread_dies(site, watch, monkeypatch, deaths):
+def test_the_observers_thread_dies(site, watch, monkeypatch):
     watching = watch(site.add("a.html"))
-    die_once(monkeypatch, Handler, "dispatch")
+    deaths = die_once(monkeypatch, Handler, "dispatch")
     watching.check_it_hears("a.html")
     assert len(deaths) == 1
 
 
 @linux_only
 @pytest.mark.parametrize("thread", ["emitter", "kernel reader"])
-def test_a_thread_behind_the_observer_dies(site, watch, monkeypatch, deaths, thread):
+def test_a_thread_behind_the_observer_dies(site, watch, monkeypatch, thread):
     from watchdog.observers.inotify import InotifyEmitter
     from watchdog.observers.inotify_c import InotifyFD
 
     watching = watch(site.add("a.html"))
-    die_once(
+    deaths = die_once(
         monkeypatch, *{"emitter": (InotifyEmitter, "queue_event"), "kernel reader": (InotifyFD, "handle_event")}[thread]
     )
     watching.check_it_hears("a.html")
