@@ -1,5 +1,7 @@
 """The entry point, and the one place where a failure becomes a message and an exit code."""
 
+import atexit
+import gc
 import sys
 import traceback
 from importlib import import_module
@@ -25,6 +27,9 @@ class _Command(TyperCommand):
 
 
 def main() -> None:
+    # Looking for cycles among what the imports make, and once more at exit, is a fifth of a small build.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     terminal = Terminal()
     try:
         _app(sys.argv[1] if len(sys.argv) > 1 else "")(prog_name="fsmap")

@@ -11,7 +11,7 @@ from fsmap.scan.ignore import EXCLUDE_FLAG, parse_rule
 from fsmap.sitemap.folder import OutFolder
 from fsmap.sitemap.history import History
 from fsmap.sitemap.record import read
-from fsmap.sitemap.text import entries_in, marker_in
+from fsmap.sitemap.text import dates_in, marker_in
 from fsmap.tally import CANONICAL, EXCLUDED, SKIPPED, counted, some
 from fsmap.textfile import name_bytes
 
@@ -99,8 +99,8 @@ def _other_origin(site: Site) -> str | None:
 
 
 def _dates_are_alike(site: Site) -> bool:
-    samples = ("\n".join(run.lines.split("\n")[:_SAMPLED_PAGES]) for run in site.store.sample(_SAMPLED_RUNS))
-    dates = [entry.lastmod for lines in samples for entry in entries_in(lines) if len(entry.lastmod) > _MINUTE_LENGTH]
+    samples = (dates_in(run.lines)[:_SAMPLED_PAGES] for run in site.store.sample(_SAMPLED_RUNS))
+    dates = [date for sample in samples for date in sample if len(date) > _MINUTE_LENGTH]
     minutes = Counter(date[:_MINUTE_LENGTH] for date in dates)
     return len(dates) >= 10 and minutes.most_common(1)[0][1] >= 0.9 * len(dates)
 

@@ -19,7 +19,7 @@ from fsmap.sitemap.history import History, Past
 from fsmap.sitemap.ledger import Ledger
 from fsmap.sitemap.partition import Partition
 from fsmap.sitemap.publish import Stage
-from fsmap.sitemap.text import Row, Wrapper, digest_of, entries_in, newest_in, urls_in
+from fsmap.sitemap.text import Row, Wrapper, dates_in, digest_of, entries_in, urls_in
 
 
 class Memo(NamedTuple):
@@ -154,7 +154,7 @@ class Planner:
             raise FsmapError(f"{self._out.path / name} is not fsmap's. Move it away, or choose another --name.")
         self._stage.offer(name, data, is_on_disk=on_disk == digest)
         if not self._history.exists:
-            date = newest_in(lines)
+            date = max(dates_in(lines), default="")
         # The disk alone would hide a change after a crash, and the index alone after a crash and a revert.
         elif old and (
             (old.digest == digest and on_disk in (None, digest)) or (lending and lending.only_lent(name, data))

@@ -54,6 +54,7 @@ class Engine:
     ) -> None:
         self._settings, self._is_dry, self._tree = settings, is_dry, tree
         self._progress, self._on_wait = progress, on_wait
+        self._may_hint = not is_dry
         self._cache = Cache(settings)
         self._ledger = Ledger(settings.base_url)
 
@@ -123,7 +124,8 @@ class Engine:
                 settings.entry_name, plan.entry, digest_of(history.entry_on_disk or b"") == digest_of(plan.entry)
             )
             written = list(stage.names)
-            hints = list(hints_about(site, history, out)) if written and not self._is_dry else []
+            hints = list(hints_about(site, history, out)) if written and self._may_hint else []
+            self._may_hint = False  # a watch would only repeat itself
             if not self._is_dry:
                 warnings += commit(site, plan, stale, ledger, stage)
                 for path, data in companions.items():

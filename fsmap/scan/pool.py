@@ -20,7 +20,13 @@ from fsmap.scan.walk import Findings, Job, Walker
 
 ALONE_SECONDS = 0.2
 _MOST_JOBS_AT_ONCE = 1000
-_WORKER = "import sys; sys.path[:] = sys.argv[1:]; from fsmap.scan.pool import serve; serve()"
+_WORKER = """
+import gc, sys
+gc.set_threshold(50_000)
+sys.path[:] = sys.argv[1:]
+from fsmap.scan.pool import serve
+serve()
+"""
 
 
 def usable_cores() -> int:

@@ -162,8 +162,8 @@ def urls_in(lines: str) -> list[str]:
     return list(map(unescape, _LOC.findall(lines)))
 
 
-def newest_in(lines: str) -> str:
-    return str(max(_LASTMOD.findall(lines), default=""))
+def dates_in(lines: str) -> list[str]:
+    return _LASTMOD.findall(lines)
 
 
 @lru_cache(maxsize=4096)
