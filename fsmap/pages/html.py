@@ -14,6 +14,7 @@ from fsmap.pages.facts import INSPECTED_BYTES, NO_FACTS, Facts, Wanted
 _MAX_TAGS = 1_000_000  # a page with more is hashed whole, since its tree could take gigabytes
 _REFRESH = 'meta[http-equiv="refresh" i][content]'
 _DIRECTIVES = f"meta[name][content], {_REFRESH}, head > link[rel~=canonical i], base[href], noscript"
+_DIRECTIVE_TAG = re.compile(rb"<(?i:meta|link|base)")
 _REFRESH_VALUE = re.compile(r"\s*[\d.]+(?:$|(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?(.*))", re.IGNORECASE | re.DOTALL)
 _DATE_NAMES = (("article:modified_time", "dateModified"), ("article:published_time", "datePublished"))
 
@@ -30,18 +31,28 @@ def check_selector(selector: str, flag: str) -> None:
 
 
 def facts_in(page: bytes, path: bytes, wanted: Wanted, with_fingerprint: bool) -> Facts:
-    document = parse(page[:INSPECTED_BYTES])
+    start = page[:INSPECTED_BYTES]
+    document = (None if wanted.dates or with_fingerprint else _head_alone(start)) or parse(start)
     facts = _directives(document)
     if not wanted.directives:
         facts = Facts(canonical=facts.canonical, base=facts.base)
     if wanted.dates:
         facts = facts._replace(dates=tuple(_dates(document)))
     if wanted.images:
-        facts = facts._replace(images=images_in(content_of(parse(page[:INSPECTED_BYTES]), wanted)))
+        facts = facts._replace(images=images_in(content_of(parse(start), wanted)))
     if with_fingerprint and (len(page) <= _MAX_TAGS or page.count(b"<") <= _MAX_TAGS):
         whole = parse(page) if len(page) > INSPECTED_BYTES else document
         facts = facts._replace(fingerprint=fingerprint_of(whole, path, facts.canonical, wanted))
     return facts
+
+
+def _head_alone(page: bytes) -> Document | None:
+    """None if the rest could bear on the directives. It seldom can, and is most of the work."""
+    end = page.find(b"</head>")
+    if end < 0 or _DIRECTIVE_TAG.search(page, end) or b"<noscript" in page[:end].lower():
+        return None
+    head = parse(page[:end])
+    return None if any(error.code == "eof-in-tag" for error in head.errors) else head
 
 
 def _directives(document: Document) -> Facts:

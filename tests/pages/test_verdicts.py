@@ -28,6 +28,8 @@ def verdict(site, text, **options):
         ("<META NAME='ROBOTS' CONTENT='NOFOLLOW, NOINDEX'>", "noindex"),
         ("<meta name=googlebot content=none>", "noindex"),
         (f"<div></div>{NOINDEX}", "noindex"),
+        ('<meta name="robots" content="noindex" title="<b></head>">', "noindex"),
+        (f"</head><body>{NOINDEX.upper()}", "noindex"),
         (f"<!-- {NOINDEX} -->", "/d/a.html"),
         (f"<script>x = '</head>{NOINDEX}'</script>", "/d/a.html"),
         (f"<template>{NOINDEX}</template>", "/d/a.html"),
