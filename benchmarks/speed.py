@@ -5,18 +5,18 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks import peers, watching
-from benchmarks.bench import PROGRAMS, Bench, Command, Row, cost_of, faster, find, memory, race, slower
+from benchmarks.bench import PROGRAMS, Bench, Command, Row, cost_of, duration, faster, find, memory, race, slower
 from benchmarks.sites import MILLION
 
 
 def first_build(bench: Bench) -> Iterator[Row]:
     root = bench.sites.usual()
-    floor, ours = race(_warm_find(root), _by_names(bench, root), before=bench.clear)
+    others = peers.listers(bench, root) if bench.has_peers else {}
+    floor, ours, *theirs = race(_warm_find(root), _by_names(bench, root), *others.values(), before=bench.clear)
     work = f"First build, {bench.sites.size(MILLION):,} files, `--no-inspect`"
     yield slower(work, ours.seconds, "`find`", floor.seconds, 2.5)
-    for name, command in peers.listers(bench, root).items() if bench.has_peers else ():
-        (theirs,) = race(command, rounds=1, before=bench.clear)
-        yield faster(ours.seconds, name, theirs.seconds, 2.5)
+    for name, cost in zip(others, theirs, strict=True):
+        yield faster(ours.seconds, name, cost.seconds, 2.5)
 
 
 def build_again(bench: Bench) -> Iterator[Row]:
@@ -27,12 +27,12 @@ def reading_pages(bench: Bench) -> Iterator[Row]:
     root = bench.sites.usual(100_000)
     cat = ["sh", "-c", 'find "$0" -type f -print0 | xargs -0 cat', str(root)]
     cost_of(cat)
-    floor, ours = race(cat, bench.fsmap("build", root), before=bench.clear)
+    others = [peers.gulp_sitemap(bench, root)] if bench.has_peers else []
+    floor, ours, *theirs = race(cat, bench.fsmap("build", root), *others, before=bench.clear)
     work = f"First build, {bench.sites.size(100_000):,} pages, each parsed"
     yield slower(work, ours.seconds, r"`find \| xargs cat`", floor.seconds, 1.5)
-    if bench.has_peers:
-        (theirs,) = race(peers.gulp_sitemap(bench, root), rounds=1, before=bench.clear)
-        yield faster(ours.seconds, "gulp-sitemap", theirs.seconds, 5)
+    for cost in theirs:
+        yield faster(ours.seconds, "gulp-sitemap", cost.seconds, 5)
 
 
 def odd_shapes(bench: Bench) -> Iterator[Row]:
@@ -63,11 +63,12 @@ def small_site(bench: Bench) -> Iterator[Row]:
 
 def ten_times_the_size(bench: Bench) -> Iterator[Row]:
     root, huge = bench.sites.usual(), bench.sites.usual(10 * MILLION)
-    race(find(root), find(huge), rounds=1)
-    (usual,) = race(_by_names(bench, root), before=bench.clear)
-    (ours,) = race(_by_names(bench, huge), rounds=1, before=bench.clear)
+    commands = _warm_find(root), _by_names(bench, root), _warm_find(huge), _by_names(bench, huge)
+    floor, usual, huge_floor, ours = race(*commands, before=bench.clear)
     work = f"{bench.sites.size(10 * MILLION):,} files, `--no-inspect`"
     yield slower(work, ours.seconds, "a tenth of them", usual.seconds, 12)
+    growth = f"{huge_floor.seconds / floor.seconds:.2f}x"
+    yield Row("", "", f"`find`: {duration(huge_floor.seconds)}, and {duration(floor.seconds)} for a tenth", growth)
     yield memory("Its largest process", ours.megabytes)
     yield memory("The same under `watch`", watching.watch(bench, 10 * MILLION, "--no-inspect").megabytes)
 
