@@ -28,6 +28,9 @@ _WITHOUT_EFFECT = {
     *("allow_shrink", "changes", "previous", "state_dir", "robots_line", "indexnow_endpoint", "ping"),
     *("strict", "jobs", "cache", "cache_dir", "poll", "rescan"),
 }
+# An install from git can bring new code under the same version number. Read on import, since the files may later be
+# replaced or out of reach.
+_CODE_STAMP = sorted(path.stat().st_mtime_ns for path in Path(__file__).parent.parent.glob("**/*.py"))
 
 
 class Cache:
@@ -98,15 +101,10 @@ def _begin_in_file(path: Path) -> sqlite3.Connection | None:
 def _cache_file(settings: Settings) -> Path | None:
     """One for each root and each set of settings, so that no run meets rows that were made under other rules."""
     root = xxh3_64_hexdigest(os.fsencode(settings.root.absolute()))
-    rules = (__version__, _code_stamp(), sys.version_info[:2], settings.model_dump(exclude=_WITHOUT_EFFECT))
+    rules = (__version__, _CODE_STAMP, sys.version_info[:2], settings.model_dump(exclude=_WITHOUT_EFFECT))
     if not (folder := settings.cache_dir or user_folder("cache")):
         return None
     return folder.absolute() / f"fsmap-{root}-{xxh3_64_hexdigest(ascii(rules).encode())}.sqlite"
-
-
-def _code_stamp() -> list[int]:
-    """An install from git can bring new code under the same version number."""
-    return sorted(path.stat().st_mtime_ns for path in Path(__file__).parent.parent.glob("**/*.py"))
 
 
 def _mark_use(path: Path) -> None:

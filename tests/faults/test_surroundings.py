@@ -2,8 +2,10 @@
 
 import os
 import random
+import shutil
 import sqlite3
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import closing
@@ -266,3 +268,12 @@ def test_eight_builds_at_once(site, tmp_path):
     assert [url for url, date in site.entries() if date != dates[url]] == ["/p1.html"]
     assert len(log.read_text().splitlines()) == 1
     assert set(os.listdir(site.root)) - {*NAMES, "a", "b"} == {"sitemap.xml", *site.index()}
+
+
+def test_a_cache_belongs_to_the_code_that_a_process_loaded(site, tmp_path):
+    shutil.copytree(Path(fsmap.__file__).parent, tmp_path / "fsmap")
+    build = f"fsmap.build({str(site.add('a.html').root)!r}, base_url={BASE!r}, cache_dir='caches')"
+    program = f"import os, fsmap; {build}; os.utime('fsmap/__init__.py'); {build}"
+    for processes in (1, 2):
+        subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
+        assert len(list(tmp_path.glob("caches/*.sqlite"))) == processes
