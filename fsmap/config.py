@@ -29,12 +29,15 @@ def load_settings(flags: Mapping[str, object], file: Path | None = None, **defau
     """`flags` holds None for each flag that was not given. `defaults` are the command's own."""
     values = dict(defaults)
     places: dict[str, str] = {}
+    exclude_places: dict[str, str] = {}
     for field, value, place in (*_from_file(file), *_from_variables(), *_from_flags(flags)):
         earlier = values.get(field)
         values[field] = [*_as_list(earlier), *_as_list(value)] if field == "exclude" and earlier else value
         places[key_of(field)] = place
+        if field == "exclude":
+            exclude_places |= dict.fromkeys(map(str, _as_list(value)), place.rpartition(": ")[0] or place)
     try:
-        return Settings(**values)
+        return Settings(**values).with_exclude_places(exclude_places)
     except SettingError as error:
         key, _, inner_key = error.key.partition(".")
         if key not in places:

@@ -7,7 +7,16 @@ from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PrivateAttr,
+    ValidationError,
+    model_validator,
+)
 
 from fsmap.errors import UsageError
 from fsmap.urls import origin_of, resolve
@@ -182,9 +191,9 @@ def _key(text: str) -> str:
 
 _T = TypeVar("_T")
 Many = Annotated[tuple[_T, ...], BeforeValidator(_one_or_more)]
-Listed = Annotated[tuple[_T, ...], BeforeValidator(_comma_separated)]
+CommaList = Annotated[tuple[_T, ...], BeforeValidator(_comma_separated)]
 Word = Annotated[_T, BeforeValidator(_word)]
-Place = Annotated[Path, BeforeValidator(_path)]
+UserPath = Annotated[Path, BeforeValidator(_path)]
 WebUrl = Annotated[str, AfterValidator(_web_url)]
 Count = Annotated[int, Field(ge=1, le=PROTOCOL_MAX_URLS), BeforeValidator(_not_a_switch)]
 Size = Annotated[int, Field(ge=1, le=PROTOCOL_MAX_BYTES), BeforeValidator(_not_a_switch)]
@@ -199,8 +208,8 @@ def _setting(default: object, group: str, metavar: str, description: str) -> Any
     return Field(default, description=description, json_schema_extra={"group": group, "metavar": metavar})
 
 
-class Rule(BaseModel):
-    """A priority or change frequency for the pages that match a gitignore pattern."""
+class PagePriority(BaseModel):
+    """A `[[rules]]` table: a priority or change frequency for the pages that match a gitignore pattern."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
@@ -222,20 +231,20 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
-    root: Place = _setting(..., ESSENTIALS, "ROOT", "The web root: the folder that the server serves.")
+    root: UserPath = _setting(..., ESSENTIALS, "ROOT", "The web root: the folder that the server serves.")
     base_url: Annotated[str, AfterValidator(_base_url)] = _setting(
         ..., ESSENTIALS, "URL", "Where the root is served, like https://example.com."
     )
-    out: Place | None = _setting(None, ESSENTIALS, "DIR", "Write the sitemap here instead of into the root.")
+    out: UserPath | None = _setting(None, ESSENTIALS, "DIR", "Write the sitemap here instead of into the root.")
     exclude: Many[str] = _setting((), ESSENTIALS, "PATTERN", "Leave out what this gitignore pattern matches.")
-    lastmod: Annotated[Listed[str], AfterValidator(_date_sources)] | None = _setting(
+    lastmod: Annotated[CommaList[str], AfterValidator(_date_sources)] | None = _setting(
         None,
         ESSENTIALS,
         "SOURCES",
         "Where dates come from, in order: mtime (the default), git, meta, content; or none.",
     )
 
-    ext: Annotated[Listed[Annotated[str, AfterValidator(_extension)]], Field(min_length=1)] = _setting(
+    ext: Annotated[CommaList[Annotated[str, AfterValidator(_extension)]], Field(min_length=1)] = _setting(
         ("html", "htm", "xhtml", "shtml", "pdf"), PAGES, "EXT", "Files with this extension are pages."
     )
     index_name: Many[Annotated[str, AfterValidator(_file_name)]] = _setting(
@@ -245,14 +254,14 @@ class Settings(BaseModel):
     index_urls: UrlStyle = _setting(
         "slash", PAGES, "STYLE", "List a/index.html as /a/ (slash), /a (bare) or /a/index.html (keep)."
     )
-    ignore_file: Many[Place] = _setting((), PAGES, "FILE", "A file of gitignore patterns, relative to the root.")
+    ignore_file: Many[UserPath] = _setting((), PAGES, "FILE", "A file of gitignore patterns, relative to the root.")
     symlinks: Word[Literal["inside", "all", "none"]] = _setting(
         "inside", PAGES, "WHICH", "Follow links whose target is inside the root, all links, or none."
     )
     inspect: bool = _setting(True, PAGES, "", "Look in pages for noindex, redirects and canonical links.")
     obey_canonical: bool = _setting(True, PAGES, "", "Obey canonical links.")
     obey_robots: bool = _setting(True, PAGES, "", "Obey robots.txt.")
-    extra_urls: Place | None = _setting(
+    extra_urls: UserPath | None = _setting(
         None, PAGES, "FILE", "URLs with no file behind them: one a line, then an optional date."
     )
 
@@ -262,7 +271,7 @@ class Settings(BaseModel):
     )
     content_selector: str | None = _setting(None, DATES, "CSS", "What counts as a page's content.")
     content_ignore: str | None = _setting(None, DATES, "CSS", "What, within the content, does not count.")
-    state_dir: Place | None = _setting(None, DATES, "DIR", "Where to keep a copy of what was last published.")
+    state_dir: UserPath | None = _setting(None, DATES, "DIR", "Where to keep a copy of what was last published.")
 
     name: Annotated[str, AfterValidator(_stem)] = _setting("sitemap", OUTPUT, "STEM", "How the files' names start.")
     urls_per_part: Count = _setting(4000, OUTPUT, "N", "Cut a larger site into parts of about this many URLs.")
@@ -277,15 +286,15 @@ class Settings(BaseModel):
         None, OUTPUT, "N", "Keep up to N new and changed URLs in a part of their own."
     )
     extra_sitemap: Many[WebUrl] = _setting((), OUTPUT, "URL", "Another sitemap to name in the index.")
-    locales: Annotated[Listed[Locale], AfterValidator(_each_language_once)] = _setting(
+    locales: Annotated[CommaList[Locale], AfterValidator(_each_language_once)] = _setting(
         (), OUTPUT, "LIST", "Link the same-named pages in these language folders: en,de or en=.,zh-Hans=cn."
     )
     images: bool = _setting(False, OUTPUT, "", "List the images in each page's content.")
     allow_shrink: bool = _setting(False, OUTPUT, "", "Publish although most URLs are gone.")
-    rules: tuple[Rule, ...] = ()
+    rules: tuple[PagePriority, ...] = ()
 
     robots_line: bool = _setting(False, ANNOUNCING, "", "Keep a Sitemap: line in robots.txt.")
-    changes: Place | None = _setting(
+    changes: UserPath | None = _setting(
         None, ANNOUNCING, "FILE", "Append each added, changed and removed URL to this log."
     )
     indexnow_key: Annotated[Annotated[str, AfterValidator(_key)] | None, Field(repr=False)] = _setting(
@@ -301,10 +310,12 @@ class Settings(BaseModel):
         None, RUNNING, "N", "How many processes scan a large site. By default, one for each usable core."
     )
     cache: bool = _setting(True, RUNNING, "", "Remember what pages said, to skip them while they stay the same.")
-    cache_dir: Place | None = _setting(None, RUNNING, "DIR", "Where to keep the cache.")
+    cache_dir: UserPath | None = _setting(None, RUNNING, "DIR", "Where to keep the cache.")
 
     poll: Seconds | None = _setting(None, WATCHING, "SECONDS", "Scan this often instead of using events.")
     rescan: Seconds = _setting(300, WATCHING, "SECONDS", "Scan this often beside the events, in case one was lost.")
+
+    _exclude_places: dict[str, str] = PrivateAttr(default_factory=dict)
 
     def __init__(self, **values: Any) -> None:
         try:
@@ -312,6 +323,19 @@ class Settings(BaseModel):
         except ValidationError as error:
             # A misspelt key explains a missing one, so it comes first.
             raise _explained(min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")) from None
+
+    def place_of_exclude(self, pattern: str) -> str:
+        """Where the pattern was given: the flag, a variable, or a line of the settings file."""
+        return self._exclude_places.get(pattern, "--exclude")
+
+    def with_exclude_places(self, places: dict[str, str]) -> Self:
+        copy = self.model_copy()
+        copy._exclude_places = {pattern: place for pattern, place in places.items() if place != "--exclude"}
+        return copy
+
+    @property
+    def is_at_top_of_host(self) -> bool:
+        return self.base_url == f"{origin_of(self.base_url)}/"
 
     @property
     def out_folder(self) -> Path:
@@ -353,7 +377,7 @@ def _explained(error: "ErrorDetails") -> SettingError:
     key = ".".join(names)
     match error["type"]:
         case "extra_forbidden":
-            problem = _unknown(names[-1], (Rule if len(names) > 1 else Settings).model_fields)
+            problem = _unknown(names[-1], (PagePriority if len(names) > 1 else Settings).model_fields)
         case "missing":
             problem = "it is required."
         case "value_error":

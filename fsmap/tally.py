@@ -1,4 +1,4 @@
-"""Counts and grouped warnings, which add up from runs to the whole site in bounded space."""
+"""Counts and grouped messages, which add up from batches to the whole site in bounded space."""
 
 from dataclasses import dataclass, field
 
@@ -6,7 +6,8 @@ EXAMPLES = 3
 
 SKIPPED = "skipped"  # by reason
 WARNED = "warned"  # by topic
-EXCLUDED = "excluded"  # by --exclude pattern
+HINTED = "hinted"  # by topic
+EXCLUDED = "excluded"  # by exclude pattern
 CANONICAL = "canonical"  # by the origin that the link names
 
 
@@ -23,6 +24,11 @@ class Tally:
         if example:
             self._keep(topic, [example])
 
+    def hint(self, topic: str, example: str = "") -> None:
+        self.count(HINTED, topic)
+        if example:
+            self._keep(topic, [example])
+
     def add(self, other: "Tally") -> None:
         for (kind, subject), times in other.counts.items():
             self.count(kind, subject, times)
@@ -32,10 +38,11 @@ class Tally:
     def of(self, kind: str) -> dict[str, int]:
         return {subject: times for (other, subject), times in sorted(self.counts.items()) if other == kind}
 
-    def warnings(self) -> list[str]:
+    def messages(self, kind: str) -> list[str]:
+        """The warnings or the hints, each with a few examples."""
         return [
             f"{topic}: {some(self.examples[topic], times)}" if topic in self.examples else topic
-            for topic, times in self.of(WARNED).items()
+            for topic, times in self.of(kind).items()
         ]
 
     def _keep(self, topic: str, examples: list[str]) -> None:

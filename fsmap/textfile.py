@@ -1,4 +1,4 @@
-"""Reads the text files that users write: settings, patterns and lists of URLs."""
+"""Reads the text files that users write: settings, rules and lists of URLs."""
 
 import os
 import stat
@@ -8,26 +8,44 @@ from fsmap.errors import UsageError, cause
 MEGABYTE = 1024 * 1024
 
 
+class SpecialFileError(OSError):
+    """The path names a folder, a pipe or a device. Opening a pipe would wait for ever."""
+
+
 def name_bytes(text: str) -> bytes:
     """A file name or pattern that a user wrote, as it is on disk. Unlike `os.fsencode`, it ignores the locale."""
     return text.encode("utf-8", "surrogateescape")
 
 
-def read_text(path: str | os.PathLike[str], what: str, max_bytes: int = MEGABYTE, max_lines: int = 1_000_000) -> str:
-    """The file's text, with `\\n` line ends. `what` is its name in messages."""
+def read_start(path: str | bytes | os.PathLike[str], max_bytes: int = MEGABYTE) -> bytes:
+    """The file's bytes, up to one more than `max_bytes`, so that the caller can tell that it is too long."""
+    if not stat.S_ISREG(os.stat(path).st_mode):
+        raise SpecialFileError("it is not an ordinary file")
+    with open(path, "rb") as file:
+        return file.read(max_bytes + 1)
+
+
+def read_text(path: str | os.PathLike[str], kind: str, max_bytes: int = MEGABYTE) -> str:
+    """The file's text, with `\\n` line ends. `kind` is what messages call it, like "settings file"."""
     try:
-        if not stat.S_ISREG(os.stat(path).st_mode):
-            raise UsageError(f"The {what} {path} is not an ordinary file. Name a text file.")
-        with open(path, "rb") as file:
-            data = file.read(max_bytes + 1)
+        return decode_text(read_start(path, max_bytes), os.fspath(path), kind, max_bytes)
     except OSError as error:
-        raise UsageError(f"Cannot read the {what} {path}: {cause(error)}. Check its path and permissions.") from error
+        raise unreadable(os.fspath(path), kind, error) from error
+
+
+def unreadable(name: str, kind: str, error: OSError) -> UsageError:
+    if isinstance(error, SpecialFileError):
+        return UsageError(f"The {kind} {name} is not an ordinary file. Name a text file.")
+    return UsageError(f"Cannot read the {kind} {name}: {cause(error)}. Check its path and permissions.")
+
+
+def decode_text(data: bytes, name: str, kind: str, max_bytes: int = MEGABYTE, max_lines: int = 1_000_000) -> str:
     if len(data) > max_bytes:
-        raise UsageError(f"The {what} {path} is over the limit of {max_bytes // MEGABYTE} MB. Shorten it.")
+        raise UsageError(f"The {kind} {name} is over the limit of {max_bytes // MEGABYTE} MB. Shorten it.")
     text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
     if text.count("\n", 0, -1) >= max_lines:
-        raise UsageError(f"The {what} {path} is over the limit of {max_lines:,} lines. Shorten it.")
-    if undecoded := [place for sign in "\ufffd\0" if (place := text.find(sign)) >= 0]:
+        raise UsageError(f"The {kind} {name} is over the limit of {max_lines:,} lines. Shorten it.")
+    if undecoded := [position for sign in "\ufffd\0" if (position := text.find(sign)) >= 0]:
         line = text.count("\n", 0, min(undecoded)) + 1
-        raise UsageError(f"{path}:{line}: this is not UTF-8 text. Save the {what} as UTF-8.")
+        raise UsageError(f"{name}:{line}: this is not UTF-8 text. Save the {kind} as UTF-8.")
     return text

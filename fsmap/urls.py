@@ -1,7 +1,7 @@
 """URLs as a browser resolves them and as RFC 3986 spells them."""
 
 import re
-from urllib.parse import quote, quote_from_bytes
+from urllib.parse import quote, quote_from_bytes, urlsplit
 
 import ada_url
 
@@ -36,6 +36,11 @@ def resolve(reference: str, base: str | None = None) -> str | None:
 def origin_of(url: str) -> str:
     """Scheme, host and port of a resolved URL."""
     return url[: url.index("/", len("https://"))]
+
+
+def host_of(url: str) -> str:
+    """The host with any port, and without any password."""
+    return urlsplit(url).netloc.rpartition("@")[2]
 
 
 def without_spelling(path: str) -> str:

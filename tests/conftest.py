@@ -4,6 +4,7 @@ from http.server import ThreadingHTTPServer
 
 import pytest
 
+from fsmap.scan.cache import Cache
 from tests.support import Site
 
 
@@ -11,9 +12,11 @@ from tests.support import Site
 def own_home(tmp_path, monkeypatch):
     """No test sees the settings, caches, proxies or git set-up of whoever runs it."""
     for name in list(os.environ):
+        if name == "FSMAP_NO_SHORTCUTS":
+            continue
         if name.startswith(("FSMAP_", "GIT_", "GITHUB_")) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
-    for name in ("SOURCE_DATE_EPOCH", "NOTIFY_SOCKET", "NO_COLOR", "FORCE_COLOR"):
+    for name in ("CI", "SOURCE_DATE_EPOCH", "NOTIFY_SOCKET", "NO_COLOR", "FORCE_COLOR"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "home/cache"))
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "home/state"))
@@ -23,6 +26,22 @@ def own_home(tmp_path, monkeypatch):
         monkeypatch.setenv(f"GIT_{role}_NAME", "test")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.com")
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def trusted_cache(request, monkeypatch):
+    """A fault in the cache's logic only costs a rescan, so no result would show it. Hence this."""
+    faults, abandon = [], Cache.abandon
+    monkeypatch.setattr(Cache, "abandon", lambda cache, fault: faults.append(fault) or abandon(cache, fault))
+    yield
+    assert not faults or request.node.get_closest_marker("damages_cache"), f"the cache was abandoned: {faults!r}"
+
+
+@pytest.fixture(autouse=True)
+def checked_builds(request, monkeypatch):
+    """The second build switches the shortcuts off for the whole process, so it cannot run beside a watch."""
+    if request.node.get_closest_marker("once") or "watch" in request.fixturenames:
+        monkeypatch.setattr(Site, "is_checked", False)
 
 
 @pytest.fixture

@@ -15,6 +15,10 @@ from xml.etree import ElementTree
 import pytest
 
 import fsmap
+from fsmap import shortcuts
+from fsmap.dates.clock import Clock
+from fsmap.scan.cache import ABANDONED
+from fsmap.sitemap.publish import Staging
 
 PROJECT = Path(__file__).parent.parent
 BASE = "https://e.test"
@@ -55,8 +59,8 @@ def _schema(path):
     return etree.XMLSchema(etree.parse(path))
 
 
-def run(*arguments, env=None, **options):
-    """Runs the real command. A traceback is always a failure."""
+def run(*arguments, env=None, may_abandon_cache=False, **options):
+    """Runs the real command. A traceback is always a failure, and so is a rescan that hides a wrong cache."""
     done = subprocess.run(
         [*FSMAP, *map(str, arguments)],
         env={**os.environ, "PYTHONUTF8": "1", "COLUMNS": "200", **(env or {})},
@@ -65,6 +69,7 @@ def run(*arguments, env=None, **options):
         **{"timeout": 120, **options},
     )
     assert "Traceback" not in done.stderr, done.stderr
+    assert may_abandon_cache or ABANDONED not in done.stderr, done.stderr
     return done
 
 
@@ -110,7 +115,19 @@ def listed_in(path):
     return tree.tag == NS + "sitemapindex", rows
 
 
+def without_shortcuts(settings):
+    """The summary of a build with no cache and no shortcut, and the files that it would write. It writes none."""
+    files, add = {}, Staging.add
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(shortcuts, "ENABLED", False)
+        patch.setattr(Staging, "add", lambda self, *file, **more: files.update([file[:2]]) or add(self, *file, **more))
+        summary = fsmap.build(settings.model_copy(update={"cache": False, "jobs": 1}), check=True)
+    return summary, {name: files[name] for name in summary.files}
+
+
 class Site:
+    is_checked = True  # turned off by the `once` marker, for tests that count or break what a build does
+
     def __init__(self, root, out=None):
         self.root = root
         self.out = out or root
@@ -134,7 +151,17 @@ class Site:
         return fsmap.Settings(**{"root": self.root, "base_url": BASE, "out": self.out, **values})
 
     def build(self, **values):
-        return fsmap.build(self.settings(**values))
+        """Builds the site, and checks that it would get the same bytes with every shortcut and cache off."""
+        if not self.is_checked:
+            return fsmap.build(self.settings(**values))
+        with pytest.MonkeyPatch.context() as patch:
+            clock = Clock.read()
+            patch.setattr(Clock, "read", lambda: clock)
+            expected, files = without_shortcuts(self.settings(**values))
+            summary = fsmap.build(self.settings(**values))
+        assert summary == expected
+        assert {name: xml_of(self.out / name).replace(b"\r\n", b"\n") for name in summary.files} == files
+        return summary
 
     def run(self, command, *arguments, **options):
         return run(command, self.root, "--base-url", BASE, "--out", self.out, *arguments, **options)

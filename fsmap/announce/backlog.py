@@ -5,9 +5,6 @@ throughout, makes the readers take turns.
 """
 
 import json
-import os
-import shutil
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
@@ -17,9 +14,9 @@ from pathlib import Path
 from xxhash import xxh3_64
 
 from fsmap.announce.changelog import check_is_file
+from fsmap.atomic import StagedFile, sync_folder
 from fsmap.errors import FsmapError, cause
 from fsmap.locks import locked
-from fsmap.staging import stage, sync_folder
 from fsmap.textfile import MEGABYTE
 from fsmap.urls import resolve
 
@@ -90,9 +87,8 @@ def _remove(path: Path, size: int, digest: bytes, is_done: Iterable[bool]) -> No
         if _digest(path, size) != digest:
             raise FsmapError(f"{path} was edited while its URLs were sent, so none was removed from it. Run again.")
         with path.open("rb") as file:
-            staged = stage(path, (line for line, done in zip_longest(file, is_done) if not done))
-        _copy_access(path, staged)
-        staged.replace(path)
+            staged = StagedFile(path, (line for line, done in zip_longest(file, is_done) if not done))
+        staged.put_in_place()
         sync_folder(path.parent)
 
 
@@ -111,12 +107,3 @@ def _digest(path: Path, size: int) -> bytes:
         while chunk := file.read(min(size - file.tell(), MEGABYTE)):
             digest.update(chunk)
     return digest.digest()
-
-
-def _copy_access(old: Path, new: Path) -> None:
-    """Root's cron may drain a log that another user's watch must still be able to append to."""
-    shutil.copymode(old, new)
-    if sys.platform != "win32":
-        with suppress(PermissionError):
-            os.chown(new, -1, old.stat().st_gid)
-            os.chown(new, old.stat().st_uid, -1)

@@ -1,22 +1,20 @@
 """One call to a search engine, tried again for a bounded time while the failure may pass."""
 
 import time
-from collections.abc import Callable
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 from fsmap import web
 from fsmap.errors import FsmapError
+from fsmap.progress import Say
+from fsmap.urls import host_of
 
 PAUSES = (1, 3)  # the seconds before the second try, and the third
 PATIENCE_SECONDS = 30  # no try starts later than this after the first
 TOO_MANY_REQUESTS = 429
 _READ_BYTES = 4096
 
-Say = Callable[[str], None]
 
-
-class Answer(NamedTuple):
+class Reply(NamedTuple):
     status: int  # 0 where none came
     text: str  # the opening of a refusal's body, or why no answer came
     retry_after: int | None = None
@@ -33,12 +31,7 @@ class NotDeliveredError(FsmapError):
     """An engine refused, or did not answer."""
 
 
-def host_of(url: str) -> str:
-    """With the port, and without any password."""
-    return urlsplit(url).netloc.rpartition("@")[2]
-
-
-def call(url: str, say: Say, json_body: bytes | None = None) -> Answer:
+def call(url: str, say: Say, json_body: bytes | None = None) -> Reply:
     """The last answer to a POST of the body, or without one to a GET."""
     deadline = time.monotonic() + PATIENCE_SECONDS
     answer = _try(url, json_body)
@@ -52,7 +45,7 @@ def call(url: str, say: Say, json_body: bytes | None = None) -> Answer:
     return answer
 
 
-def usual_fix(answer: Answer) -> str | None:
+def usual_fix(answer: Reply) -> str | None:
     """For the failures that mean the same from any engine."""
     if not answer.status:
         return "Check the address, the network and any proxy variables, and run again."
@@ -63,7 +56,7 @@ def usual_fix(answer: Answer) -> str | None:
     return None
 
 
-def _pause_after(answer: Answer, usual: int) -> int | None:
+def _pause_after(answer: Reply, usual: int) -> int | None:
     """None where another try would not help."""
     if answer.status == TOO_MANY_REQUESTS:
         return answer.retry_after  # unless it names a time, IndexNow wants ten minutes
@@ -72,7 +65,7 @@ def _pause_after(answer: Answer, usual: int) -> int | None:
     return None
 
 
-def _try(url: str, json_body: bytes | None) -> Answer:
+def _try(url: str, json_body: bytes | None) -> Reply:
     if json_body is None:
         request = web.request("GET", url, redirects=5)
     else:  # a redirect could take the key to another host, or turn the POST into a GET that "succeeds"
@@ -85,6 +78,6 @@ def _try(url: str, json_body: bytes | None) -> Answer:
                 for chunk in web.body_of(response):
                     if len(body := body + chunk) > _READ_BYTES:
                         break
-            return Answer(response.status, body.decode(errors="replace"), int(wait[:9]) if wait.isdecimal() else None)
+            return Reply(response.status, body.decode(errors="replace"), int(wait[:9]) if wait.isdecimal() else None)
     except web.UnreachableError as error:
-        return Answer(0, str(error))
+        return Reply(0, str(error))

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from textwrap import shorten
 from urllib.parse import urlsplit
 
-from fsmap.announce.calls import Answer, NotDeliveredError, Say, call, host_of, usual_fix
+from fsmap.announce.calls import NotDeliveredError, Reply, call, usual_fix
 from fsmap.announce.key import key_file_name, without_key
+from fsmap.progress import Say
 from fsmap.settings import Settings
+from fsmap.urls import host_of
 
 URLS_PER_REQUEST = 10_000
 _ACCEPTED = (200, 202)  # 202: the key is still to be checked
@@ -32,7 +34,7 @@ def submit(settings: Settings, key: str, urls: list[str], say: Say) -> Iterator[
         yield batch
 
 
-def _refusal(settings: Settings, answer: Answer, key_url: str) -> str:
+def _refusal(settings: Settings, answer: Reply, key_url: str) -> str:
     fixes = {
         400: "It found the request malformed. Check --indexnow-endpoint, and the URLs in the log.",
         403: f"It could not confirm the key. Build with the same key, upload, and check that {key_url} is served.",

@@ -2,8 +2,9 @@
 
 from urllib.parse import quote
 
-from fsmap.announce.calls import NotDeliveredError, Say, call, host_of, usual_fix
-from fsmap.urls import resolve
+from fsmap.announce.calls import NotDeliveredError, call, usual_fix
+from fsmap.progress import Say
+from fsmap.urls import host_of, resolve
 
 
 def ping(template: str, sitemap_url: str, say: Say) -> None:

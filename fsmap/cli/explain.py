@@ -5,9 +5,9 @@ import typer
 
 from fsmap.cli.options import LOOKING, with_settings, with_terminal
 from fsmap.cli.terminal import Terminal
-from fsmap.engine.explanation import Listed, explain
-from fsmap.engine.preview import with_preview
-from fsmap.scan.folders import Skip
+from fsmap.queries.explain import ListedAt, explain
+from fsmap.queries.preview import with_preview
+from fsmap.scan.skips import Skip
 from fsmap.settings import Settings
 
 Target = Annotated[str, typer.Argument(metavar="TARGET", help="A file under the root, or a URL.", show_default=False)]
@@ -22,12 +22,12 @@ def command(target: Target, settings: Settings, terminal: Terminal) -> None:
     terminal.data(*(_left_out(verdict) if isinstance(verdict, Skip) else _listed(verdict)))
 
 
-def _listed(verdict: Listed) -> list[str]:
-    path, entry, source, _ = verdict.page
+def _listed(verdict: ListedAt) -> list[str]:
+    path, url, date, source = verdict.page
     return [
-        f"{os.fsdecode(path) if path else entry.url} is listed",
-        f"  URL:   {entry.url}",
-        f"  Date:  {entry.lastmod} (from {source})" if entry.lastmod else "  Date:  none",
+        f"{os.fsdecode(path) if path else url} is listed",
+        f"  URL:   {url}",
+        f"  Date:  {date} (from {source})" if date else "  Date:  none",
         f"  Part:  {verdict.file}",
     ]
 

@@ -5,8 +5,9 @@ import typer
 from fsmap.cli.options import PUBLISHING, Json, with_settings, with_terminal
 from fsmap.cli.summary import print_summary
 from fsmap.cli.terminal import Terminal
-from fsmap.engine.staged import staged_tree, staging_command
 from fsmap.engine.update import Engine
+from fsmap.hook.repository import staging_command
+from fsmap.hook.staged import staged_tree
 from fsmap.settings import Settings
 
 

@@ -11,13 +11,13 @@ import typer
 from fsmap.cli.options import with_terminal
 from fsmap.cli.terminal import Terminal
 from fsmap.errors import FsmapError, UsageError, cause
+from fsmap.init.base_url import CANONICALS, Claim, checked_base_url, find_claims, github_pages_claim
+from fsmap.init.canonicals import base_of_canonicals
+from fsmap.init.conventions import guess_conventions
+from fsmap.init.guess import Guess
+from fsmap.init.project import Project
+from fsmap.init.settings_file import text_of
 from fsmap.settings import SettingError
-from fsmap.setup.base_url import CANONICALS, Claim, checked_base_url, find_claims, github_pages_claim
-from fsmap.setup.canonicals import base_of_canonicals
-from fsmap.setup.guess import Guess
-from fsmap.setup.habits import guess_habits
-from fsmap.setup.project import Project
-from fsmap.setup.settings_file import text_of
 
 SETTINGS_FILE = Path("fsmap.toml")
 
@@ -42,7 +42,7 @@ def command(*, root: Root = None, base_url: BaseUrl = None, terminal: Terminal) 
         folder = Path(str(root_guess.value))
         claims = find_claims(project, folder, base_of_canonicals(folder))
         url_guess = _choose_base_url(claims, folder, base_url, terminal)
-        guesses = [root_guess, url_guess, *guess_habits(project, folder)]
+        guesses = [root_guess, url_guess, *guess_conventions(project, folder)]
     finally:
         for warning in project.files.warnings.values():
             terminal.warn(warning)

@@ -8,7 +8,7 @@ import typer
 
 from fsmap.cli.options import LOOKING, Json, with_settings, with_terminal
 from fsmap.cli.terminal import Terminal
-from fsmap.engine.preview import Preview, with_preview
+from fsmap.queries.preview import Preview, with_preview
 from fsmap.settings import ESSENTIALS, Settings
 
 Skipped = Annotated[
@@ -39,11 +39,11 @@ def command(settings: Settings, terminal: Terminal, skipped: Skipped = False, as
 
 
 def _pages(preview: Preview, as_json: bool) -> Iterator[str]:
-    for path, entry, _, _ in preview.pages():
+    for path, url, date, _ in preview.pages():
         if as_json:
-            yield json.dumps({"path": path and os.fsdecode(path), "url": entry.url, "lastmod": entry.lastmod or None})
+            yield json.dumps({"path": path and os.fsdecode(path), "url": url, "lastmod": date or None})
         else:
-            yield entry.url
+            yield url
 
 
 def _skips(preview: Preview, as_json: bool) -> Iterator[str]:

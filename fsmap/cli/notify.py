@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from fsmap.announce.backlog import Backlog, draining
-from fsmap.announce.calls import NotDeliveredError, host_of
+from fsmap.announce.calls import NotDeliveredError
 from fsmap.announce.indexnow import is_covered, submit
 from fsmap.announce.key import without_key
 from fsmap.announce.ping import ping
@@ -16,6 +16,7 @@ from fsmap.cli.terminal import Terminal
 from fsmap.errors import FsmapError, UsageError
 from fsmap.settings import SENDING, Settings
 from fsmap.tally import counted, some
+from fsmap.urls import host_of
 
 Log = Annotated[
     Path | None,

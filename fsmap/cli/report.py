@@ -5,7 +5,7 @@ import typer
 
 from fsmap.cli.options import LOOKING, with_settings, with_terminal
 from fsmap.cli.terminal import Terminal
-from fsmap.engine.preview import File, Preview, with_preview
+from fsmap.queries.preview import Preview, SitemapFile, with_preview
 from fsmap.report.census import Census, take_census
 from fsmap.report.destination import check_destination, exposure_warnings, write
 from fsmap.report.page import render
@@ -34,5 +34,5 @@ def command(settings: Settings, terminal: Terminal, to: To = Path("fsmap-report.
         raise typer.Exit(1)
 
 
-def _gather(preview: Preview) -> tuple[Census, list[File], list[str]]:
+def _gather(preview: Preview) -> tuple[Census, list[SitemapFile], list[str]]:
     return take_census(verdicts_of(preview)), preview.files, preview.warnings

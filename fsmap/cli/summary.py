@@ -1,7 +1,10 @@
 """Prints what an update did."""
 
+from dataclasses import replace
+
 from fsmap.cli.terminal import Terminal
 from fsmap.engine.summary import Summary
+from fsmap.rules.robotstxt import ROBOTS_FILE
 from fsmap.settings import Settings
 from fsmap.tally import counted, some
 
@@ -15,14 +18,22 @@ def print_summary(summary: Summary, settings: Settings, terminal: Terminal, as_j
     elif check:
         terminal.say(f"Out of date: {some(summary.written + summary.removed)}. Run without --check to update it.")
     else:
-        work = files_changed(summary)
-        terminal.say(f"{work[0].upper()}{work[1:]} in {settings.out_folder}{_unchanged(summary)}.")
+        terminal.say(_files_written(summary, settings))
     for name in summary.files:
         terminal.detail(f"  {settings.base_url}{name}{' (written)' * (name in summary.written and not check)}")
     for hint in summary.hints:
         terminal.hint(hint)
     if as_json:
         terminal.json(summary.as_json())
+
+
+def _files_written(summary: Summary, settings: Settings) -> str:
+    """robots.txt is kept in the root, wherever the sitemap goes."""
+    in_root = [name for name in summary.written if name == ROBOTS_FILE and settings.out_folder != settings.root]
+    in_out = replace(summary, written=[name for name in summary.written if name not in in_root])
+    clauses = [f"{files_changed(in_out)} in {settings.out_folder}"] if in_out.changed else []
+    text = ", and ".join([*clauses, *(f"wrote {name} in {settings.root}" for name in in_root)])
+    return f"{text[0].upper()}{text[1:]}{_unchanged(summary)}."
 
 
 def files_changed(summary: Summary) -> str:

@@ -4,15 +4,14 @@ import json
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 import typer
 
 from fsmap.printable import printable
-
-Progress = Callable[[int, int | None], None]  # how many are done, and of how many
+from fsmap.progress import Progress
 
 _CLOSED_PIPE = 141  # what a shell reports for a program that SIGPIPE ended
 _BAR_AFTER_SECONDS = 0.3

@@ -11,7 +11,7 @@ from fsmap.cli.terminal import Terminal
 from fsmap.errors import UsageError
 from fsmap.settings import RUNNING
 from fsmap.tally import EXAMPLES, counted
-from fsmap.validate.findings import Finding, Report
+from fsmap.validate.findings import Finding, Findings
 from fsmap.validate.locations import url_in
 from fsmap.validate.run import Fetching, validate
 
@@ -66,24 +66,24 @@ def _url(text: str) -> str:
 
 
 def _as_lines(finding: Finding, verbose: bool) -> Iterator[str]:
-    rule = finding.rule
+    check = finding.check
     examples = finding.examples if verbose else finding.examples[:EXAMPLES]
-    yield f"{rule.severity}: {rule.message} [{rule.name}]"
+    yield f"{check.severity}: {check.message} [{check.name}]"
     for file, line, detail in examples:
         yield f"  {file}{f':{line}' if line else ''}{f': {detail}' if detail else ''}"
     if more := finding.count - len(examples):
         yield f"  and {more:,} more{'' if verbose else ' (see --verbose)'}"
-    yield f"  fix: {rule.fix}"
+    yield f"  fix: {check.fix}"
 
 
-def _summary(report: Report) -> str:
+def _summary(report: Findings) -> str:
     fetched = f", and fetched {counted(report.pages, 'page')}" if report.pages else ""
     found = f"{counted(report.errors, 'error')}, {counted(report.warnings, 'warning')}"
     checked = f"{counted(report.urls, 'URL')} in {counted(report.sitemaps, 'file')}"
     return f"Checked {checked}{fetched}: {found if report.findings else 'no problems'}."
 
 
-def _as_json(report: Report) -> dict[str, object]:
+def _as_json(report: Findings) -> dict[str, object]:
     return {
         "valid": not report.errors,
         "sitemaps": report.sitemaps,
@@ -93,10 +93,10 @@ def _as_json(report: Report) -> dict[str, object]:
         "warnings": report.warnings,
         "findings": [
             {
-                "rule": finding.rule.name,
-                "severity": finding.rule.severity,
-                "message": finding.rule.message,
-                "fix": finding.rule.fix,
+                "rule": finding.check.name,
+                "severity": finding.check.severity,
+                "message": finding.check.message,
+                "fix": finding.check.fix,
                 "count": finding.count,
                 "examples": [{"file": file, "line": line, "detail": detail} for file, line, detail in finding.examples],
             }

@@ -5,12 +5,19 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from fsmap.git import Git
+from fsmap.scan.tree import SEPARATOR, Tree
 
 BEYOND_THE_CLONE = -1
 SHALLOW_WARNING = (
     "The clone is shallow, so git cannot date these pages (run `git fetch --unshallow`, or set fetch-depth: 0)"
 )
 _SUBMODULE = b"160000"
+
+
+def commit_dates_in(tree: Tree, suffixes: tuple[bytes, ...]) -> dict[bytes, int]:
+    """Seconds by real path, for the site's pages that are committed and unchanged since."""
+    dates = commit_dates(Git(tree.root.folder), suffixes)
+    return {tree.root.real + path.replace(b"/", SEPARATOR): date for path, date in dates.items()}
 
 
 def commit_dates(git: Git, suffixes: tuple[bytes, ...], as_staged: bool = False) -> dict[bytes, int]:

@@ -5,70 +5,74 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from fsmap import shortcuts
 from fsmap.dates import w3c
 from fsmap.dates.clock import Clock
 from fsmap.dates.git import BEYOND_THE_CLONE, SHALLOW_WARNING
 from fsmap.pages.facts import Facts
-from fsmap.scan.runs import Draft
+from fsmap.scan.batches import BatchResult
+from fsmap.tally import Tally
 
 CONTENT = "content"
 UNBELIEVABLE = "Disregarded a date before 1990 or over a day ahead (mend the date, or the clock)"
 
 
-class Clues(NamedTuple):
+class PageTimes(NamedTuple):
+    """All that a source may know of a page."""
+
     path: bytes
     mtime: int  # in seconds
     committed: int | None
     facts: Facts
 
 
-def _mtime(clues: Clues, clock: Clock, draft: Draft) -> str | None:
-    return w3c.from_seconds(clues.mtime if clock.epoch is None else min(clues.mtime, clock.epoch))
+def _mtime(page: PageTimes, clock: Clock, tally: Tally) -> str | None:
+    return w3c.from_seconds(page.mtime if clock.epoch is None else min(page.mtime, clock.epoch))
 
 
-def _git(clues: Clues, clock: Clock, draft: Draft) -> str | None:
-    if clues.committed == BEYOND_THE_CLONE:
-        draft.tally.warn(SHALLOW_WARNING, os.fsdecode(clues.path))
+def _git(page: PageTimes, clock: Clock, tally: Tally) -> str | None:
+    if page.committed == BEYOND_THE_CLONE:
+        tally.warn(SHALLOW_WARNING, os.fsdecode(page.path))
         return None
-    return None if clues.committed is None else w3c.from_seconds(clues.committed)
+    return None if page.committed is None else w3c.from_seconds(page.committed)
 
 
-def _meta(clues: Clues, clock: Clock, draft: Draft) -> str | None:
-    date = next(filter(None, map(w3c.parse, clues.facts.dates)), None)
-    if clues.facts.dates and not date:
-        draft.tally.warn("Cannot read the page's own date (write it like 2024-01-08)", os.fsdecode(clues.path))
+def _meta(page: PageTimes, clock: Clock, tally: Tally) -> str | None:
+    date = next(filter(None, map(w3c.parse, page.facts.dates)), None)
+    if page.facts.dates and not date:
+        tally.warn("Cannot read the page's own date (write it like 2024-01-08)", os.fsdecode(page.path))
     return date
 
 
-SOURCES: dict[str, Callable[[Clues, Clock, Draft], str | None]] = {
+SOURCES: dict[str, Callable[[PageTimes, Clock, Tally], str | None]] = {
     "mtime": _mtime,
     "git": _git,
     "meta": _meta,
-    CONTENT: _mtime,  # only a start: `dates.content` weighs it against the page's history
+    CONTENT: _mtime,  # only a start: `dates.content` decides, once the page's history is known
 }
 
 
 @dataclass(frozen=True)
 class Dater:
-    chain: tuple[str, ...]
+    sources: tuple[str, ...]  # in the order in which they are asked
     clock: Clock
 
-    def dates(self, mtimes: list[int], clues: Iterable[Clues], draft: Draft) -> tuple[list[str], list[str]]:
-        """Each page's date, and each date's source. Mtimes that are all believable need no further clue."""
-        if mtimes and self.chain[:1] == ("mtime",) and self.clock.epoch is None:
+    def dates(self, mtimes: list[int], pages: Iterable[PageTimes], result: BatchResult) -> tuple[list[str], list[str]]:
+        """Each page's date, and each date's source. Where the mtimes all serve, `pages` is not even read."""
+        if mtimes and self.sources[:1] == ("mtime",) and self.clock.epoch is None and shortcuts.ENABLED:
             dates = list(map(w3c.from_seconds, mtimes))
             if self.clock.believes(min(dates)) and self.clock.believes(max(dates)):
                 return dates, ["mtime"] * len(dates)
-        answers = [self._date(each, draft) for each in clues]
+        answers = [self._date(page, result) for page in pages]
         return [date for date, _ in answers], [source for _, source in answers]
 
-    def _date(self, clues: Clues, draft: Draft) -> tuple[str, str]:
+    def _date(self, page: PageTimes, result: BatchResult) -> tuple[str, str]:
         """The first answer that can be believed, and its source."""
-        for source in self.chain:
-            if date := SOURCES[source](clues, self.clock, draft):
+        for source in self.sources:
+            if date := SOURCES[source](page, self.clock, result.tally):
                 if self.clock.believes(date):
                     return date, source
-                draft.tally.warn(UNBELIEVABLE, os.fsdecode(clues.path))
+                result.tally.warn(UNBELIEVABLE, os.fsdecode(page.path))
                 if date > self.clock.horizon:
-                    draft.lasting = False  # its day will come
-        return "", CONTENT if CONTENT in self.chain else ""
+                    result.is_cacheable = False  # the date becomes believable with time, though no file changes
+        return "", CONTENT if CONTENT in self.sources else ""

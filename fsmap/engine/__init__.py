@@ -1,1 +1,1 @@
-"""The one operation behind every command: bring the sitemap up to date for some folders. Start at `update`."""
+"""The update, from the lock on the output folder to the summary."""

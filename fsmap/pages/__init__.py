@@ -1,1 +1,1 @@
-"""One file's verdict: its URL, or the reason why it has none."""
+"""One page: its address, and what it says about itself."""

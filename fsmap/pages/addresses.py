@@ -1,24 +1,32 @@
 """The address of a file, and the file behind an address. An address is a URL's path under the base, unescaped."""
 
+import os
 from collections.abc import Collection
+from functools import lru_cache
 from urllib.parse import unquote_to_bytes
 
-from fsmap.scan.folders import Families
+from fsmap import shortcuts
+from fsmap.scan.batches import Batch
 from fsmap.settings import Settings
 from fsmap.textfile import name_bytes
-from fsmap.urls import encode_path, html_stem, origin_of
+from fsmap.urls import HTML_SUFFIXES, encode_path, html_stem, origin_of, without_spelling
 
 
 class Addresses:
-    def __init__(self, settings: Settings) -> None:
-        self.base = settings.base_url
+    def __init__(self, base: str, file_urls: str, index_urls: str, index_names: tuple[str, ...]) -> None:
+        self.base = base
         self.origin = origin_of(self.base)
         self._base_path = unquote_to_bytes(self.base.removeprefix(self.origin))
-        self._file_urls = settings.file_urls
-        self._index_urls = settings.index_urls
-        self._index_names = tuple(map(name_bytes, settings.index_name))
+        self._file_urls = file_urls
+        self._index_urls = index_urls
+        self._index_names = tuple(map(name_bytes, index_names))
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Addresses":
+        return _shared(settings.base_url, settings.file_urls, settings.index_urls, settings.index_name)
 
     def usual(self, folder: bytes, name: bytes, is_index: bool) -> bytes:
+        """The file's address in the chosen URL style."""
         if is_index:
             return {"slash": folder, "bare": folder[:-1], "keep": folder + name}[self._index_urls]
         if self._file_urls == "keep" or not (stem := html_stem(name)) or not stem.strip(b"."):
@@ -26,7 +34,7 @@ class Addresses:
         return folder + stem + (b"/" if self._file_urls == "slash" else b"")
 
     def usual_urls(self, folder: bytes, names: Collection[bytes], index_name: bytes | None) -> dict[bytes, str]:
-        if self._file_urls != "keep" or len(names) < 2:
+        if self._file_urls != "keep" or len(names) < 2 or not shortcuts.ENABLED:
             return {name: self.url(self.usual(folder, name, name == index_name)) for name in names}
         # One pass of escaping serves them all, since no name holds a slash.
         start = self.url(folder)
@@ -39,7 +47,7 @@ class Addresses:
         return self.base + encode_path(address)
 
     def address_in(self, url: str) -> bytes | None:
-        """None for a URL that no file under the root could have."""
+        """The URL's address. None for a URL that no file in the site could have."""
         if not url.startswith(self.origin + "/") or "?" in url or "%2f" in url.lower():
             return None
         path = unquote_to_bytes(url.removeprefix(self.origin))
@@ -47,31 +55,43 @@ class Addresses:
             return b""
         return path.removeprefix(self._base_path) if path.startswith(self._base_path) else None
 
-    def owner(self, address: bytes, path: bytes, is_index: bool, families: Families) -> bytes | None:
+    def owner(self, address: bytes, path: bytes, batch: Batch) -> bytes | None:
         """If `address` is a spelling of the file at `path`, the file that answers to it, which may be another.
 
         It depends on which files exist, never on their verdicts, so no page has to wait for another.
         """
         if address == path:
             return path
+        is_index = path.removeprefix(batch.folder) == batch.index_name
         for stem in (path.rpartition(b"/")[0] if is_index else None, html_stem(path)):
             if stem is None:
                 continue
-            family = families.get(stem, (path,))
-            if address in family:
+            files = batch.namesakes.get(stem, (path,))
+            if address in files:
                 return address
             inside = stem + b"/" if stem else b""
             index_paths = [inside + name for name in self._index_names]
-            index = next((file for file in index_paths if file in family), None)
-            plain = next((file for file in family if html_stem(file) == stem), None)
+            index = next((file for file in index_paths if file in files), None)
+            plain = next((file for file in files if html_stem(file) == stem), None)
             if address in (inside, *index_paths) or (address == stem and self._index_urls == "bare"):
                 return index or plain
             if address in (stem, stem + b".html"):
                 return plain or index
         return None
 
+    def paths_behind(self, address: bytes, suffixes: tuple[bytes, ...]) -> list[bytes]:
+        """The paths of the files that could answer to `address`, or to another spelling of it. The likeliest first."""
+        stem = os.fsencode(without_spelling(os.fsdecode(address)))
+        inside = stem + b"/" if stem else b""
+        plain = [stem + suffix for suffix in suffixes if suffix in HTML_SUFFIXES]
+        indexes = [inside + name for name in self._index_names]
+        return [*indexes, *plain] if address == inside else [*dict.fromkeys([address, *plain, *indexes, stem])]
+
     def folders_behind(self, address: bytes) -> set[bytes]:
         """The folders that could hold the file with this address."""
         folder, _, name = address.rpartition(b"/")
         stem = folder if not name or name in self._index_names else address.removesuffix(b".html")
         return {each + b"/" if each else b"" for each in (folder, stem, stem.rpartition(b"/")[0])}
+
+
+_shared = lru_cache(Addresses)

@@ -1,6 +1,6 @@
-"""What a reader gets from a page, apart from the theme around it: its fingerprint and its images.
+"""What a reader gets from a page, apart from the theme around it, and its fingerprint.
 
-Fingerprints are stored in users' sitemaps. A change here that alters any needs a new rule number in `facts`.
+Fingerprints are stored in users' sitemaps. A change here that alters any needs a new rule number in `read`.
 """
 
 import re
@@ -8,7 +8,7 @@ import re
 from turbohtml import Document, Element
 from xxhash import xxh3_64_hexdigest
 
-from fsmap.pages.facts import Wanted
+from fsmap.pages.facts import Selectors
 from fsmap.urls import encode_path, origin_of, resolve, without_spelling
 
 # Generators make ids from titles, so a chapter called "Navigation" has the same id as a theme's menu.
@@ -33,12 +33,12 @@ _CACHE_BUSTER = re.compile(r"\?(?:(?:v|ver|version|h|hash|t|ts|rev|cb|_)=[\w.-]*
 _ANY_SITE = "https://site.invalid"  # so that the base URL has no say in a fingerprint
 
 
-def content_of(document: Document, wanted: Wanted) -> list[Element]:
+def content_of(document: Document, selectors: Selectors) -> list[Element]:
     """Strips `document` of what does not count, and returns the elements that hold the rest."""
-    if wanted.ignored:
-        document.remove(wanted.ignored)
+    if selectors.ignored:
+        document.remove(selectors.ignored)
     document.remove("template")
-    roots = document.select(wanted.selector) if wanted.selector else []
+    roots = document.select(selectors.content) if selectors.content else []
     if not roots:
         main = next(filter(None, map(document.select, _OUTERMOST_CONTENT)), None)
         roots = main or document.select("html > body, html > frameset")
@@ -47,8 +47,10 @@ def content_of(document: Document, wanted: Wanted) -> list[Element]:
     return [root.remove(_NEVER_CONTENT) for root in roots]
 
 
-def fingerprint_of(document: Document, path: bytes, canonical: str, wanted: Wanted) -> str:
-    scripts = [each for each in document.select("script") if not (wanted.ignored and each.closest(wanted.ignored))]
+def fingerprint_of(document: Document, path: bytes, canonical: str, selectors: Selectors) -> str:
+    scripts = [
+        each for each in document.select("script") if not (selectors.ignored and each.closest(selectors.ignored))
+    ]
     title = document.select_one("title:not(svg *)")
     heading = [
         _TITLE_SEPARATOR.split(title.text, maxsplit=1)[0] if title else "",
@@ -57,7 +59,7 @@ def fingerprint_of(document: Document, path: bytes, canonical: str, wanted: Want
     page = f"{_ANY_SITE}/{encode_path(path)}"
     own_origin = origin_of(resolve(canonical or _meta(document, 'meta[property="og:url"]'), page) or page)
     pieces = []
-    content = content_of(document, wanted)
+    content = content_of(document, selectors)
     for root in content:
         pieces.append(_squeezed(root.text))
         pieces += [pre.text for pre in ([root] if root.tag == "pre" else root.select("pre:not(pre *)"))]
@@ -66,23 +68,13 @@ def fingerprint_of(document: Document, path: bytes, canonical: str, wanted: Want
             pieces += [_target(each, page, own_origin) for each in references if each and not each.startswith("#")]
             pieces.append(_squeezed(element.attr("alt") or ""))
     if scripts and not any(pieces):
-        pieces = _makings(scripts, content)
+        pieces = _script_inputs(scripts, content)
     text = "\0".join([*map(_squeezed, heading), *filter(None, pieces)])
     return xxh3_64_hexdigest(text.encode(errors="replace"))
 
 
-def images_in(content: list[Element]) -> tuple[str, ...]:
-    # A script that loads images lazily keeps the real address in data-src.
-    sources = (
-        (image.attr("data-src") or image.attr("src") or "").strip()
-        for root in content
-        for image in root.iter_elements("img", include_self=True)
-    )
-    return tuple(dict.fromkeys(source for source in sources if source and not source.lower().startswith("data:")))
-
-
-def _makings(scripts: list[Element], content: list[Element]) -> list[str]:
-    """A page that scripts fill in changes with them, and with the attributes that hand them data."""
+def _script_inputs(scripts: list[Element], content: list[Element]) -> list[str]:
+    """The scripts, and the attributes that hand them data: all that a page which they fill in is made from."""
     elements = [element for root in content for element in (root, *root.select("*"))]
     data = [each.attr(name) for each in elements for name in sorted(each.attrs) if name not in ("class", "style")]
     code = [text for script in scripts for text in (script.attr("src"), script.text)]

@@ -1,20 +1,15 @@
-"""What a page says about itself. It depends on the page's bytes and path alone, so it is kept while its stat holds."""
+"""What a page says about itself. It depends on the page's bytes and path alone, so it can be cached."""
 
-import os
-import stat
-from collections.abc import Iterator
-from functools import partial
-from typing import NamedTuple
-
-from xxhash import xxh3_64, xxh3_64_hexdigest
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from fsmap.textfile import MEGABYTE
-from fsmap.urls import html_stem
+from fsmap.urls import resolve
+
+if TYPE_CHECKING:
+    from fsmap.pages.parsed import ParsedPage
 
 INSPECTED_BYTES = 2 * MEGABYTE  # as far as Google reads
-PARSED_BYTES = 16 * MEGABYTE
-_FINGERPRINT_RULE = 1  # raise it whenever the same page would get another fingerprint
-_READ_ONLY = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 
 class Facts(NamedTuple):
@@ -26,10 +21,29 @@ class Facts(NamedTuple):
     base: str = ""
     dates: tuple[str, ...] = ()  # the best first
     fingerprint: str = ""
-    images: tuple[str, ...] = ()
+    for_extensions: Mapping[str, object] | None = None  # what each found, by its prefix
+
+    def resolve(self, reference: str, page_url: str) -> str | None:
+        """The URL that a reference in this page leads to, given any `<base>`."""
+        return resolve(reference, (self.base and resolve(self.base, page_url)) or page_url)
 
 
 NO_FACTS = Facts()
+
+
+class PageReader(Protocol):
+    """An extension, as the parser sees it."""
+
+    @property
+    def prefix(self) -> str: ...
+    def read(self, page: "ParsedPage") -> object: ...
+
+
+class Selectors(NamedTuple):
+    """The user's CSS selectors for a page's content."""
+
+    content: str | None = None
+    ignored: str | None = None
 
 
 class Wanted(NamedTuple):
@@ -38,48 +52,18 @@ class Wanted(NamedTuple):
     directives: bool = True
     dates: bool = False
     fingerprint: bool = False
-    images: bool = False
-    selector: str | None = None
-    ignored: str | None = None
+    selectors: Selectors = Selectors()
+    extensions: tuple[PageReader, ...] = ()
+
+    @property
+    def needs_body(self) -> bool:
+        return self.dates or self.fingerprint or bool(self.extensions)
 
     @property
     def opens_pages(self) -> bool:
-        return self.directives or self.dates or self.fingerprint or self.images
+        return self.directives or self.needs_body
 
     @property
-    def method(self) -> str:
-        """Fingerprints can be compared only where this is the same."""
-        return xxh3_64_hexdigest(ascii((_FINGERPRINT_RULE, self.selector or "", self.ignored or "")).encode())[:4]
-
-
-def read_facts(file: bytes, path: bytes, size: int, wanted: Wanted) -> Facts:
-    """`file` is where the page is on disk, and `path` where it is in the site."""
-    is_html = html_stem(path) is not None
-    if not (is_html or wanted.fingerprint):
-        return NO_FACTS
-    handle = os.open(file, _READ_ONLY)
-    try:
-        facts = NO_FACTS
-        if is_html:
-            from fsmap.pages.html import facts_in  # a run with no changed page never loads the parser
-
-            is_whole = wanted.fingerprint and size <= PARSED_BYTES
-            facts = facts_in(os.read(handle, size if is_whole else min(size, INSPECTED_BYTES)), path, wanted, is_whole)
-        if not wanted.fingerprint:
-            return facts
-        return facts._replace(fingerprint=f"{wanted.method}:{facts.fingerprint or _digest(_chunks(handle))}")
-    finally:
-        os.close(handle)
-
-
-def _chunks(handle: int) -> Iterator[bytes]:
-    if stat.S_ISREG(os.fstat(handle).st_mode):
-        os.lseek(handle, 0, os.SEEK_SET)
-        yield from iter(partial(os.read, handle, MEGABYTE), b"")
-
-
-def _digest(chunks: Iterator[bytes]) -> str:
-    digest = xxh3_64()
-    for chunk in chunks:
-        digest.update(chunk.replace(b"\r", b""))  # a checkout may change line ends
-    return digest.hexdigest()
+    def label(self) -> str:
+        """The same for two runs only if the facts of one can serve the other."""
+        return ascii(self._replace(extensions=())) + " ".join(extension.prefix for extension in self.extensions)

@@ -1,15 +1,14 @@
-"""What the report knows of the files, from one pass over their verdicts in bounded memory."""
+"""The figures for the report, from one pass over their verdicts in bounded memory."""
 
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from fsmap.dates.spread import DateSpread
 from fsmap.dates.w3c import DAY_LENGTH
 from fsmap.report.sample import Sample
 from fsmap.report.sections import Section, Sections
 from fsmap.report.verdicts import LISTED, Verdict
-
-_ALIKE_PAGES = 10
 
 
 @dataclass(frozen=True)
@@ -18,6 +17,7 @@ class Census:
     sections: list[Section]  # the largest
     days: Counter[str]
     date_sources: Counter[str]
+    mtimes_are_alike: bool  # all of one day, as after a checkout or a rebuild
     rows_json: str
     sampled: Counter[str]  # how many of each kind have a row
 
@@ -33,15 +33,10 @@ class Census:
     def in_other_sections(self) -> Counter[str]:
         return self.kinds - sum((section.kinds for section in self.sections), Counter[str]())
 
-    @property
-    def dates_look_copied(self) -> bool:
-        """As mtimes do after a checkout or a rebuild."""
-        return len(self.days) == 1 and self.date_sources["mtime"] >= _ALIKE_PAGES
-
 
 def take_census(verdicts: Iterable[Verdict]) -> Census:
     kinds, days, date_sources = Counter[str](), Counter[str](), Counter[str]()
-    sections, sample = Sections(), Sample()
+    sections, sample, mtimes = Sections(), Sample(), DateSpread()
     for verdict in verdicts:
         kinds[verdict.kind] += 1
         sections.add(verdict)
@@ -49,4 +44,6 @@ def take_census(verdicts: Iterable[Verdict]) -> Census:
         if verdict.date:
             days[verdict.date[:DAY_LENGTH]] += 1
             date_sources[verdict.date_source] += 1
-    return Census(kinds, sections.largest(), days, date_sources, *sample.finish())
+            if verdict.date_source == "mtime":
+                mtimes.add(verdict.date[:DAY_LENGTH])
+    return Census(kinds, sections.largest(), days, date_sources, mtimes.are_alike(share=1), *sample.finish())

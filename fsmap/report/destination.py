@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
+from fsmap.atomic import replace_file
 from fsmap.errors import FsmapError, UsageError, cause
 from fsmap.locks import locked
 from fsmap.report.page import MARKER
 from fsmap.settings import Settings
-from fsmap.staging import stage
 
 _HEAD_BYTES = 1024
 
@@ -39,7 +39,7 @@ def write(path: Path, page: bytes) -> None:
     try:
         real.parent.mkdir(parents=True, exist_ok=True)
         with locked(real.parent):
-            stage(real, [page]).replace(real)
+            replace_file(real, [page])
     except OSError as error:
         raise FsmapError(
             f"Cannot write {path}: {cause(error)}. Check the permissions and free space, or choose another --to."

@@ -7,11 +7,12 @@ from importlib.resources import files
 
 from jinja2 import Environment, StrictUndefined
 
-from fsmap.engine.preview import File
+from fsmap.queries.preview import SitemapFile
 from fsmap.report.census import Census
 from fsmap.report.chart import chart_of
 from fsmap.report.text import shown
-from fsmap.report.verdicts import LISTED, MEANINGS
+from fsmap.report.verdicts import LISTED
+from fsmap.rules.judge import meanings_of_reasons
 from fsmap.scan.keys import EXTRA_SECTION
 from fsmap.settings import Settings
 from fsmap.tally import counted
@@ -22,7 +23,7 @@ MAX_PARTS = 500
 MAX_WARNINGS = 40
 
 
-def render(settings: Settings, census: Census, sitemap_files: list[File], warnings: list[str]) -> bytes:
+def render(settings: Settings, census: Census, sitemap_files: list[SitemapFile], warnings: list[str]) -> bytes:
     """`sitemap_files` are the entry point and then the parts, or none for a site with nothing to list."""
     parts = sitemap_files[1:]
     largest = set(heapq.nlargest(MAX_PARTS, parts, key=lambda part: part.size))
@@ -38,7 +39,7 @@ def render(settings: Settings, census: Census, sitemap_files: list[File], warnin
         settings=settings,
         census=census,
         kinds=sorted(census.kinds, key=lambda kind: (kind != LISTED, -census.kinds[kind], kind)),
-        meanings=MEANINGS,
+        meanings={LISTED: "In the sitemap", **meanings_of_reasons()},
         unnamed_sections={b"": "Top level", EXTRA_SECTION: "Extra URLs"},
         chart=chart_of(census.days),
         files=sitemap_files[:1] + [part for part in parts if part in largest],

@@ -16,23 +16,23 @@ from fsmap.report.verdicts import LISTED, Verdict
 MAX_BYTES = 4_200_000  # of the report's 5 MB. The caps on its other tables keep them within the rest.
 
 
-class Row(NamedTuple):
-    luck: int
+class _SampledFile(NamedTuple):
+    rank: int
     path: bytes
     json: str  # ASCII
 
 
-class _Draw:
-    """The luckiest rows of one verdict."""
+class _TopRows:
+    """The rows of one verdict whose paths have the highest hashes."""
 
     def __init__(self) -> None:
-        self.rows: list[Row] = []  # a heap
+        self.rows: list[_SampledFile] = []  # a heap
         self.size = 0
-        self.luck_to_beat = -1
+        self.rank_to_beat = -1
 
     def add(self, verdict: Verdict) -> None:
-        if (luck := xxh3_64_intdigest(verdict.path)) > self.luck_to_beat:
-            heapq.heappush(self.rows, row := Row(luck, verdict.path, _as_json(verdict)))
+        if (rank := xxh3_64_intdigest(verdict.path)) > self.rank_to_beat:
+            heapq.heappush(self.rows, row := _SampledFile(rank, verdict.path, _as_json(verdict)))
             self.size += len(row.json) + len(",")
             self.shrink_to(MAX_BYTES)
 
@@ -40,26 +40,26 @@ class _Draw:
         while self.size > size:
             row = heapq.heappop(self.rows)
             self.size -= len(row.json) + len(",")
-            self.luck_to_beat = row.luck
+            self.rank_to_beat = row.rank
 
 
 class Sample:
     def __init__(self) -> None:
-        self._draws: defaultdict[str, _Draw] = defaultdict(_Draw)
+        self._by_kind: defaultdict[str, _TopRows] = defaultdict(_TopRows)
 
     def add(self, verdict: Verdict) -> None:
-        self._draws[verdict.kind].add(verdict)
+        self._by_kind[verdict.kind].add(verdict)
 
     def finish(self) -> tuple[str, Counter[str]]:
         """The rows as a JSON array, by path, and how many there are of each verdict."""
         room = MAX_BYTES
         # Smallest first, so that what a rare verdict leaves of its share goes to the common ones.
-        waiting = sorted(self._draws, key=lambda kind: (self._draws[kind].size, kind))
-        for served, draw in enumerate(self._draws[kind] for kind in waiting):
-            draw.shrink_to(room // (len(waiting) - served))
-            room -= draw.size
-        rows = sorted((row.path, row.json) for draw in self._draws.values() for row in draw.rows)
-        counts = Counter({kind: len(draw.rows) for kind, draw in self._draws.items()})
+        waiting = sorted(self._by_kind, key=lambda kind: (self._by_kind[kind].size, kind))
+        for served, top in enumerate(self._by_kind[kind] for kind in waiting):
+            top.shrink_to(room // (len(waiting) - served))
+            room -= top.size
+        rows = sorted((row.path, row.json) for top in self._by_kind.values() for row in top.rows)
+        counts = Counter({kind: len(top.rows) for kind, top in self._by_kind.items()})
         return f"[{','.join(text for _, text in rows)}]", counts
 
 

@@ -4,22 +4,10 @@ import heapq
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fsmap.engine.preview import Preview
+from fsmap.queries.preview import Preview
 from fsmap.scan.keys import EXTRA_SECTION, section_of
 
 LISTED = "listed"
-MEANINGS = {
-    LISTED: "In the sitemap",
-    "ignored": "Matches an ignore rule; a folder counts once",
-    "robots": "Forbidden by robots.txt",
-    "noindex": "Asks not to be indexed",
-    "redirect": "Sends visitors to another page",
-    "canonical": "Names another page as the original",
-    "duplicate": "Another file has its URL",
-    "symlink": "A link that is not followed",
-    "too-long": "Its URL or path is too long",
-    "unreadable": "Cannot be opened",
-}
 
 
 class Verdict(NamedTuple):
@@ -46,13 +34,13 @@ def verdicts_of(preview: Preview) -> Iterator[Verdict]:
     listed = (
         Verdict(
             section(path) if path else EXTRA_SECTION,
-            path or entry.url.encode(),
+            path or url.encode(),
             LISTED,
-            address=entry.url.removeprefix(base),
-            date=entry.lastmod,
+            address=url.removeprefix(base),
+            date=date,
             date_source=source,
         )
-        for path, entry, source, _ in preview.pages()
+        for path, url, date, source in preview.pages()
     )
     left_out = (Verdict(section(skip.path), skip.path, skip.reason, skip.why) for skip in preview.skips())
     return heapq.merge(listed, left_out, key=order_of_the_scan)

@@ -1,1 +1,1 @@
-"""Files on disk: which there are, and which have changed since the last look."""
+"""Walks the site, and keeps what it found in the cache. It knows nothing of URLs or XML."""

@@ -11,13 +11,14 @@ from pathlib import Path
 from xxhash import xxh3_64_hexdigest
 
 from fsmap.homes import user_folder
-from fsmap.scan.runs import DamagedCacheError
+from fsmap.scan.packing import DamagedCacheError
 from fsmap.scan.store import Store
 from fsmap.settings import Settings
 from fsmap.textfile import name_bytes
 from fsmap.version import __version__
 
 CACHE_FAULTS = (sqlite3.Error, DamagedCacheError)
+ABANDONED = "Discarded the cache, which could not be used"
 
 _DAY = 24 * 60 * 60
 _UNUSED_DAYS = 30
@@ -38,10 +39,11 @@ class Cache:
         self._path = _cache_file(settings) if settings.cache else None
         self._sections = tuple(map(name_bytes, settings.section))
         self._temporary: sqlite3.Connection | None = None
+        self._hints: list[str] = []
 
     @contextmanager
     def transaction(self) -> Iterator[Store]:
-        """A finished scan is kept even if the update then fails."""
+        """The store, for one update. A finished scan is kept even if the update then fails."""
         with self._database() as database:
             store = None
             try:
@@ -49,15 +51,20 @@ class Cache:
             finally:
                 try:
                     database.execute("COMMIT" if store and store.is_regrouped else "ROLLBACK")
-                except sqlite3.Error:
-                    self.abandon()
+                except sqlite3.Error as error:
+                    self.abandon(error)
 
-    def abandon(self) -> None:
-        """Start again from nothing, and let the next process make a new file."""
+    def abandon(self, fault: Exception) -> None:
+        """Delete the cache and go on with an empty, temporary one. The next process makes a new file."""
+        self._hints = [f"{ABANDONED} ({str(fault) or 'its rows do not add up'}). If that recurs, check the disk."]
         if self._path:
             _delete(self._path)
         self._path = None
         self.close()
+
+    def take_hints(self) -> list[str]:
+        hints, self._hints = self._hints, []
+        return hints
 
     def close(self) -> None:
         if self._temporary:
@@ -70,7 +77,7 @@ class Cache:
             with closing(database):
                 yield database
             return
-        # For good: the file would miss the changes that go into the temporary database.
+        # Never go back to the file, which would lack the changes that go into the temporary database.
         self._path = None
         self._temporary = self._temporary or sqlite3.connect("", isolation_level=None, check_same_thread=False)
         self._temporary.execute("BEGIN")
@@ -99,7 +106,7 @@ def _begin_in_file(path: Path) -> sqlite3.Connection | None:
 
 
 def _cache_file(settings: Settings) -> Path | None:
-    """One for each root and each set of settings, so that no run meets rows that were made under other rules."""
+    """The file for this root and these settings. Each has its own, so that no run meets rows made under others."""
     root = xxh3_64_hexdigest(os.fsencode(settings.root.absolute()))
     rules = (__version__, _CODE_STAMP, sys.version_info[:2], settings.model_dump(exclude=_WITHOUT_EFFECT))
     if not (folder := settings.cache_dir or user_folder("cache")):

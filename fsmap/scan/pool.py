@@ -15,8 +15,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from fsmap.errors import FsmapError
-from fsmap.scan.store import Reader, Store
-from fsmap.scan.walk import Findings, Job, Walker
+from fsmap.scan.store import Store, StoreReader
+from fsmap.scan.walk import Job, Walker, WalkResult
 
 ALONE_SECONDS = 0.2
 _MOST_JOBS_AT_ONCE = 1000
@@ -33,7 +33,7 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def walk(walker: Walker, first: Job, store: Store, processes: int) -> Iterator[Findings]:
+def walk(walker: Walker, first: Job, store: Store, processes: int) -> Iterator[WalkResult]:
     pending = [first]
     can_share = processes > 1 and sys.executable and (store.path or store.was_empty)
     deadline = time.monotonic() + ALONE_SECONDS
@@ -43,29 +43,29 @@ def walk(walker: Walker, first: Job, store: Store, processes: int) -> Iterator[F
         yield from _walk_together(walker, pending, store, processes)
 
 
-def _walk_together(walker: Walker, pending: list[Job], store: Store, processes: int) -> Iterator[Findings]:
+def _walk_together(walker: Walker, pending: list[Job], store: Store, processes: int) -> Iterator[WalkResult]:
     with ThreadPoolExecutor(processes) as threads, ExitStack() as stack:
-        briefing = pickle.dumps((walker, None if store.was_empty else store.path))
+        setup = pickle.dumps((walker, None if store.was_empty else store.path))
         workers = [stack.enter_context(_Worker()) for _ in range(processes)]
-        busy: dict[Future[Findings], _Worker] = {threads.submit(worker.ask, briefing): worker for worker in workers}
+        busy: dict[Future[WalkResult], _Worker] = {threads.submit(worker.ask, setup): worker for worker in workers}
         yield from _work_while_waiting(walker, pending, store, busy)
         idle = []
         while busy:
             done = wait(busy, return_when=FIRST_COMPLETED).done
             idle += [busy.pop(future) for future in done]
-            findings = [future.result() for future in done]
-            pending += [job for found in findings for job in found.jobs]
+            results = [future.result() for future in done]
+            pending += [job for found in results for job in found.jobs]
             while pending and idle:
                 share = min(len(pending) // (processes + 1) + 1, _MOST_JOBS_AT_ONCE)
                 worker = idle.pop()
                 busy[threads.submit(worker.ask, pickle.dumps(pending[-share:]))] = worker
                 del pending[-share:]
-            yield from findings
+            yield from results
 
 
 def _work_while_waiting(
-    walker: Walker, pending: list[Job], store: Store, starting: Iterable[Future[Findings]]
-) -> Iterator[Findings]:
+    walker: Walker, pending: list[Job], store: Store, starting: Iterable[Future[WalkResult]]
+) -> Iterator[WalkResult]:
     while pending and not any(future.done() for future in starting):
         yield walker.work(pending, store.reader)
 
@@ -82,12 +82,12 @@ class _Worker:
         with suppress(OSError):
             self._process.__exit__(None, None, None)
 
-    def ask(self, message: bytes) -> Findings:
+    def ask(self, message: bytes) -> WalkResult:
         assert self._process.stdin and self._process.stdout
         try:
             self._process.stdin.write(message)
             self._process.stdin.flush()
-            answer: Findings | Exception = pickle.load(self._process.stdout)
+            answer: WalkResult | Exception = pickle.load(self._process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
             raise FsmapError(
                 "A worker died, perhaps for lack of memory. The old sitemap is kept. Run again, or use --jobs 1."
@@ -98,17 +98,17 @@ class _Worker:
 
 
 def serve() -> None:
-    """The life of a worker."""
+    """Be a worker: take a walker from stdin, and then answer each list of jobs with its result."""
     questions, answers = sys.stdin.buffer, sys.stdout.buffer
     with suppress(EOFError, pickle.UnpicklingError, BrokenPipeError):
-        briefing: tuple[Walker, Path | None] = pickle.load(questions)
-        walker, path = briefing
+        setup: tuple[Walker, Path | None] = pickle.load(questions)
+        walker, path = setup
         stored = None
         jobs: list[Job] = []
         while True:
-            answer: Findings | Exception
+            answer: WalkResult | Exception
             try:
-                stored = stored or Reader.of_file(path)
+                stored = stored or StoreReader.of_file(path)
                 answer = walker.work(jobs, stored)
             except Exception as error:
                 answer = error

@@ -1,52 +1,72 @@
-"""The site as rows of SQLite, so that memory does not grow with it.
-
-A stretch is the runs from one cut to the next. It becomes one part, or none if it is empty, or several at a cap.
-"""
+"""The site as rows of SQLite, so that memory does not grow with it."""
 
 import sqlite3
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Generic, NamedTuple, Self, TypeVar
 
-from fsmap.scan.keys import END, Span, folder_span, section_of
-from fsmap.scan.runs import DamagedCacheError, Run, pack, pack_tally, unpack, unpack_tally
+from fsmap.scan.batches import StoredBatch
+from fsmap.scan.keys import END, WHOLE_SITE, Span, folder_span, key_span, section_of
+from fsmap.scan.packing import DamagedCacheError, pack, pack_tally, unpack, unpack_tally
 from fsmap.tally import Tally
 
+_T = TypeVar("_T")
 _SCHEMA = (
-    """CREATE TABLE IF NOT EXISTS run (
-        key BLOB NOT NULL UNIQUE, starts_part, stamp, size, tally, layout, verdicts, facts, lines
+    """CREATE TABLE IF NOT EXISTS batch (
+        key BLOB NOT NULL UNIQUE, starts_part, stamp, size, tally, layout, verdicts, facts, entries
     )""",
-    "CREATE TABLE IF NOT EXISTS stretch (start BLOB PRIMARY KEY, size, tally, memo)",
+    "CREATE TABLE IF NOT EXISTS stretch (start BLOB PRIMARY KEY, size, tally, published)",
     "CREATE TABLE IF NOT EXISTS note (name TEXT PRIMARY KEY, value) WITHOUT ROWID",
 )
-_RUN = "key, starts_part, stamp, size, tally, layout, verdicts, facts, lines"
-_OUTLINE = "outline"  # a note that vouches for the stretches, since losing one would lose its pages
-_WITHIN = "FROM run WHERE key >= ? AND key < ?"
+_BATCH = "key, starts_part, stamp, size, tally, layout, verdicts, facts, entries"
+_WITHIN = "FROM batch WHERE key >= ? AND key < ?"
+
+
+@dataclass(frozen=True)
+class Note(Generic[_T]):
+    """The name and type of a single value that the store keeps between runs."""
+
+    name: str
+
+
+# The start and size of each stretch, to check the table against: a lost stretch would silently lose its pages.
+_OUTLINE = Note[list[tuple[bytes, int]]]("outline")
+
+
+class PublishedPart(NamedTuple):
+    """What a stretch became when it was last published."""
+
+    name: str
+    digest: str
+    urls: int  # 0 if the recent part has them all
+    recent_digest: str  # of its lines in the recent part
 
 
 @dataclass
 class Stretch:
+    """The batches from one cut to the next. It becomes one part, or none if it is empty, or several at a cap."""
+
     start: bytes
-    size: int = 0
+    size: int = 0  # in listed pages
     tally: Tally = field(default_factory=Tally)
-    memo: Any = None  # what was published for it; None once any of its runs has changed
+    published: list[PublishedPart] = field(default_factory=list)  # empty once any of its batches has changed
     end: bytes = END
 
     @property
     def span(self) -> Span:
-        return self.start, self.end
+        return Span(self.start, self.end)
 
 
-class Reader:
-    """What a walker may ask. With no database, nothing is known."""
+class StoreReader:
+    """The store as it was before this scan, for the walkers. With no database, nothing is known."""
 
     def __init__(self, database: sqlite3.Connection | None) -> None:
         self._database = database
 
     @classmethod
-    def of_file(cls, path: Path | None) -> "Reader":
+    def of_file(cls, path: Path | None) -> Self:
         if not path:
             return cls(None)
         database = sqlite3.connect(path, isolation_level=None)
@@ -56,11 +76,11 @@ class Reader:
     def stamps(self, span: Span) -> dict[bytes, bytes]:
         return dict(self._database.execute(f"SELECT key, stamp {_WITHIN}", span)) if self._database else {}
 
-    def run(self, key: bytes) -> Run:
-        row = self._database and self._database.execute(f"SELECT {_RUN} FROM run WHERE key = ?", (key,)).fetchone()
+    def batch(self, key: bytes) -> StoredBatch:
+        row = self._database and self._database.execute(f"SELECT {_BATCH} FROM batch WHERE key = ?", (key,)).fetchone()
         if not row:
             raise DamagedCacheError
-        return Run(*row)
+        return StoredBatch(*row)
 
 
 class Store:
@@ -72,83 +92,92 @@ class Store:
         self.path = path  # None if no other process can open it
         for statement in _SCHEMA:
             database.execute(statement)
-        rows = database.execute("SELECT start, size, tally, memo FROM stretch ORDER BY start")
-        self.stretches = [Stretch(start, size, unpack_tally(tally), unpack(memo)) for start, size, tally, memo in rows]
+        rows = database.execute("SELECT start, size, tally, published FROM stretch ORDER BY start")
+        self.stretches = [
+            Stretch(start, size, unpack_tally(tally), [PublishedPart(*part) for part in unpack(published) or ()])
+            for start, size, tally, published in rows
+        ]
         if self._outline() != (self.note(_OUTLINE) or []):
             raise DamagedCacheError
         self.was_empty = not self.stretches
-        self.reader = Reader(None if self.was_empty else database)
+        self.reader = StoreReader(None if self.was_empty else database)
         self.is_regrouped = False
         self._starts = [stretch.start for stretch in self.stretches]
-        self._touched: set[int] = set()
+        self._changed: set[int] = set()  # positions in `stretches`
         self._link_stretches()
 
-    def runs(self, span: Span) -> Iterator[Run]:
-        return map(Run._make, self._database.execute(f"SELECT {_RUN} {_WITHIN} ORDER BY key", span))
+    def batches(self, span: Span = WHOLE_SITE) -> Iterator[StoredBatch]:
+        return map(StoredBatch._make, self._database.execute(f"SELECT {_BATCH} {_WITHIN} ORDER BY key", span))
 
-    def runs_of(self, folder: bytes) -> Iterator[Run]:
-        return self.runs(self._span_of(folder))
+    def batches_of(self, folder: bytes) -> Iterator[StoredBatch]:
+        return self.batches(self.span_of(folder))
 
-    def lines(self, span: Span) -> str:
-        return "".join([unpack(row[0]) for row in self._database.execute(f"SELECT lines {_WITHIN} ORDER BY key", span)])
+    def lines(self, span: Span) -> bytes:
+        """The ready-made lines of these batches."""
+        rows = self._database.execute(f"SELECT entries {_WITHIN} ORDER BY key", span)
+        return b"".join([unpack(entries) for (entries,) in rows])
 
-    def sample(self, runs: int) -> Iterator[Run]:
-        """Runs with pages, from all over the site. Stamps are hashes, so their order is as good as random."""
-        chosen = "SELECT rowid FROM run WHERE size ORDER BY stamp LIMIT ?"
-        return map(Run._make, self._database.execute(f"SELECT {_RUN} FROM run WHERE rowid IN ({chosen})", (runs,)))
+    def sample(self, size: int) -> Iterator[StoredBatch]:
+        """Batches with pages, from all over the site. Stamps are hashes, so their order is as good as random."""
+        chosen = "SELECT rowid FROM batch WHERE size ORDER BY stamp LIMIT ?"
+        rows = self._database.execute(f"SELECT {_BATCH} FROM batch WHERE rowid IN ({chosen})", (size,))
+        return map(StoredBatch._make, rows)
 
-    def put(self, runs: list[Run]) -> None:
-        self._database.executemany("INSERT OR REPLACE INTO run VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", runs)
+    def put(self, batches: list[StoredBatch]) -> None:
+        self._database.executemany("INSERT OR REPLACE INTO batch VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", batches)
         if not self.was_empty:
-            for run in runs:
-                self.touch((run.key, run.key + b"\0"))
+            for batch in batches:
+                self.mark_changed(key_span(batch.key))
 
     def drop(self, span: Span) -> list[bytes]:
+        """Delete these batches, and return their keys."""
         keys = [key for (key,) in self._database.execute(f"SELECT key {_WITHIN}", span)]
         if keys:
             self._database.execute(f"DELETE {_WITHIN}", span)
-            # A cut may have gone, and then the stretch before it takes over its runs.
-            self._touched.add(max(bisect_left(self._starts, span[0]) - 1, 0))
-            self.touch(span)
+            # A cut may have gone, and then the stretch before it takes over the batches after it.
+            self._changed.add(max(bisect_left(self._starts, span.start) - 1, 0))
+            self.mark_changed(span)
         return keys
 
-    def touch(self, span: Span) -> None:
-        """Mark the stretches that hold any of these keys as changed."""
-        self._touched.update(range(max(bisect_right(self._starts, span[0]) - 1, 0), bisect_left(self._starts, span[1])))
+    def mark_changed(self, span: Span) -> None:
+        """Have the stretches that hold any of these keys planned again."""
+        first = max(bisect_right(self._starts, span.start) - 1, 0)
+        self._changed.update(range(first, bisect_left(self._starts, span.end)))
 
-    def touch_folder(self, folder: bytes) -> None:
-        self.touch(self._span_of(folder))
+    def mark_folder_changed(self, folder: bytes) -> None:
+        self.mark_changed(self.span_of(folder))
 
     def regroup(self) -> None:
-        """Bring the stretches up to date with the runs, reading only between the cuts around each change."""
-        spans: list[Span] = [(b"", END)] if self.was_empty else []
-        for place in sorted(self._touched) if self.stretches else ():
-            start, end = self.stretches[place].start, self.stretches[place].end
-            spans.append((spans.pop()[0] if spans and spans[-1][1] == start else start, end))
-        kept = [stretch for place, stretch in enumerate(self.stretches) if place not in self._touched]
+        """Bring the stretches up to date with the batches, reading only between the cuts around each change."""
+        spans = [WHOLE_SITE] if self.was_empty else []
+        for position in sorted(self._changed) if self.stretches else ():
+            start, end = self.stretches[position].span
+            spans.append(Span(spans.pop().start if spans and spans[-1].end == start else start, end))
+        kept = [stretch for position, stretch in enumerate(self.stretches) if position not in self._changed]
         self.stretches = sorted([*kept, *(new for span in spans for new in self._group(span))], key=lambda s: s.start)
         self._starts = [stretch.start for stretch in self.stretches]
-        self._touched.clear()
+        self._changed.clear()
         self._link_stretches()
         self.keep_note(_OUTLINE, self._outline())
         self.was_empty, self.is_regrouped = False, True
 
-    def remember(self, stretch: Stretch, memo: Any) -> None:
-        if memo != stretch.memo:
-            self._database.execute("UPDATE stretch SET memo = ? WHERE start = ?", (pack(memo), stretch.start))
+    def keep_published(self, stretch: Stretch, parts: list[PublishedPart]) -> None:
+        if parts != stretch.published:
+            packed = pack(list(map(tuple, parts)))
+            self._database.execute("UPDATE stretch SET published = ? WHERE start = ?", (packed, stretch.start))
 
-    def note(self, name: str) -> Any:
-        row = self._database.execute("SELECT value FROM note WHERE name = ?", (name,)).fetchone()
-        return row and unpack(row[0])
+    def note(self, note: Note[_T]) -> _T | None:
+        row = self._database.execute("SELECT value FROM note WHERE name = ?", (note.name,)).fetchone()
+        return unpack(row[0]) if row else None
 
-    def keep_note(self, name: str, value: Any) -> None:
-        if value != self.note(name):
-            self._database.execute("INSERT OR REPLACE INTO note VALUES (?, ?)", (name, pack(value)))
+    def keep_note(self, note: Note[_T], value: _T) -> None:
+        if value != self.note(note):
+            self._database.execute("INSERT OR REPLACE INTO note VALUES (?, ?)", (note.name, pack(value)))
 
     def _outline(self) -> list[tuple[bytes, int]]:
         return [(stretch.start, stretch.size) for stretch in self.stretches]
 
-    def _span_of(self, folder: bytes) -> Span:
+    def span_of(self, folder: bytes) -> Span:
         return folder_span(section_of(folder, self.sections), folder)
 
     def _group(self, span: Span) -> list[Stretch]:

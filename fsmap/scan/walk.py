@@ -1,63 +1,60 @@
-"""Walks folders and drafts the runs that are no longer what the store holds. It only reads."""
+"""Walks folders, and processes each batch that is no longer what the store holds. It only reads."""
 
 import os
-import sys
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
-from operator import attrgetter
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from fsmap.scan.folders import Folder, Lister, Listing, Skip, skip_for, subfolder
-from fsmap.scan.keys import Span, cut_into_runs, folder_span, key_of, section_of, tree_span
-from fsmap.scan.runs import UNTRUSTED, Batch, Drafter, Run, Stat, digest_of, unpack
-from fsmap.scan.store import Reader
+from fsmap import shortcuts
+from fsmap.scan.batches import NEVER_VALID, Batch, BatchFiles, Layout, Processor, StoredBatch
+from fsmap.scan.folders import Folder, Lister, Listing
+from fsmap.scan.keys import Span, batch_key, cut_into_batches, folder_span, key_span, section_of, tree_span
+from fsmap.scan.packing import stamp_of
+from fsmap.scan.rulefiles import digest_of_files
+from fsmap.scan.signature import just_changed, signature_of
+from fsmap.scan.skips import Skip, skip_for
+from fsmap.scan.store import StoreReader
+from fsmap.scan.tree import folders_down_to
 
-# Windows gives the time of creation as ctime.
-_CHANGED = "st_mtime_ns" if sys.platform == "win32" else "st_ctime_ns"
-stat_of = attrgetter("st_mtime_ns", _CHANGED, "st_size", "st_ino", "st_mode")
-
-_SECOND = 1_000_000_000
-_FINE_TICK = 20_000_000  # two writes this close together can get the same ctime
-_COARSE_TICK = 2 * _SECOND  # the same, on a file system that keeps whole seconds
 _CAN_STAT_BY_HANDLE = os.stat in os.supports_dir_fd
 _SLICE_SECONDS = 0.05
 
 
 class Scope(NamedTuple):
-    """Where to look. Folders that turn out to be new, or under changed rules, are looked at too."""
+    """Where to scan. Folders that turn out to be new, or under changed rules, are scanned too."""
 
     folders: frozenset[bytes]  # these alone, and each one's ancestors
     trees: frozenset[bytes]  # these and all below them
 
     @classmethod
-    def of(cls, folders: Iterable[bytes], trees: Iterable[bytes] = ()) -> "Scope":
+    def of(cls, folders: Iterable[bytes], trees: Iterable[bytes] = ()) -> Self:
         trees = frozenset(trees)
-        on_the_way = {
-            path[: end + 1] for path in (*folders, *trees) for end, byte in enumerate(path) if byte == ord("/")
-        }
-        return cls(frozenset(on_the_way), trees)
+        return cls(frozenset(above for path in (*folders, *trees) for above in folders_down_to(path)), trees)
 
 
 EVERYTHING = Scope.of([], [b""])
 
 
-class Visit(NamedTuple):
+class FolderJob(NamedTuple):
     folder: Folder
     whole_tree: bool
 
 
-class Refresh(NamedTuple):
+class BatchJob(NamedTuple):
     batch: Batch
     old_stamp: bytes | None
 
 
-Job = Visit | Refresh
+Job = FolderJob | BatchJob
 
 
 @dataclass
-class Findings:
-    runs: list[Run] = field(default_factory=list)
+class WalkResult:
+    """What one slice of the walk found."""
+
+    batches: list[StoredBatch] = field(default_factory=list)  # new or changed
     gone: list[Span] = field(default_factory=list)
     jobs: list[Job] = field(default_factory=list)  # still to do
     files_seen: int = 0
@@ -68,114 +65,107 @@ class Findings:
 @dataclass(frozen=True)
 class Walker:
     lister: Lister
-    drafter: Drafter
+    processor: Processor
     scope: Scope
     sections: tuple[bytes, ...]
     urls_per_part: int
 
-    def work(self, jobs: list[Job], stored: Reader) -> Findings:
+    def work(self, jobs: list[Job], stored: StoreReader) -> WalkResult:
         """Do jobs, and those that they lead to, for one slice of time."""
-        findings = Findings(jobs=jobs)
+        found = WalkResult(jobs=jobs)
         deadline = time.monotonic() + _SLICE_SECONDS
         while jobs and time.monotonic() < deadline:
             job = jobs.pop()
-            if isinstance(job, Visit):
-                self._visit(job, stored, findings)
+            if isinstance(job, FolderJob):
+                self._visit(job, stored, found)
             else:
-                self._refresh(job.batch, job.old_stamp, None, stored, findings)
-        return findings
+                self._refresh(job, None, stored, found)
+        return found
 
-    def _visit(self, visit: Visit, stored: Reader, findings: Findings) -> None:
-        folder = visit.folder
-        path = folder.path
+    def _visit(self, job: FolderJob, stored: StoreReader, found: WalkResult) -> None:
+        """List a folder, refresh its first batch, and queue its other batches and its subfolders."""
+        folder, path = job.folder, job.folder.path
         listing = self.lister.list_folder(folder)
         section = section_of(path, self.sections)
         stamps = stored.stamps(folder_span(section, path))
-        context = self.drafter.stamp + listing.rules.digest
-        shared = (listing.index, listing.families, listing.targets, context)
-        first, *others = cut_into_runs(path, listing.pages, self.urls_per_part)
+        shared = (listing.index_name, listing.namesakes, listing.targets, listing.rule_files)
+        first, *others = cut_into_batches(path, listing.pages, self.urls_per_part)
         for names in others:
-            batch = Batch(key_of(section, path, names[0]), True, path, folder.real, names, *shared)
-            findings.jobs.append(Refresh(batch, stamps.pop(batch.key, None)))
-        head = Batch(key_of(section, path), path == section, path, folder.real, first, *shared)
+            batch = Batch(batch_key(section, path, names[0]), True, path, folder.real, names, *shared)
+            found.jobs.append(BatchJob(batch, stamps.pop(batch.key, None)))
+        head = Batch(batch_key(section, path), path == section, path, folder.real, first, *shared)
         old_stamp = stamps.pop(head.key, None)
-        changed = self._refresh(head, old_stamp, listing, stored, findings)
-        if stamps:
-            findings.gone += [(key, key + b"\0") for key in stamps]
-        if len(folder.hops) > 1:
-            findings.folders_behind_links += 1
-            findings.pages_behind_links += len(listing.pages)
+        new = self._refresh(BatchJob(head, old_stamp), listing, stored, found)
+        found.gone += map(key_span, stamps)
+        if len(folder.linked_from) > 1:
+            found.folders_behind_links += 1
+            found.pages_behind_links += len(listing.pages)
 
-        whole_tree = visit.whole_tree or old_stamp is None or path in self.scope.trees
-        unknown: set[bytes] = set()
-        if changed and old_stamp is not None:
-            old_context, old_folders = unpack(stored.run(head.key).packed_layout)
-            new_folders = _subfolders(path, listing)
-            whole_tree = whole_tree or old_context != context
-            unknown = {name for name, ties in new_folders.items() if old_folders.get(name) != ties}
-            for name in old_folders.keys() - new_folders.keys():
-                findings.gone += [tree_span(each, path + name + b"/") for each in (b"", *self.sections)]
+        whole_tree = job.whole_tree or old_stamp is None or path in self.scope.trees
+        changed: set[bytes] = set()
+        if new and old_stamp is not None:
+            before, now = stored.batch(head.key).layout, new.layout
+            whole_tree = whole_tree or before.context != now.context
+            changed = {name for name, about in now.subfolders.items() if before.subfolders.get(name) != about}
+            for name in before.subfolders.keys() - now.subfolders.keys():
+                found.gone += [tree_span(each, path + name + b"/") for each in (b"", *self.sections)]
         for name in listing.folders:
-            if whole_tree or name in unknown or path + name + b"/" in self.scope.folders:
-                findings.jobs.append(Visit(subfolder(folder, listing, name), whole_tree or name in unknown))
+            if whole_tree or name in changed or path + name + b"/" in self.scope.folders:
+                found.jobs.append(
+                    FolderJob(self.lister.subfolder(folder, listing, name), whole_tree or name in changed)
+                )
 
     def _refresh(
-        self, batch: Batch, old_stamp: bytes | None, listing: Listing | None, stored: Reader, findings: Findings
-    ) -> bool:
-        """Draft the run if its stamp has changed. A folder's first run also carries what its listing found."""
+        self, job: BatchJob, listing: Listing | None, stored: StoreReader, found: WalkResult
+    ) -> StoredBatch | None:
+        """Process the batch, unless its stamp is the stored one. A folder's first batch comes with the listing."""
+        batch, old_stamp = job
         started = time.time_ns()
-        stats, skips = _stat_pages(batch)
-        findings.files_seen += len(stats)
-        layout = notes = None
+        statuses, skips = _stat_pages(batch)
+        found.files_seen += len(statuses)
+        context = self.processor.stamp + digest_of_files(batch.rule_files)
+        subfolders = counts = None
         if listing:
-            skips = listing.skips + skips
-            layout = (batch.context, _subfolders(batch.folder, listing))
-            notes = listing.tally and listing.tally.counts
-        outside = self.drafter.outside_facts(batch)
-        stamp = digest_of(
-            (stats, batch.index_name, batch.families, batch.context, outside, layout, notes, list(map(tuple, skips)))
-        )
-        if stamp == old_stamp:
-            return False
-        fresh = {
-            name
-            for name, (_, changed, _, _, _) in stats.items()
-            if changed > started - (_FINE_TICK if changed % _SECOND else _COARSE_TICK)
-        }
-        facts = None if old_stamp is None else unpack(stored.run(batch.key).packed_facts)
-        draft = self.drafter.draft(batch, stats, fresh, facts)
+            skips, subfolders, counts = listing.skips + skips, _subfolders(listing), listing.tally.counts
+        files = (list(statuses), list(map(signature_of, statuses.values())), batch.index_name, batch.namesakes)
+        outside = self.processor.outside_inputs(batch)
+        stamp = stamp_of((files, context, outside, subfolders, counts, list(map(tuple, skips))))
+        if stamp == old_stamp and shortcuts.ENABLED:
+            return None
+        too_new = just_changed(statuses, started)
+        old_facts = stored.batch(batch.key).packed_facts if old_stamp is not None and shortcuts.ENABLED else b""
+        result = self.processor.process(batch, BatchFiles(statuses, too_new, old_facts))
         for skip in skips:
-            draft.skip(skip)
-        if listing and listing.tally:
-            draft.tally.add(listing.tally)
-        stamp = stamp if draft.lasting and not fresh else UNTRUSTED
-        findings.runs.append(Run.of(batch.key, batch.starts_part, stamp, draft, layout))
-        return True
+            result.skip(skip)
+        if listing and counts:
+            result.tally.add(listing.tally)
+        stamp = stamp if result.is_cacheable and not too_new else NEVER_VALID
+        layout = None if subfolders is None else Layout(context, subfolders)
+        found.batches.append(new := StoredBatch.of(batch.key, batch.starts_part, stamp, result, layout))
+        return new
 
 
-def _subfolders(path: bytes, listing: Listing) -> dict[bytes, object]:
-    """Each subfolder with what, outside it, its verdicts depend on."""
-    if not (listing.targets or listing.families):
+def _subfolders(listing: Listing) -> dict[bytes, object]:
+    """Each subfolder, with what outside it bears on its pages: where it leads if it is a link, and its namesakes."""
+    if not (listing.targets or listing.namesakes):
         return dict.fromkeys(listing.folders, (None, None))
-    return {name: (listing.targets.get(name), listing.families.get(path + name)) for name in listing.folders}
+    return {name: (listing.targets.get(name), listing.namesakes.get(listing.path + name)) for name in listing.folders}
 
 
-def _stat_pages(batch: Batch) -> tuple[dict[bytes, Stat], list[Skip]]:
-    stats, skips = {}, []
+def _stat_pages(batch: Batch) -> tuple[dict[bytes, os.stat_result], list[Skip]]:
+    statuses, skips = {}, []
     handle, prefix = None, batch.real
-    try:
-        if _CAN_STAT_BY_HANDLE and len(batch.names) > 2:  # spares the kernel the way down, for each page
+    if _CAN_STAT_BY_HANDLE and len(batch.names) > 2:  # spares the kernel the way down, for each page
+        with suppress(OSError):  # each page's own stat says what is wrong
             handle, prefix = os.open(batch.real, os.O_RDONLY | os.O_DIRECTORY), b""
-    except OSError:
-        pass  # each page's own stat says what is wrong
     try:
         for name in batch.names:
             try:
-                stats[name] = stat_of(os.stat(prefix + name, dir_fd=handle))
+                statuses[name] = os.stat(prefix + name, dir_fd=handle)
             except OSError as error:
                 if skip := skip_for(batch.folder + name, error):
                     skips.append(skip)
     finally:
         if handle is not None:
             os.close(handle)
-    return stats, skips
+    return statuses, skips

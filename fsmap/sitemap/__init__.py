@@ -1,1 +1,1 @@
-"""The sitemap protocol: the files' text, and how they are read and published."""
+"""The files: their entries, extensions and parts, reading them, and putting them in place."""

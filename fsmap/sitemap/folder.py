@@ -2,50 +2,51 @@
 
 import os
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Self
 
+from fsmap.atomic import STAGED_SUFFIX
 from fsmap.errors import FsmapError
-from fsmap.scan.runs import Stat
-from fsmap.scan.walk import stat_of
+from fsmap.scan.signature import Signature, signature_of
+from fsmap.sitemap.format import digest_of, marker_in
 from fsmap.sitemap.partition import part_name_pattern
-from fsmap.sitemap.record import read
-from fsmap.sitemap.text import digest_of, marker_in
-from fsmap.staging import STAGED_SUFFIX
+from fsmap.sitemap.source import read
 
 NOT_OURS = ""  # in place of a digest
-Known = dict[str, tuple[Stat, str]]  # the digest of each file, while its stat holds
+PartDigests = dict[str, tuple[Signature, str]]  # by file name. A digest holds for as long as the signature does
 
 
 @dataclass(frozen=True)
 class OutFolder:
     path: Path
-    known: Known  # of the files that have a part's name
-    litter: list[str]  # what a run that was killed had staged
-    neighbours: list[str]  # other files that look like sitemaps
+    parts: PartDigests  # every file that is named like a part
+    leftovers: list[str]  # staged by a run that was killed
+    other_sitemaps: list[str]  # other files that are named like a sitemap
 
     @classmethod
-    def look(cls, path: Path, stem: str, remembered: Known) -> "OutFolder":
+    def read(cls, path: Path, stem: str, remembered: PartDigests) -> Self:
         names = [n for n in (os.listdir(path) if path.is_dir() else ()) if "sitemap" in n or stem in n or n[0] == "."]
-        is_part = part_name_pattern(stem).fullmatch
-        known = {}
-        for name in filter(is_part, names):
+        parts = {}
+        for name in filter(part_name_pattern(stem).fullmatch, names):
             try:
-                stat = stat_of(os.stat(f"{path}{os.sep}{name}"))
+                signature = signature_of(os.stat(f"{path}{os.sep}{name}"))
             except FileNotFoundError:
                 continue
-            old_stat, digest = remembered.get(name, (None, NOT_OURS))
-            known[name] = stat, digest if stat == old_stat else _digest(path / name, stem)
-        litter = [name for name in names if name.startswith(".") and name.endswith(STAGED_SUFFIX)]
-        neighbours = [name for name in names if name not in known and name.endswith((".xml", ".xml.gz"))]
-        return cls(path, known, litter, sorted(name for name in neighbours if name.startswith("sitemap")))
+            old_signature, digest = remembered.get(name, (None, NOT_OURS))
+            parts[name] = signature, digest if signature == old_signature else _digest(path / name, stem)
+        leftovers = [name for name in names if name.startswith(".") and name.endswith(STAGED_SUFFIX)]
+        others = [name for name in names if name not in parts and name.endswith((".xml", ".xml.gz"))]
+        return cls(path, parts, leftovers, sorted(name for name in others if name.startswith("sitemap")))
 
     def digest(self, name: str) -> str | None:
-        """None if there is no such file."""
-        return self.known[name][1] if name in self.known else None
+        """Of a part as it is on disk. None if there is no such file."""
+        return self.parts[name][1] if name in self.parts else None
 
-    @property
+    @cached_property
     def own_parts(self) -> dict[str, str]:
-        return {name: digest for name, (_, digest) in sorted(self.known.items()) if digest != NOT_OURS}
+        """The digests of the parts that fsmap wrote under this name."""
+        return {name: digest for name, (_, digest) in sorted(self.parts.items()) if digest != NOT_OURS}
 
 
 def _digest(path: Path, stem: str) -> str:

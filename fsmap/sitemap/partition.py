@@ -8,7 +8,7 @@ from xxhash import xxh3_64_hexdigest
 from fsmap.errors import UsageError
 from fsmap.scan.keys import EXTRA_SECTION, section_in
 from fsmap.settings import Settings
-from fsmap.sitemap.text import urls_in
+from fsmap.sitemap.format import urls_in
 
 _ID_LENGTH = 12
 _SLUG_LENGTH = 60
@@ -35,23 +35,23 @@ class Partition:
         return urls <= self._max_urls and size <= self._room
 
     def first_name(self, start: bytes) -> str:
-        """Of the first part, and as a rule the only one, of the stretch that begins at the key `start`."""
+        """The name of the first part, and as a rule the only one, of the stretch that begins at the key `start`."""
         return self._name(section_in(start), _id(start))
 
-    def parts(self, start: bytes, lines: str) -> Iterator[tuple[str, str]]:
+    def parts(self, start: bytes, lines: bytes) -> Iterator[tuple[str, bytes]]:
         """The name and lines of each part of the stretch that begins at the key `start`."""
         section = section_in(start)
-        if self.fits(lines.count("\n"), len(lines)):
+        if self.fits(lines.count(b"\n"), len(lines)):
             yield self.first_name(start), lines
             return
-        # Cuts at the lowest hash belong to URLs too, so most of them outlast a change nearby.
+        # Split at the URL with the lowest hash, so that most such splits stay put when a page nearby changes.
         each = lines.splitlines(keepends=True)
         ids = [_id(section + url.encode()) for url in urls_in(lines)]
         pending = [(_id(start), 0, len(each))]
         while pending:
             identity, low, high = pending.pop()
             if self.fits(high - low, sum(map(len, each[low:high]))):
-                yield self._name(section, identity), "".join(each[low:high])
+                yield self._name(section, identity), b"".join(each[low:high])
             elif high - low == 1:
                 raise UsageError(
                     f"--max-bytes is too small for the entry of {urls_in(each[low])[0]}. "

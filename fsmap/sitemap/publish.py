@@ -1,58 +1,69 @@
-"""Stages new files beside the old ones, and then puts them in place."""
+"""Stages a sitemap's new files beside the old ones, and then puts them in place."""
 
 import gzip
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
+from typing import Self
 
+from fsmap.atomic import StagedFile, sync_folder
 from fsmap.sitemap.folder import OutFolder
 from fsmap.sitemap.partition import is_recent
-from fsmap.staging import stage, sync_folder
 
 _GZIP_LEVEL = 6
 
 
-class Stage:
-    """In a dry run it only notes the names."""
+class Staging:
+    """The files that an update will replace. In a dry run it only notes their names."""
 
     def __init__(self, out: OutFolder, is_dry: bool) -> None:
         self._out = out
         self._is_dry = is_dry
-        self._staged: dict[str, Path] = {}
+        self._staged: dict[str, StagedFile] = {}
         self.names: list[str] = []
 
-    def offer(self, name: str, data: bytes, is_on_disk: bool) -> None:
+    def __enter__(self) -> Self:
+        for name in () if self._is_dry else self._out.leftovers:
+            (self._out.path / name).unlink(missing_ok=True)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.discard()
+
+    def add(self, name: str, data: bytes, is_on_disk: bool) -> None:
+        """Stage a file of the new sitemap, unless the disk already has those bytes."""
         if is_on_disk:
             return
         self.names.append(name)
         if not self._is_dry:
             packed = gzip.compress(data, _GZIP_LEVEL, mtime=0) if name.endswith(".gz") else data
-            self._staged[name] = stage(self._out.path / name, [packed])
+            self._staged[name] = StagedFile(self._out.path / name, [packed])
 
     def file_of(self, name: str) -> Path:
         """Where the newest version of a file is."""
-        return self._staged.get(name, self._out.path / name)
+        return self._staged[name].temporary if name in self._staged else self._out.path / name
 
     def discard(self) -> None:
         for staged in self._staged.values():
-            with suppress(OSError):  # the next run clears up
-                staged.unlink()
+            staged.discard()
         self._staged.clear()
         self.names.clear()
 
-    def commit(self, entry_name: str, stale: Iterable[str]) -> None:
-        """Parts that gain URLs go before parts that lose them, so that no crash loses a page's date."""
+    def put_in_place(self, entry_name: str, obsolete: Iterable[str]) -> None:
+        """Replace the parts, then the entry point, and then delete the obsolete parts.
+
+        Parts that gain URLs go before parts that lose them, so that no crash leaves a page's date in no file.
+        """
         parts = [name for name in self._staged if name != entry_name]
-        gaining = [name for name in parts if is_recent(name) or name not in self._out.known]
-        self._put_in_place(sorted(gaining, key=is_recent, reverse=True))
-        self._put_in_place([name for name in parts if name in self._staged])
-        self._put_in_place([entry_name] if entry_name in self._staged else [])
-        for name in stale:
+        gaining = [name for name in parts if is_recent(name) or name not in self._out.parts]
+        self._replace(sorted(gaining, key=is_recent, reverse=True))
+        self._replace([name for name in parts if name in self._staged])
+        self._replace([entry_name] if entry_name in self._staged else [])
+        for name in obsolete:
             (self._out.path / name).unlink(missing_ok=True)
 
-    def _put_in_place(self, names: list[str]) -> None:
+    def _replace(self, names: list[str]) -> None:
         for name in names:
-            self._staged[name].replace(self._out.path / name)
+            self._staged[name].put_in_place()
             del self._staged[name]
         if names:
             sync_folder(self._out.path)

@@ -1,10 +1,12 @@
-"""The bytes of a sitemap, from a file or the web. Each failure gives the place and cause; the caller adds the fix."""
+"""The bytes of a sitemap, from a file or the web. A failure says where and why; the caller adds the fix."""
 
+import errno
 import gzip
 import stat
 import tempfile
 import zlib
 from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -17,6 +19,9 @@ MAX_REDIRECTS = 5
 _CHUNK = 1 << 16
 _GZIP_MAGIC = b"\x1f\x8b"
 
+_PASSING_ERRORS = (errno.EIO, errno.ESTALE, errno.ETIMEDOUT, errno.EMFILE, errno.ENFILE, errno.ENOMEM)
+
+Location = Path | str  # a file, or a URL
 OnRedirect = Callable[[str], None]  # hears of each target before it is requested, and raises to refuse it
 
 
@@ -32,21 +37,48 @@ class BadGzipError(FsmapError):
     """The content starts as gzip, and cannot be unpacked."""
 
 
-def chunks_of(place: Path | str, *, on_redirect: OnRedirect | None = None) -> Generator[bytes, None, None]:
-    """The uncompressed content of a file (a `Path`) or a URL (a `str`)."""
+class DiskError(Exception):
+    """A read failed, though the file may well be whole. It is no FsmapError, which would mean a damaged file."""
+
+
+def read(location: Location) -> bytes:
     try:
-        with _open(place) if isinstance(place, Path) else tempfile.TemporaryFile() as file:
-            if isinstance(place, str):
-                file.writelines(_limited(_download(place, on_redirect), place))
-            for _ in _limited(_unpacked(file), place):
-                pass  # unpacking costs far less than parsing, so a bomb is refused before any of it is handed on
-            yield from _limited(_unpacked(file), place)
+        with _opened(location, None) as file:
+            return b"".join(_limited(_unpacked(file), location))
+    except FsmapError as error:
+        if getattr(error.__cause__, "errno", None) in _PASSING_ERRORS:
+            raise DiskError(str(error)) from error
+        raise
+
+
+def read_if_there(location: Location) -> bytes | None:
+    try:
+        return read(location)
+    except MissingError:
+        return None
+
+
+def chunks_of(location: Location, *, on_redirect: OnRedirect | None = None) -> Generator[bytes, None, None]:
+    """The uncompressed content, a piece at a time."""
+    with _opened(location, on_redirect) as file:
+        for _ in _limited(_unpacked(file), location):
+            pass  # unpacking costs far less than parsing, so a bomb is refused before any of it is handed on
+        yield from _limited(_unpacked(file), location)
+
+
+@contextmanager
+def _opened(location: Location, on_redirect: OnRedirect | None) -> Iterator[IO[bytes]]:
+    try:
+        with _open(location) if isinstance(location, Path) else tempfile.TemporaryFile() as file:
+            if isinstance(location, str):
+                file.writelines(_limited(_download(location, on_redirect), location))
+            yield file
     except (gzip.BadGzipFile, zlib.error, EOFError) as error:
-        raise BadGzipError(f"{place} is a damaged gzip file ({error})") from error
+        raise BadGzipError(f"{location} is a damaged gzip file ({error})") from error
     except (FileNotFoundError, NotADirectoryError) as error:
-        raise MissingError(f"{place} does not exist") from error
+        raise MissingError(f"{location} does not exist") from error
     except OSError as error:
-        raise FsmapError(f"{place} cannot be read: {cause(error)}") from error
+        raise FsmapError(f"{location} cannot be read: {cause(error)}") from error
 
 
 def _open(path: Path) -> IO[bytes]:
@@ -85,10 +117,10 @@ def _unpacked(file: IO[bytes]) -> Iterator[bytes]:
     return iter(partial(content.read, _CHUNK), b"")
 
 
-def _limited(chunks: Iterable[bytes], place: Path | str) -> Iterator[bytes]:
+def _limited(chunks: Iterable[bytes], location: Location) -> Iterator[bytes]:
     size = 0
     for chunk in chunks:
         size += len(chunk)
         if size > PROTOCOL_MAX_BYTES:
-            raise TooLargeError(f"{place} is over the limit of {PROTOCOL_MAX_BYTES:,} bytes, uncompressed")
+            raise TooLargeError(f"{location} is over the limit of {PROTOCOL_MAX_BYTES:,} bytes, uncompressed")
         yield chunk

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from fsmap.sitemap.reader import Element
 from fsmap.urls import resolve
-from fsmap.validate import rules
-from fsmap.validate.rules import Problem
+from fsmap.validate import checks
+from fsmap.validate.checks import Problem
 
 _IMAGE = ("http://www.google.com/schemas/sitemap-image/1.1", "image")
 _LINK = ("http://www.w3.org/1999/xhtml", "link")
@@ -26,13 +26,13 @@ def check_extensions(extensions: list[Element]) -> Iterator[Problem]:
         elif kind == _LINK:
             yield from _check_target(element.attributes.get("href", ""), "href", element.line)
             if not _LANGUAGE.fullmatch(language := element.attributes.get("hreflang", "x-default").strip()):
-                yield Problem(rules.BAD_EXTENSION, element.line, f'hreflang="{language}"')
+                yield Problem(checks.BAD_EXTENSION, element.line, f'hreflang="{language}"')
         elif kind not in (_NEWS, _VIDEO):
-            yield Problem(rules.UNKNOWN_EXTENSION, element.line, f'<{element.name} xmlns="{element.namespace}">')
-    if images > rules.MAX_IMAGES:
-        yield Problem(rules.BAD_EXTENSION, extensions[0].line, f"{images:,} images")
+            yield Problem(checks.UNKNOWN_EXTENSION, element.line, f'<{element.name} xmlns="{element.namespace}">')
+    if images > checks.MAX_IMAGES:
+        yield Problem(checks.BAD_EXTENSION, extensions[0].line, f"{images:,} images")
 
 
 def _check_target(url: str, name: str, line: int) -> Iterator[Problem]:
     if not resolve(url):
-        yield Problem(rules.BAD_EXTENSION, line, f"{name} is {url or 'missing'}")
+        yield Problem(checks.BAD_EXTENSION, line, f"{name} is {url or 'missing'}")

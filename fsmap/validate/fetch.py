@@ -7,17 +7,17 @@ from multiprocessing.pool import AsyncResult, ThreadPool
 from fsmap import web
 from fsmap.pages.facts import INSPECTED_BYTES, NO_FACTS, Facts, Wanted
 from fsmap.pages.html import facts_in
-from fsmap.validate import rules
-from fsmap.validate.findings import Report
-from fsmap.validate.ledger import Listing
-from fsmap.validate.pages import Answer, check_page
-from fsmap.validate.rules import Problem
+from fsmap.validate import checks
+from fsmap.validate.checks import Problem
+from fsmap.validate.findings import Findings
+from fsmap.validate.listed import ListedUrl
+from fsmap.validate.pages import PageResponse, check_page
 
 _GIVE_UP_AFTER = 20
 _WAITING_PER_JOB = 8
 
 
-def check_pages(listings: Iterable[Listing], jobs: int, report: Report, advance: Callable[[], None]) -> None:
+def check_pages(listings: Iterable[ListedUrl], jobs: int, report: Findings, advance: Callable[[], None]) -> None:
     refusals = 0
     for (url, file, line), answer in _answers(listings, jobs):
         report.pages += 1
@@ -25,13 +25,13 @@ def check_pages(listings: Iterable[Listing], jobs: int, report: Report, advance:
         advance()
         refusals = refusals + 1 if answer.failure or answer.status == 429 else 0
         if refusals == _GIVE_UP_AFTER:
-            report.add(file, [Problem(rules.PAGES_UNCHECKED, line, f"{refusals} in a row got no answer or HTTP 429")])
+            report.add(file, [Problem(checks.PAGES_UNCHECKED, line, f"{refusals} in a row got no answer or HTTP 429")])
             return
 
 
-def _answers(listings: Iterable[Listing], jobs: int) -> Iterator[tuple[Listing, Answer]]:
+def _answers(listings: Iterable[ListedUrl], jobs: int) -> Iterator[tuple[ListedUrl, PageResponse]]:
     """In the order given. Unlike an executor, this pool does not keep Ctrl-C waiting for a silent server."""
-    waiting: deque[tuple[Listing, AsyncResult[Answer]]] = deque()
+    waiting: deque[tuple[ListedUrl, AsyncResult[PageResponse]]] = deque()
     with ThreadPool(jobs) as pool:
         for listing in listings:
             waiting.append((listing, pool.apply_async(_answer_to, [listing.url])))
@@ -41,23 +41,24 @@ def _answers(listings: Iterable[Listing], jobs: int) -> Iterator[tuple[Listing, 
         yield from ((listing, answer.get()) for listing, answer in waiting)
 
 
-def _answer_to(url: str) -> Answer:
+def _answer_to(url: str) -> PageResponse:
     try:
         with web.request("GET", url) as response:
-            is_html = response.status == 200 and "html" in response.headers.get("Content-Type", "html").lower()
-            return Answer(
+            kind = response.headers.get("Content-Type", "html").lower()
+            is_html = response.status == 200 and "html" in kind
+            return PageResponse(
                 response.status,
                 location=response.get_redirect_location() or "",
                 robots_headers=tuple(response.headers.getlist("X-Robots-Tag")),
                 link_header=response.headers.get("Link", ""),
-                facts=_facts_in(web.body_of(response)) if is_html else NO_FACTS,
+                facts=_facts_in(web.body_of(response), is_xhtml="xhtml" in kind) if is_html else NO_FACTS,
             )
     except web.UnreachableError as error:
-        return Answer(failure=str(error))
+        return PageResponse(failure=str(error))
 
 
-def _facts_in(body: Iterator[bytes]) -> Facts:
+def _facts_in(body: Iterator[bytes], is_xhtml: bool) -> Facts:
     page = bytearray()
     while len(page) < INSPECTED_BYTES and (chunk := next(body, b"")):
         page += chunk
-    return facts_in(bytes(page), b"", Wanted(), with_fingerprint=False)
+    return facts_in(bytes(page), b".xhtml" if is_xhtml else b".html", Wanted())

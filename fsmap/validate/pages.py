@@ -6,17 +6,16 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from fsmap.pages.facts import NO_FACTS, Facts
-from fsmap.pages.verdict import resolve_in_page
 from fsmap.urls import resolve, without_spelling
-from fsmap.validate import rules
-from fsmap.validate.rules import Problem
-from fsmap.validate.style import rule_for_redirect
+from fsmap.validate import checks
+from fsmap.validate.checks import Problem
+from fsmap.validate.style import check_for_redirect
 
 _TAKES_A_VALUE = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
 _CANONICAL_LINK = re.compile(r'<([^<>]*)>[^,<]*;\s*rel\s*=\s*"?canonical\b', re.IGNORECASE)
 
 
-class Answer(NamedTuple):
+class PageResponse(NamedTuple):
     status: int = 0  # none, if the server did not answer
     failure: str = ""
     location: str = ""
@@ -25,33 +24,33 @@ class Answer(NamedTuple):
     facts: Facts = NO_FACTS
 
 
-def check_page(url: str, line: int, answer: Answer) -> Iterator[Problem]:
+def check_page(url: str, line: int, answer: PageResponse) -> Iterator[Problem]:
     if answer.location:
         target = resolve(answer.location, url)
-        rule = rule_for_redirect(url, target) if target else rules.PAGE_REDIRECT
-        yield Problem(rule, line, f"{url} -> {target or answer.location} (HTTP {answer.status})")
+        check = check_for_redirect(url, target) if target else checks.PAGE_REDIRECT
+        yield Problem(check, line, f"{url} -> {target or answer.location} (HTTP {answer.status})")
     elif answer.status != 200:
-        yield Problem(rules.PAGE_ERROR, line, f"{url}: {answer.failure or f'HTTP {answer.status}'}")
+        yield Problem(checks.PAGE_ERROR, line, f"{url}: {answer.failure or f'HTTP {answer.status}'}")
     else:
         yield from _check_directives(url, line, answer)
 
 
-def _check_directives(url: str, line: int, answer: Answer) -> Iterator[Problem]:
+def _check_directives(url: str, line: int, answer: PageResponse) -> Iterator[Problem]:
     facts = answer.facts
     if any(map(_says_noindex, answer.robots_headers)):
-        yield Problem(rules.PAGE_NOINDEX, line, f"{url} (its X-Robots-Tag header)")
+        yield Problem(checks.PAGE_NOINDEX, line, f"{url} (its X-Robots-Tag header)")
     elif facts.noindex_line:
-        yield Problem(rules.PAGE_NOINDEX, line, f"{url} (its line {facts.noindex_line})")
+        yield Problem(checks.PAGE_NOINDEX, line, f"{url} (its line {facts.noindex_line})")
 
-    refresh = facts.redirect and resolve_in_page(facts.redirect, url, facts)
+    refresh = facts.redirect and facts.resolve(facts.redirect, url)
     if refresh and _page_at(refresh) != _page_at(url):
-        yield Problem(rules.PAGE_REDIRECT, line, f"{url} -> {refresh} (a meta refresh)")
+        yield Problem(checks.PAGE_REDIRECT, line, f"{url} -> {refresh} (a meta refresh)")
         return
 
-    in_page = facts.canonical and resolve_in_page(facts.canonical, url, facts)
+    in_page = facts.canonical and facts.resolve(facts.canonical, url)
     in_header = [resolve(reference, url) for reference in _CANONICAL_LINK.findall(answer.link_header)]
     if foreign := [other for other in (in_page, *in_header) if other and unquote(other) != unquote(url)]:
-        yield Problem(rules.PAGE_CANONICAL, line, f"{url} -> {foreign[0]}")
+        yield Problem(checks.PAGE_CANONICAL, line, f"{url} -> {foreign[0]}")
 
 
 def _page_at(url: str) -> str:

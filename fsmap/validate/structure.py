@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from fsmap.sitemap.reader import ENTRY_NAMES, XML_SPACE, Element, Sitemap
-from fsmap.validate import rules
+from fsmap.validate import checks
+from fsmap.validate.checks import Problem
 from fsmap.validate.extensions import check_extensions
-from fsmap.validate.rules import Problem
 
 _FIELDS = {"url": ("loc", "lastmod", "changefreq", "priority"), "sitemap": ("loc", "lastmod")}
 _SCHEMA_HINT = re.compile(r"http://www\.w3\.org/2001/XMLSchema-instance}(?:s|noNamespaceS)chemaLocation")
@@ -15,9 +15,9 @@ _SCHEMA_HINT = re.compile(r"http://www\.w3\.org/2001/XMLSchema-instance}(?:s|noN
 def check_head(sitemap: Sitemap) -> Iterator[Problem]:
     root = sitemap.root
     if sitemap.encoding and sitemap.encoding.upper() != "UTF-8":
-        yield Problem(rules.ENCODING, 1, f"it declares {sitemap.encoding}")
-    if not sitemap.is_text and root.namespace != rules.NAMESPACE:
-        yield Problem(rules.WRONG_NAMESPACE, root.line, root.namespace or f"<{root.name}> has none")
+        yield Problem(checks.ENCODING, 1, f"it declares {sitemap.encoding}")
+    if not sitemap.is_text and root.namespace != checks.NAMESPACE:
+        yield Problem(checks.WRONG_NAMESPACE, root.line, root.namespace or f"<{root.name}> has none")
     yield from _check_attributes(root)
 
 
@@ -29,11 +29,11 @@ def is_entry(element: Element, root: Element) -> bool:
 def check_other(element: Element, root: Element, follows_entry: bool) -> Iterator[Problem]:
     """For a child of the root that is not an entry."""
     if not element.name:
-        yield Problem(rules.UNEXPECTED, element.line, f"text between entries: {element.text.strip(XML_SPACE)}")
+        yield Problem(checks.UNEXPECTED, element.line, f"text between entries: {element.text.strip(XML_SPACE)}")
     elif not _is_extension(element, root):
         yield _out_of_place(element, root)
     elif follows_entry:
-        yield Problem(rules.UNEXPECTED, element.line, f"the extension <{element.name}> after the first entry")
+        yield Problem(checks.UNEXPECTED, element.line, f"the extension <{element.name}> after the first entry")
     else:
         yield from check_extensions([element])
 
@@ -46,7 +46,7 @@ def check_entry(entry: Element) -> Iterator[Problem]:
         if child.namespace == entry.namespace and child.name in fields:
             rank = fields.index(child.name)
             if rank <= reached:
-                yield Problem(rules.ORDER, child.line, f"<{child.name}> after <{previous}>")
+                yield Problem(checks.ORDER, child.line, f"<{child.name}> after <{previous}>")
             if child.children:
                 yield _out_of_place(child.children[0], child)
             if child.attributes:
@@ -58,9 +58,9 @@ def check_entry(entry: Element) -> Iterator[Problem]:
         else:
             yield _out_of_place(child, entry)
     if not has_loc:
-        yield Problem(rules.MISSING_LOC, entry.line)
+        yield Problem(checks.MISSING_LOC, entry.line)
     if text := entry.text.strip(XML_SPACE):
-        yield Problem(rules.UNEXPECTED, entry.line, f"text in <{entry.name}>: {text}")
+        yield Problem(checks.UNEXPECTED, entry.line, f"text in <{entry.name}>: {text}")
     if entry.attributes:
         yield from _check_attributes(entry)
     if extensions:
@@ -74,11 +74,11 @@ def _is_extension(element: Element, parent: Element) -> bool:
 
 def _out_of_place(element: Element, parent: Element) -> Problem:
     namespace = "" if element.namespace == parent.namespace else f' xmlns="{element.namespace}"'
-    return Problem(rules.UNEXPECTED, element.line, f"<{element.name}{namespace}> in <{parent.name}>")
+    return Problem(checks.UNEXPECTED, element.line, f"<{element.name}{namespace}> in <{parent.name}>")
 
 
 def _check_attributes(element: Element) -> Iterator[Problem]:
     for name in element.attributes:
         if not _SCHEMA_HINT.fullmatch(name):
             shown = name.rpartition("}")[2]
-            yield Problem(rules.UNEXPECTED, element.line, f"the attribute {shown} of <{element.name}>")
+            yield Problem(checks.UNEXPECTED, element.line, f"the attribute {shown} of <{element.name}>")

@@ -4,24 +4,24 @@ import re
 from urllib.parse import unquote, urlsplit
 
 from fsmap.urls import html_stem, origin_of, without_spelling
-from fsmap.validate import rules
-from fsmap.validate.rules import Rule
+from fsmap.validate import checks
+from fsmap.validate.checks import Check
 
 _INDEX_FILE = re.compile(r"/index\.[sx]?html?\Z", re.IGNORECASE)
 
 
-def rule_for_redirect(url: str, target: str) -> Rule:
+def check_for_redirect(url: str, target: str) -> Check:
     old, new = (unquote(urlsplit(each).path) for each in (url, target))
     if without_spelling(old) != without_spelling(new) or urlsplit(url).query != urlsplit(target).query:
-        return rules.PAGE_REDIRECT
+        return checks.PAGE_REDIRECT
     settings = []
     if origin_of(url) != origin_of(target):
         settings.append("the --base-url that they lead to")
     if _style_of(old) != _style_of(new):
         settings.append(_setting_for(old, new))
     if not settings:
-        return rules.PAGE_REDIRECT
-    return rules.URL_STYLE._replace(fix=f"{rules.URL_STYLE.fix} With fsmap, build with {' and '.join(settings)}.")
+        return checks.PAGE_REDIRECT
+    return checks.URL_STYLE._replace(fix=f"{checks.URL_STYLE.fix} With fsmap, build with {' and '.join(settings)}.")
 
 
 def _style_of(path: str) -> str:

@@ -5,27 +5,28 @@ from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
+from fsmap.dates.spread import DateSpread
 from fsmap.errors import FsmapError, UsageError
 from fsmap.settings import PROTOCOL_MAX_URLS
 from fsmap.sitemap.reader import XML_SPACE, Damage, DamagedError, Element, Sitemap, open_sitemap
 from fsmap.sitemap.source import BadGzipError, MissingError, TooLargeError, chunks_of
-from fsmap.urls import origin_of
-from fsmap.validate import rules
-from fsmap.validate.findings import Report
-from fsmap.validate.ledger import Ledger
-from fsmap.validate.locations import Scope, check_scope, check_spelling, host_of, url_in
+from fsmap.urls import host_of, origin_of
+from fsmap.validate import checks
+from fsmap.validate.checks import Problem
+from fsmap.validate.findings import Findings
+from fsmap.validate.listed import ListedUrls
+from fsmap.validate.locations import AllowedFolders, check_scope, check_spelling, url_in
 from fsmap.validate.parts import file_of_part
-from fsmap.validate.rules import Problem
 from fsmap.validate.structure import check_entry, check_head, check_other, is_entry
-from fsmap.validate.values import DateSpread, check_value
+from fsmap.validate.values import check_spread, check_value, moment_in
 
-_RULE_FOR = {
-    Damage.EMPTY: rules.EMPTY,
-    Damage.ENCODING: rules.ENCODING,
-    Damage.ENTITIES: rules.ENTITIES,
-    Damage.ESCAPING: rules.XML_ESCAPING,
-    Damage.MALFORMED: rules.MALFORMED,
-    Damage.NOT_A_SITEMAP: rules.NOT_A_SITEMAP,
+_CHECK_FOR = {
+    Damage.EMPTY: checks.EMPTY,
+    Damage.ENCODING: checks.ENCODING,
+    Damage.ENTITIES: checks.ENTITIES,
+    Damage.ESCAPING: checks.XML_ESCAPING,
+    Damage.MALFORMED: checks.MALFORMED,
+    Damage.NOT_A_SITEMAP: checks.NOT_A_SITEMAP,
 }
 
 
@@ -37,28 +38,28 @@ def _until_hopeless(problems: Iterator[Problem]) -> Iterator[Problem]:
     errors = 0
     for problem in problems:
         yield problem
-        errors += problem.rule.severity == "error"
-        if errors == rules.MAX_ERRORS:
-            yield Problem(rules.TOO_MANY_ERRORS, problem.line)
+        errors += problem.check.severity == "error"
+        if errors == checks.MAX_ERRORS:
+            yield Problem(checks.TOO_MANY_ERRORS, problem.line)
             return
 
 
-class Walk:
+class SitemapChecker:
     """`address` is where `start` is served. Without one, the host of the first URL stands in for it."""
 
     def __init__(
-        self, start: Path | str, address: str | None, ledger: Ledger, progress: Callable[[int, None], None]
+        self, start: Path | str, address: str | None, listed_urls: ListedUrls, progress: Callable[[int, None], None]
     ) -> None:
-        self.report = Report()
-        self.scope = Scope.around(address) if address else None
+        self.report = Findings()
+        self.scope = AllowedFolders.around(address) if address else None
         self._start = start
-        self._ledger = ledger
+        self._listed = listed_urls
         self._progress = progress
         self._now = datetime.now(UTC)
         self._dates = DateSpread()
         self._parts: dict[str, int] = {}  # with the line that names each
 
-    def run(self) -> Report:
+    def run(self) -> Findings:
         try:
             self.report.add(str(self._start), self._check_file(self._start, None))
         except FsmapError as error:
@@ -66,7 +67,7 @@ class Walk:
                 raise UsageError(f"{error}. Name a sitemap's file, or its URL with https://.") from error
             raise FsmapError(f"{error}. Check the sitemap's address.") from error
         self._check_parts()
-        self.report.add(str(self._start), self._dates.check())
+        self.report.add(str(self._start), check_spread(self._dates))
         return self.report
 
     def _check_parts(self) -> None:
@@ -76,38 +77,38 @@ class Walk:
             if host_of(url) != host_of(scope.folder):
                 continue
             try:
-                place = file_of_part(url, self._start, scope.folder) if isinstance(self._start, Path) else url
-                self.report.add(str(place), self._check_file(place, scope.of_part(url)))
+                location = file_of_part(url, self._start, scope.folder) if isinstance(self._start, Path) else url
+                self.report.add(str(location), self._check_file(location, scope.of_part(url)))
             except _NestedError:
-                self.report.add(str(self._start), [Problem(rules.NESTED_INDEX, line, url)])
+                self.report.add(str(self._start), [Problem(checks.NESTED_INDEX, line, url)])
             except FsmapError as error:
-                rule = rules.MISSING_PART if isinstance(error, MissingError) else rules.UNREADABLE_PART
-                self.report.add(str(self._start), [Problem(rule, line, str(error))])
+                check = checks.MISSING_PART if isinstance(error, MissingError) else checks.UNREADABLE_PART
+                self.report.add(str(self._start), [Problem(check, line, str(error))])
 
-    def _check_file(self, place: Path | str, part_scope: Scope | None) -> Iterator[Problem]:
+    def _check_file(self, location: Path | str, part_scope: AllowedFolders | None) -> Iterator[Problem]:
         """Raises if the file cannot be had. What is wrong with its content is a problem."""
         try:
-            with closing(chunks_of(place, on_redirect=lambda target: self._follow(str(place), target))) as chunks:
+            with closing(chunks_of(location, on_redirect=lambda target: self._follow(str(location), target))) as chunks:
                 sitemap = open_sitemap(chunks)
                 if sitemap.is_index and part_scope:
                     raise _NestedError
                 yield from check_head(sitemap)
-                yield from _until_hopeless(self._check_content(sitemap, str(place), part_scope))
+                yield from _until_hopeless(self._check_content(sitemap, str(location), part_scope))
         except DamagedError as error:
-            yield Problem(_RULE_FOR[error.damage], error.line, error.cause)
+            yield Problem(_CHECK_FOR[error.damage], error.line, error.cause)
         except BadGzipError as error:
-            yield Problem(rules.BAD_GZIP, None, str(error.__cause__))
+            yield Problem(checks.BAD_GZIP, None, str(error.__cause__))
         except TooLargeError:
-            yield Problem(rules.TOO_LARGE)
+            yield Problem(checks.TOO_LARGE)
         self.report.sitemaps += 1
 
     def _follow(self, url: str, target: str) -> None:
         if host_of(target) != host_of(url):
             raise FsmapError(f"{url} redirects to another host, which was not asked: {target}")
         if url == self._start:  # it may have moved from http to https
-            self.scope = Scope.around(origin_of(target) + url.removeprefix(origin_of(url)))
+            self.scope = AllowedFolders.around(origin_of(target) + url.removeprefix(origin_of(url)))
 
-    def _check_content(self, sitemap: Sitemap, file: str, part_scope: Scope | None) -> Iterator[Problem]:
+    def _check_content(self, sitemap: Sitemap, file: str, part_scope: AllowedFolders | None) -> Iterator[Problem]:
         entries = others = 0
         for element in sitemap.content:
             if is_entry(element, sitemap.root):
@@ -117,12 +118,12 @@ class Walk:
                 others += 1
                 yield from check_other(element, sitemap.root, follows_entry=entries > 0)
             if max(entries, others) > PROTOCOL_MAX_URLS:
-                yield Problem(rules.TOO_MANY, element.line)
+                yield Problem(checks.TOO_MANY, element.line)
                 return
         if not entries:
-            yield Problem(rules.EMPTY, sitemap.root.line)
+            yield Problem(checks.EMPTY, sitemap.root.line)
 
-    def _check_entry(self, entry: Element, file: str, part_scope: Scope | None) -> Iterator[Problem]:
+    def _check_entry(self, entry: Element, file: str, part_scope: AllowedFolders | None) -> Iterator[Problem]:
         is_page = entry.name == "url"
         yield from check_entry(entry)
         for field in entry.children:
@@ -133,24 +134,27 @@ class Walk:
             else:
                 yield from check_value(field, self._now)
         if is_page:
-            self._dates.add(entry.value("lastmod"))
+            if moment_in(date := entry.value("lastmod")):
+                self._dates.add(date)
             self.report.urls += 1
             if self.report.urls % 1000 == 0:
                 self._progress(self.report.urls, None)
 
-    def _check_loc(self, loc: str, file: str, line: int, is_page: bool, part_scope: Scope | None) -> Iterator[Problem]:
+    def _check_loc(
+        self, loc: str, file: str, line: int, is_page: bool, part_scope: AllowedFolders | None
+    ) -> Iterator[Problem]:
         if not (url := url_in(loc)):
-            yield Problem(rules.BAD_URL, line, repr(loc))
+            yield Problem(checks.BAD_URL, line, repr(loc))
             return
-        self.scope = self.scope or Scope.anywhere_on(url)
+        self.scope = self.scope or AllowedFolders.anywhere_on(url)
         yield from check_spelling(loc, line)
         yield from check_scope(
-            url, line, (part_scope or self.scope) if is_page else Scope.anywhere_on(self.scope.folder)
+            url, line, (part_scope or self.scope) if is_page else AllowedFolders.anywhere_on(self.scope.folder)
         )
         if is_page:
-            if earlier := self._ledger.add(url, file, line):
-                yield Problem(rules.DUPLICATE, line, f"{url} is also at {earlier.file}:{earlier.line}")
+            if earlier := self._listed.add(url, file, line):
+                yield Problem(checks.DUPLICATE, line, f"{url} is also at {earlier.file}:{earlier.line}")
         elif url in self._parts:
-            yield Problem(rules.DUPLICATE, line, f"{url} is also at {file}:{self._parts[url]}")
+            yield Problem(checks.DUPLICATE, line, f"{url} is also at {file}:{self._parts[url]}")
         else:
             self._parts[url] = line

@@ -3,16 +3,16 @@
 import os
 import re
 import time
-from pathlib import Path
 
 from watchdog import events
 
-from fsmap.pages.robots import ROBOTS_FILE
-from fsmap.scan.folders import SEPARATOR, page_suffixes
-from fsmap.scan.ignore import IGNORE_FILE
+from fsmap.atomic import STAGED_SUFFIX
+from fsmap.rules.judge import inputs_of_rules
+from fsmap.scan.folders import page_suffixes
+from fsmap.scan.tree import SEPARATOR, Tree
 from fsmap.settings import Settings
 from fsmap.sitemap.partition import part_name_pattern
-from fsmap.staging import STAGED_SUFFIX
+from fsmap.textfile import name_bytes
 from fsmap.watcher.dirty import Dirty, Work
 
 # Without a filter, fsmap's own reads would be events. A touch is heard only if both Attrib and Modified are listed.
@@ -32,10 +32,10 @@ _CONFUSION_SECONDS = 2
 
 
 class Handler(events.FileSystemEventHandler):
-    def __init__(self, settings: Settings, root: Path, dirty: Dirty) -> None:
-        self._root = os.fsencode(root).rstrip(SEPARATOR) + SEPARATOR
-        self._dirty = dirty
-        self._inputs = (*page_suffixes(settings), IGNORE_FILE, os.fsencode(ROBOTS_FILE))
+    def __init__(self, settings: Settings, tree: Tree, dirty: Dirty) -> None:
+        self._tree, self._dirty = tree, dirty
+        self._page_suffixes = page_suffixes(settings)
+        self._rule_files = {name_bytes(os.path.basename(each.name)) for each in inputs_of_rules(settings)}
         own = (re.escape(settings.entry_name), part_name_pattern(settings.name).pattern, r"fsmap-.*\.sqlite.*")
         self._is_own = re.compile("|".join([*own, f".*{re.escape(STAGED_SUFFIX)}"]).encode()).fullmatch
         self._a_folder_came = self._a_folder_left = float("-inf")
@@ -49,19 +49,21 @@ class Handler(events.FileSystemEventHandler):
         if event.is_directory and not (is_edit or event.is_synthetic):
             self._note_folder_move(event)
         # Both ends of a move count: editors and rsync write under another name first.
-        for place in filter(None, (event.src_path, event.dest_path)):
-            path = (os.fsencode(place) + SEPARATOR).removeprefix(self._root).replace(SEPARATOR, b"/")
+        ends = [os.fsencode(end) + SEPARATOR for end in (event.src_path, event.dest_path) if end]
+        for path in (path for end in ends for path in self._tree.site_paths(end)):
             name = path[:-1].rpartition(b"/")[2]
             if event.is_directory:
                 self._dirty.mark(Work.around(path, is_tree=not is_edit, is_shown=not is_edit))
-            elif name.lower().endswith(self._inputs):
+            elif name.lower().endswith(self._page_suffixes) or name in self._rule_files:
                 self._dirty.mark(Work.around(path[:-1]))
             elif not (is_edit or self._is_own(name)):  # it may be a link to a folder, or take a page's URL
                 self._dirty.mark(Work.around(path[:-1], is_shown=False))
 
     def _note_folder_move(self, event: events.FileSystemEvent) -> None:
-        """watchdog can lose track of a folder when one arrives as another leaves, in either order: after an exchange,
-        or a move into a folder that is too new to be watched."""
+        """Doubt the observer when one folder arrives as another leaves, in either order.
+
+        watchdog can then lose track of a folder: after an exchange, or a move into one that is too new to be watched.
+        """
         now = time.monotonic()
         arrives, leaves = not isinstance(event, events.DirDeletedEvent), not isinstance(event, events.DirCreatedEvent)
         if arrives and now - self._a_folder_left < _CONFUSION_SECONDS:

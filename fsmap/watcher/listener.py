@@ -8,13 +8,13 @@ import warnings
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import partial
-from pathlib import Path
 
 from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 from watchdog.utils import BaseThread
 
 from fsmap.errors import FsmapError, cause
+from fsmap.scan.tree import Tree
 from fsmap.settings import Settings
 from fsmap.watcher.dirty import Dirty
 from fsmap.watcher.events import WANTED, Handler
@@ -22,11 +22,11 @@ from fsmap.watcher.events import WANTED, Handler
 _LIMITS = {errno.ENOSPC: "fs.inotify.max_user_watches", errno.EMFILE: "fs.inotify.max_user_instances"}
 
 
-class DeafError(FsmapError):
+class NoEventsError(FsmapError):
     """There are no usable events."""
 
 
-class _Complaints(logging.Handler):
+class _LoggedFailures(logging.Handler):
     """Once an observer runs, watchdog only logs that it cannot watch a folder."""
 
     has_any = False
@@ -42,7 +42,7 @@ class Listener:
         self._handler: Handler | None = None
         self._new_observer: Callable[[], BaseObserver] = Observer
         self._kernel_reader: BaseThread | None = None
-        self._complaints = _Complaints()
+        self._logged_failures = _LoggedFailures()
 
     @property
     def is_in_doubt(self) -> bool:
@@ -50,26 +50,29 @@ class Listener:
             return False
         # The observer can look alive after the threads that feed it have died.
         threads = filter(None, (self._observer, *self._observer.emitters, self._kernel_reader))
-        return self._handler.is_in_doubt or self._complaints.has_any or not all(each.is_alive() for each in threads)
+        return (
+            self._handler.is_in_doubt or self._logged_failures.has_any or not all(each.is_alive() for each in threads)
+        )
 
-    def listen(self, root: Path) -> None:
+    def listen(self, tree: Tree) -> None:
         """Start a new observer, and only then stop the old. A scan must follow, for what the old one missed."""
-        logging.getLogger("watchdog").addHandler(self._complaints)
-        self._complaints.has_any = False
-        # watchdog's word for meeting a folder under a second name. The handler sees the same move, and has it mended.
+        logging.getLogger("watchdog").addHandler(self._logged_failures)
+        self._logged_failures.has_any = False
+        # watchdog warns when it meets a folder under a second name. The handler sees that move too, and acts on it.
         warnings.filterwarnings("ignore", "Callback with id", RuntimeWarning, "watchdog")
         try:
             with ExitStack() as stack:
                 stack.callback(_stop, self._observer)
                 self._start_kernel_reader()
-                self._observer, self._handler = self._new_observer(), Handler(self._settings, root, self._dirty)
-                self._observer.schedule(self._handler, os.fspath(root), recursive=True, event_filter=WANTED)
+                self._observer, self._handler = self._new_observer(), Handler(self._settings, tree, self._dirty)
+                for mount in tree.mounts:
+                    self._observer.schedule(self._handler, os.fspath(mount.folder), recursive=True, event_filter=WANTED)
                 self._observer.start()
         except OSError as error:
             self.close()
             limit = _LIMITS.get(error.errno or 0)
             fix = f"Raise the sysctl {limit}, or" if limit else "To quiet this,"
-            raise DeafError(
+            raise NoEventsError(
                 f"Cannot use file events ({cause(error)}), so scanning on a timer. {fix} use --poll."
             ) from None
 
@@ -77,10 +80,10 @@ class Listener:
         _stop(self._observer)
         _stop(self._kernel_reader)
         self._observer = self._kernel_reader = None
-        logging.getLogger("watchdog").removeHandler(self._complaints)
+        logging.getLogger("watchdog").removeHandler(self._logged_failures)
 
     def _start_kernel_reader(self) -> None:
-        """watchdog would share one for the life of the process, and never replace it if it died."""
+        """Start our own reader of inotify. watchdog would share one for good, and never replace it if it died."""
         if sys.platform == "linux" and not (self._kernel_reader and self._kernel_reader.is_alive()):
             from watchdog.observers.inotify import InotifyEmitter
             from watchdog.observers.inotify_c import InotifyFD

@@ -1,4 +1,4 @@
-"""Decides when to update, and outlasts whatever goes wrong."""
+"""Decides when to update, and keeps going whatever goes wrong."""
 
 import os
 import time
@@ -7,23 +7,37 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from threading import Event
+from typing import NamedTuple
 
-from fsmap.engine.advice import EmptySiteError, ShrunkSiteError
+from fsmap.engine.guard import EmptySiteError, ShrunkSiteError
 from fsmap.engine.summary import Summary
-from fsmap.engine.survey import MissingRootError
 from fsmap.engine.update import Engine
 from fsmap.errors import FsmapError, UsageError
-from fsmap.scan.runs import Stat
-from fsmap.scan.walk import stat_of
+from fsmap.rules.judge import inputs_of_rules
+from fsmap.scan.rulefiles import Where
+from fsmap.scan.signature import Signature, signature_of
+from fsmap.scan.tree import MissingRootError, Tree
 from fsmap.settings import Settings
 from fsmap.watcher.dirty import Dirty, Work
-from fsmap.watcher.listener import DeafError, Listener
+from fsmap.watcher.listener import Listener, NoEventsError
 
 TICK_SECONDS = 0.5
 SHRINK_SECONDS = 10  # of quiet, before the loss of over half the URLs is believed
-DEAF_SECONDS = 2  # between scans, without events
+NO_EVENTS_SECONDS = 2  # between scans, without events
 _RETRY_SECONDS = (0.5, 1, 2, 5, 10, 30)
 _NEVER = float("inf")
+
+
+class _Identity(NamedTuple):
+    """Which folders the site is read from. No event tells that one was renamed, or that a link to it was swapped."""
+
+    tree: Tree
+    inodes: list[tuple[int, int]]  # each with its device
+
+
+class _Shrink(NamedTuple):
+    urls: int  # that are left
+    since: float
 
 
 def updates(settings: Settings, stop: Event, on_notice: Callable[[str], None]) -> Generator[Summary, None, None]:
@@ -36,16 +50,17 @@ def updates(settings: Settings, stop: Event, on_notice: Callable[[str], None]) -
 class _Watch:
     def __init__(self, settings: Settings, engine: Engine, on_notice: Callable[[str], None]) -> None:
         self._settings, self._engine, self._on_notice = settings, engine, on_notice
+        self._rule_paths = [each.name for each in inputs_of_rules(settings) if each.where is Where.PATH]
         self._dirty = Dirty()
         self._listener = Listener(settings, self._dirty)
-        self._root: tuple[Path, int, int] | None = None
-        self._is_deaf = False
+        self._root: _Identity | None = None
+        self._has_no_events = False
         self._published: list[str] = []  # empty until the first update is done
-        self._stats: list[Stat | None] = []  # of the files that events do not cover, before the last update
-        self._undone = Work()
+        self._stats: list[Signature | None] = []  # of the files that events do not cover, before the last update
+        self._pending = Work()
         self._failures = 0
         self._notice = ""
-        self._shrunk: tuple[int, float] | None = None  # to how many URLs, and since when
+        self._shrunk: _Shrink | None = None
         self._scan_at = self._relisten_at = 0.0
         self._retry_at = _NEVER
 
@@ -53,9 +68,9 @@ class _Watch:
         self._listener.close()
 
     def wait(self) -> Work | None:
-        """For one tick at most, unless events keep coming."""
+        """The work that is due, if any. It waits for one tick at most, unless events keep coming."""
         work = self._dirty.take(min(TICK_SECONDS, min(self._scan_at, self._retry_at) - time.monotonic()))
-        now, root = time.monotonic(), _identity(self._settings.root)
+        now, root = time.monotonic(), _identity(self._settings)
         if self._listener.is_in_doubt and not work:  # the events that did come are not kept waiting for a scan
             self._relisten_at = now
         elif self._listener.is_in_doubt:
@@ -70,52 +85,54 @@ class _Watch:
         return None
 
     def update(self, work: Work) -> Summary | None:
-        """The summary, if it is the first or has news."""
-        self._undone.add(work)
+        """Run an update. Returns its summary if it is the first, or if it wrote anything."""
+        self._pending.add(work)
         self._retry_at = _NEVER
         self._stats = self._stat_files()
         started, is_first = time.monotonic(), not self._published
         try:
-            summary = self._engine.update(self._undone.scope, guarded_from=None if self._is_shrink_meant() else 1)
+            summary = self._engine.update(self._pending.scope, guarded_from=None if self._is_shrink_meant() else 1)
         except FsmapError as error:
             if is_first and isinstance(error, UsageError) and not isinstance(error, MissingRootError):
                 raise
-            self._outlast(error)
+            self._plan_retry(error)
             return None
         finally:
             if b"" in work.trees:
                 self._scan_at = time.monotonic() + self._scan_interval(time.monotonic() - started)
-        done, self._undone = self._undone, Work()
+        done, self._pending = self._pending, Work()
         self._published, self._failures, self._notice, self._shrunk = summary.files, 0, "", None
         return replace(summary, touched=done.touched) if summary.changed or is_first else None
 
-    def _listen(self, root: tuple[Path, int, int] | None) -> None:
+    def _listen(self, root: _Identity | None) -> None:
         self._root, self._scan_at = root, 0
         self._relisten_at = time.monotonic() + self._settings.rescan
         if not root or self._settings.poll:
             self._listener.close()
             return
         try:
-            self._listener.listen(root[0])
-            self._is_deaf = False
-        except DeafError as error:
-            if not self._is_deaf and _identity(self._settings.root) == root:
+            self._listener.listen(root.tree)
+            self._has_no_events = False
+        except NoEventsError as error:
+            if not self._has_no_events and _identity(self._settings) == root:
                 self._on_notice(str(error))
-            self._is_deaf = True
-            if _identity(self._settings.root) != root:
+            self._has_no_events = True
+            if _identity(self._settings) != root:
                 self._root = None  # it went while the observer started, and may return with the same inode
 
     def _scan_interval(self, scan_seconds: float) -> float:
-        return self._settings.poll or (max(DEAF_SECONDS, 5 * scan_seconds) if self._is_deaf else self._settings.rescan)
+        return self._settings.poll or (
+            max(NO_EVENTS_SECONDS, 5 * scan_seconds) if self._has_no_events else self._settings.rescan
+        )
 
     def _is_shrink_meant(self) -> bool:
-        return bool(self._shrunk and time.monotonic() >= max(self._shrunk[1], self._dirty.last) + SHRINK_SECONDS)
+        return bool(self._shrunk and time.monotonic() >= max(self._shrunk.since, self._dirty.last) + SHRINK_SECONDS)
 
-    def _outlast(self, error: FsmapError) -> None:
+    def _plan_retry(self, error: FsmapError) -> None:
         now, shrunk, self._shrunk = time.monotonic(), self._shrunk, None
         if isinstance(error, ShrunkSiteError):
-            self._shrunk = shrunk if shrunk and shrunk[0] == error.urls else (error.urls, now)
-            self._retry_at = max(self._shrunk[1], self._dirty.last) + SHRINK_SECONDS
+            self._shrunk = shrunk if shrunk and shrunk.urls == error.urls else _Shrink(error.urls, now)
+            self._retry_at = max(self._shrunk.since, self._dirty.last) + SHRINK_SECONDS
             notice = f"Over half the URLs are gone. That will be published after {SHRINK_SECONDS} quiet seconds."
         elif isinstance(error, MissingRootError | EmptySiteError):
             notice = f"{error} Waiting for pages."
@@ -127,26 +144,25 @@ class _Watch:
             self._notice = notice
             self._on_notice(notice)
 
-    def _stat_files(self) -> list[Stat | None]:
-        """The published files, and the inputs that may lie outside the root."""
+    def _stat_files(self) -> list[Signature | None]:
+        """The signatures of the published files, and of the inputs that may lie outside the root."""
         settings = self._settings
         out = os.path.join(settings.out_folder, "")
-        inputs = [*(settings.root / path for path in settings.ignore_file), settings.extra_urls]
+        inputs = [*self._rule_paths, settings.extra_urls]
         return [_stat(path) for path in inputs if path] + [_stat(out + name) for name in self._published]
 
 
-def _identity(root: Path) -> tuple[Path, int, int] | None:
-    """No event tells that the root was renamed, or that a link to it was swapped."""
-    real = Path(os.path.realpath(root))
+def _identity(settings: Settings) -> _Identity | None:
     try:
-        status = real.stat()
-    except OSError:
+        tree = Tree.of(settings)
+        statuses = [os.stat(mount.real) for mount in tree.mounts]
+    except (FsmapError, OSError):
         return None
-    return real, status.st_dev, status.st_ino
+    return _Identity(tree, [(status.st_dev, status.st_ino) for status in statuses])
 
 
-def _stat(path: str | Path) -> Stat | None:
+def _stat(path: str | Path) -> Signature | None:
     try:
-        return stat_of(os.stat(path))
+        return signature_of(os.stat(path))
     except OSError:
         return None

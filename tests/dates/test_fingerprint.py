@@ -2,7 +2,8 @@
 
 import pytest
 
-from fsmap.pages.facts import Wanted, read_facts
+from fsmap.pages.facts import Selectors, Wanted
+from fsmap.pages.read import read_facts
 
 PAGE = """<!doctype html>
 <html><head><title>Beans | Seeds 1.0</title>
@@ -25,10 +26,13 @@ SHELL = """<title>App</title><link rel="stylesheet" href="a1b2.css"><div id="app
 
 @pytest.fixture
 def fingerprint(site):
-    def of(text, name="seeds/beans.html", **selectors):
+    def of(text, name="seeds/beans.html", selector=None, ignored=None):
         file = site.write(name, text)
         return read_facts(
-            bytes(file), name.encode(), file.stat().st_size, Wanted(fingerprint=True, **selectors)
+            bytes(file),
+            name.encode(),
+            file.stat().st_size,
+            Wanted(fingerprint=True, selectors=Selectors(selector, ignored)),
         ).fingerprint
 
     return of

@@ -137,6 +137,7 @@ def test_check_saves_no_copy(old, tmp_path):
     assert not (tmp_path / "state").exists()
 
 
+@pytest.mark.once
 def test_only_content_dates_miss_a_copy_that_cannot_be_saved(old):
     not_a_folder = old.write("file.txt")
     assert old.build(state_dir=not_a_folder).warnings == []

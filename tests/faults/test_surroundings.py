@@ -56,6 +56,7 @@ def check_an_update(world):
         pytest.param(lambda data: data.replace(b"p2.html", b"p9.html"), id="other-names"),
     ],
 )
+@pytest.mark.damages_cache
 def test_a_damaged_cache(world, damage):
     cache = cache_of(world)
     cache.write_bytes(damage(cache.read_bytes()))
@@ -63,6 +64,7 @@ def test_a_damaged_cache(world, damage):
 
 
 @pytest.mark.parametrize("seed", range(20 * EFFORT))
+@pytest.mark.damages_cache
 def test_a_cache_with_flipped_bits(world, seed):
     choices, data = random.Random(seed), bytearray(cache_of(world).read_bytes())
     for place in choices.sample([place for place, byte in enumerate(data) if byte], choices.choice([1, 3, 10])):
@@ -74,16 +76,17 @@ def test_a_cache_with_flipped_bits(world, seed):
 @pytest.mark.parametrize(
     "script",
     [
-        "DROP TABLE run; CREATE TABLE run (key, other)",
-        "ALTER TABLE run ADD COLUMN more",
+        "DROP TABLE batch; CREATE TABLE batch (key, other)",
+        "ALTER TABLE batch ADD COLUMN more",
         "ALTER TABLE stretch ADD COLUMN more",
-        "UPDATE run SET lines = 'text', layout = 5",
+        "UPDATE batch SET entries = 'text', layout = 5",
         "UPDATE stretch SET size = 0",
-        "DELETE FROM run",
+        "DELETE FROM batch",
         "DELETE FROM stretch",
         "DELETE FROM stretch WHERE rowid = 2",
     ],
 )
+@pytest.mark.damages_cache
 def test_a_cache_with_other_tables(world, script):
     with closing(sqlite3.connect(cache_of(world))) as database:
         database.executescript(script)
@@ -106,6 +109,7 @@ def test_a_file_in_place_of_the_cache_folder(world, tmp_path):
 @posix_only
 @pytest.mark.parametrize("room", [0, 300, 1000, 5000, 20_000, 40_000])
 @pytest.mark.parametrize("has_cache", [True, False])
+@pytest.mark.damages_cache
 def test_files_that_cannot_grow(world, room, has_cache):
     """The kernel refuses the writes, so this reaches SQLite's too."""
 
@@ -114,7 +118,7 @@ def test_files_that_cannot_grow(world, room, has_cache):
 
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
         try:
-            return world.site.build(**world.settings).urls
+            return fsmap.build(world.site.settings(**world.settings)).urls
         except fsmap.FsmapError as error:
             return str(error)
 
@@ -169,6 +173,7 @@ def test_a_read_only_cache(as_ordinary_user, clock, folder_mode):
 
 @posix_only
 @pytest.mark.parametrize("home", [None, "missing/home"])
+@pytest.mark.once
 def test_a_user_without_a_home(as_ordinary_user, home):
     def scene(folder):
         site = Site(folder / "site").add("a.html")

@@ -114,7 +114,7 @@ class World:
         """Whether the fault came before the run was over."""
         logged, has_died = len(self._logged()), False
         try:
-            disk.run(self._build)
+            disk.run(lambda: self.engine.update() if self.engine else fsmap.build(self.site.settings(**self.settings)))
         except DiedError:
             has_died = True
         except fsmap.FsmapError as error:

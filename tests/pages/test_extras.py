@@ -127,16 +127,16 @@ def test_images_are_the_contents_own_and_absolute(site):
 @pytest.fixture
 def with_everything(site):
     for number in range(30):
-        site.write(f"{'en' if number % 2 else 'de'}/{number // 2}.html", page('<img src="it\'s.png">' * 2))
+        site.write(f"{'en' if number % 2 else 'de'}/{number // 2}.html", page(f'<img src="it\'s{"s" * 500}.png">' * 2))
     rules = [{"match": "de/", "priority": 0.00001, "changefreq": "daily"}]
     site.build(
-        locales="en,de", images=True, rules=rules, lastmod="content", max_bytes=2000, extra_sitemap=f"{BASE}/x?a&b"
+        locales="en,de", images=True, rules=rules, lastmod="content", max_bytes=4000, extra_sitemap=f"{BASE}/x?a&b"
     )
     return [path.read_bytes() for path in site.root.glob("sitemap-*.xml")]
 
 
 def test_the_byte_cap_counts_the_extensions(with_everything):
-    assert max(map(len, with_everything)) <= 2000
+    assert max(map(len, with_everything)) <= 4000
     assert b"".join(with_everything).count(b"<image:loc>") == 30
 
 

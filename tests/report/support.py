@@ -1,6 +1,6 @@
 """Reports of real folders, and of made-up verdicts for sites too large to write to disk."""
 
-from fsmap.engine.preview import File
+from fsmap.queries.preview import SitemapFile
 from fsmap.report.census import take_census
 from fsmap.report.page import render
 from fsmap.report.verdicts import Verdict
@@ -22,5 +22,5 @@ def verdict(path, kind="listed", why="", date="2024-01-08"):
 
 def made_up_report(site, verdicts, parts=(), warnings=()):
     census = take_census(verdicts)
-    files = [File("sitemap.xml", "", census.listed, 1000), *parts]
+    files = [SitemapFile("sitemap.xml", "", census.listed, 1000), *parts]
     return site.write("report.html", render(site.settings(), census, files, list(warnings)))

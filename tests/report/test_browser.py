@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from fsmap.engine.preview import File
+from fsmap.queries.preview import SitemapFile
 from tests.report.support import made_up_report, report_of, verdict
 from tests.support import BASE, LONG_AGO, PROJECT, page, posix_only, run
 
@@ -156,7 +156,9 @@ def test_a_sample_is_owned_up_to(site, look_at, monkeypatch):
 def test_long_names_fit_a_phone(site, look_at):
     long = "w" * 300
     verdicts = [verdict(f"{long}/{long}.html"), verdict(f"{long}/a.html", "canonical", long)]
-    tab = look_at(made_up_report(site, verdicts, [File(long, "2024-01-08T09:30:00+00:00", 50_000, 999_999)], [long]))
+    tab = look_at(
+        made_up_report(site, verdicts, [SitemapFile(long, "2024-01-08T09:30:00+00:00", 50_000, 999_999)], [long])
+    )
     tab.set_viewport_size({"width": 320, "height": 640})
     wider = "boxes => boxes.filter(box => box.scrollWidth > box.clientWidth).map(box => box.id || box.tagName)"
     assert tab.locator("html, section, .scroll").evaluate_all(wider) == []

@@ -3,10 +3,10 @@ from collections import Counter
 
 import pytest
 
-from fsmap.engine.preview import File
+from fsmap.queries.preview import SitemapFile
 from fsmap.report.census import take_census
 from fsmap.report.chart import chart_of
-from fsmap.report.verdicts import MEANINGS
+from fsmap.rules.judge import meanings_of_reasons
 from tests.report.support import made_up_report, verdict
 
 
@@ -51,9 +51,11 @@ def test_the_largest_of_many_sections_are_counted_exactly():
 
 def test_the_page_stays_under_5_mb_with_every_table_over_its_cap(site):
     swelling = '"<' * 150  # each grows when it is escaped
-    kinds = list(MEANINGS)
+    kinds = ["listed", *meanings_of_reasons()]
     verdicts = (verdict(f"{n // 50:03}{swelling}/{n}.html", kinds[n % len(kinds)], swelling) for n in range(5000))
-    parts = [File(f"sitemap-{'a' * 200}{n}.xml", "2024-01-08T09:30:00+00:00", 50_000, 50_000_000) for n in range(2000)]
+    parts = [
+        SitemapFile(f"sitemap-{'a' * 200}{n}.xml", "2024-01-08T09:30:00+00:00", 50_000, 50_000_000) for n in range(2000)
+    ]
     page = made_up_report(site, verdicts, parts, [swelling * 10] * 100).read_bytes()
     assert 4_000_000 < len(page) < 5_000_000
     for words in (b"of the 5,000 files", b"the 50 largest", b"500 largest of 2,000 parts", b"the first 40 of 100"):

@@ -28,6 +28,7 @@ def pages_among(calls):
 
 
 @posix_only
+@pytest.mark.once
 @pytest.mark.parametrize("lastmod", ["mtime", "content"])
 def test_only_changed_pages_are_opened(site, opened, lastmod):
     site.add(*(f"{folder}/{number}.html" for folder in "ab" for number in range(20)))
@@ -66,6 +67,7 @@ def test_new_settings_and_rules_are_seen(site):
     assert site.build().urls == 1
 
 
+@pytest.mark.once
 def test_another_version_does_not_use_the_cache(site, opened, monkeypatch):
     site.add("a.html")
     settle()

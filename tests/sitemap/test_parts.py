@@ -105,16 +105,16 @@ def change_at_random(site, rng):
         case 3 | 4:
             (site.root / name).unlink(missing_ok=True)
         case _:
-            site.write(name, page(head=head), LONG_AGO + rng.randrange(10**6))
+            site.write(name, page(f'<img src="{"i" * 1500}.png">', head), LONG_AGO + rng.randrange(10**6))
 
 
 @pytest.mark.parametrize("seed", range(12))
 def test_after_any_changes_the_parts_equal_a_fresh_builds_and_keep_both_caps(site, tmp_path, seed):
     rng = random.Random(seed)
-    caps = {"max_urls": rng.choice([3, 7, 50_000]), "max_bytes": rng.choice([900, 1500, 10**6])}
+    caps = {"max_urls": rng.choice([3, 7, 50_000]), "max_bytes": rng.choice([9000, 15_000, 10**6])}
     options = caps | {"urls_per_part": rng.choice([2, 5, 20]), "gzip": seed % 4 == 0, "allow_shrink": True}
     options |= {"file_urls": rng.choice(["keep", "slash"]), "section": ["a", "a/b"] * (seed % 2)}
-    options |= {"locales": "en,de" * (seed % 3 == 0)}
+    options |= {"locales": "en,de" * (seed % 3 == 0), "images": True}  # whose long addresses reach the byte cap
     site.add("keep.html")
     for step in range(20):
         for _ in range(rng.choice([1, 1, 4, 30])):
@@ -128,6 +128,17 @@ def test_after_any_changes_the_parts_equal_a_fresh_builds_and_keep_both_caps(sit
         for data in site.parts().values():
             assert 0 < data.count(b"<url>") <= caps["max_urls"]
             assert len(data) <= caps["max_bytes"]
+        assert len((site.root / "sitemap.xml").read_bytes()) <= caps["max_bytes"]
+
+
+def test_an_index_over_the_byte_cap_is_an_error_that_names_the_fix(site):
+    site.add(*(f"{number}.html" for number in range(200)))
+    done = site.run("build", "--max-bytes", 1000)
+    assert done.returncode == 2
+    assert not list(site.root.glob("*sitemap*"))
+    enough = int(re.search(r"--max-bytes is too small for the index.* Raise it to (\d+)", done.stderr)[1])
+    site.build(max_bytes=enough)
+    assert max(path.stat().st_size for path in site.root.glob("sitemap*")) <= enough
 
 
 def test_the_protocols_cap_holds_by_default(site, tmp_path):

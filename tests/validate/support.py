@@ -3,7 +3,7 @@
 from contextlib import nullcontext
 from http.server import BaseHTTPRequestHandler
 
-from fsmap.validate.rules import NAMESPACE
+from fsmap.validate.checks import NAMESPACE
 from fsmap.validate.run import validate
 
 HEAD = '<?xml version="1.0" encoding="UTF-8"?>\n'
@@ -31,7 +31,7 @@ def check(start, address=None, fetching=None):
 
 
 def found(report):
-    return [(finding.rule.name, example.line) for finding in report.findings for example in finding.examples]
+    return [(finding.check.name, example.line) for finding in report.findings for example in finding.examples]
 
 
 class Server:

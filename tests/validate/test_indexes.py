@@ -37,7 +37,7 @@ def test_a_damaged_part_does_not_hide_the_next(site):
     first = site.write("a.xml", urlset(f"{BASE}/a", "<url>"))
     second = site.write("b.xml", urlset(f"{BASE}/a"))
     broken, twice = check(site.write("sitemap.xml", index(f"{BASE}/a.xml", f"{BASE}/b.xml"))).findings
-    assert (broken.rule.name, broken.examples[0].file) == ("malformed", str(first))
+    assert (broken.check.name, broken.examples[0].file) == ("malformed", str(first))
     assert twice.examples == [(str(second), 3, f"{BASE}/a is also at {first}:3")]
 
 

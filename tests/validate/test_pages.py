@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from fsmap.validate.run import Fetching
-from fsmap.validate.style import rule_for_redirect
+from fsmap.validate.style import check_for_redirect
 from tests.support import BASE, page
 from tests.validate.support import check, found, redirect, urlset
 
@@ -62,7 +62,7 @@ def test_answers(server, rule, answer):
     ],
 )
 def test_a_redirect_names_the_setting(listed, target, advice):
-    assert advice in rule_for_redirect(BASE + listed, target).fix
+    assert advice in check_for_redirect(BASE + listed, target).fix
 
 
 def test_no_other_host_is_asked_for_a_page(server, other_host):
@@ -108,5 +108,5 @@ def test_as_many_pages_are_asked_for_at_once_as_there_are_jobs(server):
 
 def test_a_server_that_asks_for_a_rest_gets_one(server):
     report = check(server.publish({f"/{n}": (429, {}, "") for n in range(200)}), fetching=Fetching(jobs=1))
-    assert [(each.rule.name, each.count) for each in report.findings] == [("page-error", 20), ("pages-unchecked", 1)]
+    assert [(each.check.name, each.count) for each in report.findings] == [("page-error", 20), ("pages-unchecked", 1)]
     assert len(server.asked) < 30

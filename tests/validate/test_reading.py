@@ -72,13 +72,13 @@ def test_gzip_is_known_by_content_on_disk_and_behind_a_redirect(site, serve, dat
 
 
 def test_what_is_missing_is_told_from_what_is_broken(site, serve):
-    for place in (site.root / "gone.xml", serve(files_in(site.root)) + "/gone.xml"):
+    for location in (site.root / "gone.xml", serve(files_in(site.root)) + "/gone.xml"):
         with pytest.raises(MissingError, match=r"gone\.xml"):
-            list(chunks_of(place))
-    for place in (site.root, site.write("cut.gz", gzip.compress(XML)[:-9]), "ftp://e.test/"):
+            list(chunks_of(location))
+    for location in (site.root, site.write("cut.gz", gzip.compress(XML)[:-9]), "ftp://e.test/"):
         with pytest.raises(FsmapError) as raised:
-            list(chunks_of(place))
-        assert str(place) in str(raised.value)
+            list(chunks_of(location))
+        assert str(location) in str(raised.value)
         assert not isinstance(raised.value, MissingError)
 
 

@@ -6,7 +6,7 @@ import random
 import pytest
 from lxml import etree
 
-from fsmap.validate.rules import NAMESPACE
+from fsmap.validate.checks import NAMESPACE
 from tests.support import BASE, schema
 from tests.validate.support import check, index, url, urlset
 
@@ -74,7 +74,7 @@ def passes_schemas(data):
 
 def is_rejected(file):
     """For the file's own faults: an index's parts are never there, which must not count."""
-    names = {each.rule.name for each in check(file).findings if each.rule.severity == "error"}
+    names = {each.check.name for each in check(file).findings if each.check.severity == "error"}
     return bool(names - {"missing-part", "unreadable-part"})
 
 

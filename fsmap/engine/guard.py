@@ -1,0 +1,45 @@
+"""The deploy guard: refuses to publish what looks like a half-finished deploy."""
+
+from fsmap.engine.advice import other_origin_warning
+from fsmap.errors import FsmapError
+from fsmap.history.history import History
+from fsmap.survey.site import Site
+from fsmap.tally import SKIPPED, counted
+
+GUARDED_FROM = 100  # URLs. A smaller site may well halve on purpose
+
+
+class EmptySiteError(FsmapError):
+    pass
+
+
+class ShrunkSiteError(FsmapError):
+    def __init__(self, message: str, urls: int = 0) -> None:
+        super().__init__(message)
+        self.urls = urls
+
+
+def guard(site: Site, history: History, guarded_from: int | None) -> None:
+    """Raise if there is no URL, or if a sitemap of `guarded_from` URLs or more would lose over half of them."""
+    if not site.urls:
+        kept = " The old sitemap is kept." if history.entry_point_on_disk else ""
+        raise EmptySiteError(f"Found no page to list in {site.settings.root}. {_where_pages_went(site)}{kept}")
+    if guarded_from and history.urls >= guarded_from and site.urls * 2 < history.urls:
+        raise ShrunkSiteError(
+            f"Found {counted(site.urls, 'URL')} where the last sitemap had {history.urls:,}, which looks like a "
+            f"half-finished deploy. {_where_pages_went(site, history.urls)} The old sitemap is kept. "
+            "If the loss is meant, use --allow-shrink.",
+            site.urls,
+        )
+
+
+def _where_pages_went(site: Site, expected: int = 0) -> str:
+    skipped = site.tally.of(SKIPPED)
+    reasons = ", ".join(f"{count:,} {reason}" for reason, count in skipped.items())
+    sentences = [f"Left out: {reasons}; `fsmap list --skipped` names them."] if skipped else []
+    if (missing := expected - site.urls - sum(skipped.values())) > 0:
+        sentences.append(f"{missing:,} are {'in ignored folders or ' * ('ignored' in skipped)}not on disk.")
+    if complaint := other_origin_warning(site):
+        sentences.append(f"{complaint}.")
+    kinds = ", ".join(f".{extension}" for extension in site.settings.ext)
+    return " ".join(sentences) or f"No file there ends in {kinds}. Build the site first, or check the root and --ext."

@@ -1,0 +1,89 @@
+"""Finds a page's old entries, though its URL may have changed. They are in a temporary database, to bound memory."""
+
+import sqlite3
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from fsmap.history.published import OldFile
+from fsmap.urls import without_spelling
+
+_SCHEMA = """
+    PRAGMA journal_mode = OFF;
+    CREATE TABLE old (stem, path, is_in_index, lastmod, fingerprint);
+    CREATE INDEX old_by_stem ON old (stem);
+    CREATE TABLE listed (path PRIMARY KEY) WITHOUT ROWID;
+    CREATE TABLE departed (path, lastmod, fingerprint);
+    CREATE INDEX departed_by_path ON departed (path);
+"""
+
+
+class _OldRow(NamedTuple):
+    path: str  # the URL, after the base
+    is_in_index: bool
+    lastmod: str
+    fingerprint: str
+
+
+class OldEntries:
+    """It outlives an update, so that a watch knows a page that vanishes and returns."""
+
+    def __init__(self, base: str) -> None:
+        self._base = base
+        self._database = sqlite3.connect("", check_same_thread=False)
+        self._database.executescript(_SCHEMA)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def clear(self) -> None:
+        """Start on a new update. The departed pages stay."""
+        self._database.executescript("DELETE FROM old; DELETE FROM listed")
+
+    def add(self, file: OldFile) -> None:
+        rows = (
+            (
+                without_spelling(path := self._path(each.url, file.base)),
+                path,
+                file.is_in_index,
+                each.lastmod,
+                each.fingerprint,
+            )
+            for each in file.entries
+        )
+        self._database.executemany("INSERT INTO old VALUES (?, ?, ?, ?, ?)", rows)
+
+    def note_listed(self, urls: Iterable[str]) -> None:
+        """Name the URLs that will be looked up. An old entry for one of them serves no other spelling."""
+        paths = ((url.removeprefix(self._base),) for url in urls)
+        self._database.executemany("INSERT OR IGNORE INTO listed VALUES (?)", paths)
+
+    def find(self, url: str) -> list[tuple[str, str]]:
+        """The date and fingerprint of each old entry for this URL, or else for another spelling of it."""
+        path = url.removeprefix(self._base)
+        query = f"SELECT {', '.join(_OldRow._fields)} FROM old WHERE stem = ? AND (path = ? OR path NOT IN listed)"
+        rows = list(map(_OldRow._make, self._database.execute(query, (without_spelling(path), path))))
+        if not (rows := [row for row in rows if row.path == path] or rows):
+            return self._database.execute(
+                "SELECT lastmod, fingerprint FROM departed WHERE path = ?", (path,)
+            ).fetchall()
+        # A part that the index does not name may be one that was about to be deleted, and then its entries are older.
+        published = max((row.lastmod for row in rows if row.is_in_index), default="")
+        return [(row.lastmod, row.fingerprint) for row in rows if row.is_in_index or row.lastmod >= published]
+
+    def keep_departed(self) -> None:
+        """After an update, remember the pages that it took out of the sitemap."""
+        self._database.executescript("""
+            DELETE FROM departed WHERE path IN listed;
+            INSERT INTO departed SELECT path, lastmod, fingerprint FROM old
+                WHERE path NOT IN listed AND fingerprint != '';
+        """)
+        self.clear()
+
+    def _path(self, url: str, base: str | None) -> str:
+        if url.startswith(base := base or self._base):
+            return url.removeprefix(base)
+        return _after_origin(url).removeprefix(_after_origin(self._base))
+
+
+def _after_origin(url: str) -> str:
+    return "".join(url.split("/", 3)[3:])

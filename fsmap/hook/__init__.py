@@ -1,0 +1,1 @@
+"""`fsmap hook`: the site as it is staged in git."""

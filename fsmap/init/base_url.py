@@ -1,0 +1,80 @@
+"""Where the site is served, by each thing in the project that says so."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from fsmap.errors import FsmapError
+from fsmap.git import Git
+from fsmap.init.project import HERE, Project
+from fsmap.rules.robotstxt import ROBOTS_FILE
+from fsmap.settings import SettingError, Settings
+from fsmap.urls import origin_of
+
+CANONICALS = "the pages' canonical links"
+_LOCAL_HOST = re.compile(r"(.+\.)?localhost|.+\.local|(127|10|192\.168|0\.0\.0)(\.\d+)+|::1?")
+_TEMPLATES_URL = re.compile(r"https?://((www\.)?example\.(com|org|net)/|your-?(\w+-)?(site|domain|website)\..*)")
+_GITHUB_REMOTE = re.compile(r".*\bgithub\.com[:/]([\w-]+)/([\w.-]+?)(?:\.git)?/?")
+
+
+class Claim(NamedTuple):
+    url: str
+    source: str
+
+    @property
+    def is_stand_in(self) -> bool:
+        """A dev server's address, or the one that a template came with. No template comes with a CNAME."""
+        is_templates = _TEMPLATES_URL.fullmatch(self.url) and not self.source.endswith("CNAME")
+        return bool(is_templates or _LOCAL_HOST.fullmatch(urlsplit(self.url).hostname or ""))
+
+
+def checked_base_url(text: str) -> str:
+    """As a build would take it. Raises SettingError."""
+    return Settings(root=".", base_url=text).base_url
+
+
+def find_claims(project: Project, root: Path, canonical_base: str | None) -> list[Claim]:
+    """The most trustworthy first."""
+    claims = []
+    for text, source in _said(project, root, canonical_base):
+        try:
+            claims.append(Claim(checked_base_url(text), source))
+        except SettingError:
+            project.files.warnings[Path(source)] = f"Guessed without {source}: {text!r} is not a site's address."
+    return claims
+
+
+def _said(project: Project, root: Path, canonical_base: str | None) -> Iterator[tuple[str, str]]:
+    if (generator := project.generator_of(root)) and generator.url.strip("/"):
+        yield generator.url, f"{generator.url_key} in {generator.file}"
+    for file in dict.fromkeys([root / "CNAME", HERE / "CNAME"]):
+        if domain := project.files.text(file).strip().partition("\n")[0].strip():
+            yield domain if "://" in domain else f"https://{domain}", str(file)
+    if canonical_base:
+        yield canonical_base, CANONICALS
+    if sitemaps := project.files.robots(root / ROBOTS_FILE).sitemaps:
+        yield _base_of_sitemap(next(iter(sitemaps)), root), f"the Sitemap line in {root / ROBOTS_FILE}"
+
+
+def github_pages_claim(root: Path) -> Claim | None:
+    """The address that GitHub Pages gives a repository with no domain of its own, if there is a sign of its use."""
+    try:
+        remote = _GITHUB_REMOTE.fullmatch(os.fsdecode(Git(HERE).line("config", "remote.origin.url")))
+    except FsmapError:
+        return None
+    if not remote:
+        return None
+    host, repository = f"{remote[1].lower()}.github.io", remote[2]
+    source = "the git remote, as GitHub Pages would serve it"
+    if repository.lower() == host:
+        return Claim(f"https://{host}/", source)
+    return Claim(f"https://{host}/{repository}/", source) if os.path.exists(root / ".nojekyll") else None
+
+
+def _base_of_sitemap(url: str, root: Path) -> str:
+    folder = urlsplit(url).path.rpartition("/")[0]
+    is_inside_root = os.path.isdir(root / unquote(folder).lstrip("/"))
+    return origin_of(url) + ("" if is_inside_root else folder)

@@ -1,0 +1,55 @@
+"""A page, parsed as a browser parses it."""
+
+import re
+from copy import deepcopy
+from functools import cached_property
+
+import turbohtml
+from turbohtml import Document, Element
+
+from fsmap.errors import UsageError
+from fsmap.pages.content import content_of
+from fsmap.pages.facts import Selectors
+
+_SELF_CLOSED = re.compile(
+    rb"<(?!(?:area|base|br|col|embed|frame|hr|img|input|link|meta|param|source|track|wbr)\b)"
+    rb"""([a-z][\w:-]*+)((?>(?:[^<>"'/]++|"[^<"]*+"|'[^<']*+'){0,99}))/>"""
+)
+
+
+class ParsedPage:
+    """One parse, shared by all that want something from the page. They must not change the document."""
+
+    def __init__(self, markup: bytes, selectors: Selectors) -> None:
+        self.document = parse(markup)
+        self._selectors = selectors
+
+    @cached_property
+    def content(self) -> list[Element]:
+        """Copies of the elements that hold what a reader came for, without the theme around and within them."""
+        return content_of(deepcopy(self.document), self._selectors)
+
+
+def parse(markup: bytes | str) -> Document:
+    return turbohtml.parse(markup, scripting=True)  # so that <noscript> holds text, as it does for a search engine
+
+
+def xhtml_as_html(markup: bytes) -> bytes:
+    """With `<script/>` as `<script></script>`, and the like. HTML would read the rest of the page as their content."""
+    return _SELF_CLOSED.sub(rb"<\1\2></\1>", markup)
+
+
+def check_selector(selector: str, flag: str) -> None:
+    try:
+        parse("").select(selector)
+    except ValueError as error:
+        raise UsageError(f"{flag}: {error}. Give a CSS selector, like `main` or `.post, #intro`.") from None
+
+
+def attribute(element: Element, name: str) -> str:
+    return (element.attr(name) or "").strip()
+
+
+def is_live(element: Element) -> bool:
+    """Whether it is outside any `<template>`, where a tag has no effect."""
+    return element.closest("template") is None

@@ -1,0 +1,100 @@
+"""`--recent`: new and changed lines move to the recent part, and the parts that they leave keep their dates.
+
+A line's "home" is the part in which it belongs. A crawler may hold an old copy of that part, with the line as it was.
+That is harmless while the recent part lists the URL. Once it no longer does, the home's date must move.
+"""
+
+from collections.abc import Iterable, Set
+
+from fsmap.history.history import History
+from fsmap.settings import Settings
+from fsmap.sitemap.format import digest_of, lines_by_home, lines_in, urls_in, with_home
+from fsmap.sitemap.partition import Partition, is_recent
+
+
+class RecentIsFullError(Exception):
+    pass
+
+
+class RecentPart:
+    def __init__(self, settings: Settings, history: History, partition: Partition) -> None:
+        self._history = history
+        self._partition = partition
+        self._limit = settings.recent or 0
+        old = [history.intact_part(name) for name in filter(is_recent, history.parts)]
+        self._is_old_intact = None not in old
+        self._old = lines_by_home(b"".join(map(lines_in, filter(None, old))))
+        self._new: dict[str, bytes] = {}
+        self._urls = self._size = 0
+        self.is_open = bool(self._limit) and history.is_own and self._is_old_intact  # whether it takes any lines
+
+    def close(self) -> None:
+        """Take no lines in this update, so that all go back to their homes."""
+        self.is_open = False
+        self._new.clear()
+
+    def checked(self, urls: Iterable[str]) -> set[str]:
+        """The URLs that are to move here. Raises as soon as they are too many."""
+        chosen = set()
+        for url in urls:
+            chosen.add(url)
+            if len(chosen) > self._limit:
+                raise RecentIsFullError
+        return chosen
+
+    def old_digest(self, home: str) -> str:
+        """Of the lines from `home` that can stay here, should that part not have changed."""
+        return _digest(self._old.get(home, b"") if self.is_open else b"")
+
+    def keep(self, homes: Iterable[str]) -> None:
+        """Keep the lines from these unchanged parts."""
+        for home in homes:
+            if self.is_open and home in self._old:
+                self._add(home, self._old[home])
+
+    def take(self, home: str, lines: bytes, urls: Set[str]) -> tuple[bytes, str]:
+        """Move the lines of `urls` here. Returns the other lines, and a digest of those that moved."""
+        staying, leaving = _split(lines, urls)
+        if moved := with_home(leaving, home):
+            self._add(home, moved)
+        return staying, _digest(moved)
+
+    def explains(self, home: str, data: bytes) -> bool:
+        """Whether `data` differs from the published part only by lacking lines that are now here."""
+        old = self._history.intact_part(home) if home in self._new else None
+        if old is None:
+            return False
+        before, _, after = old.replace(b"\r\n", b"\n").partition(lines := lines_in(old))
+        return data == before + _split(lines, set(urls_in(self._new[home])))[0] + after
+
+    def lines(self) -> bytes:
+        return b"".join(self._new.values())
+
+    def homes_to_redate(self) -> set[str]:
+        """The parts that had a URL here, and have it here no longer."""
+        if not self._is_old_intact:
+            return set(self._history.parts)
+        return {
+            home
+            for home, old in self._old.items()
+            if old != (new := self._new.get(home, b"")) and not set(urls_in(old)) <= set(urls_in(new))
+        }
+
+    def _add(self, home: str, lines: bytes) -> None:
+        self._new[home] = lines
+        self._urls += lines.count(b"\n")
+        self._size += len(lines)
+        if self._urls > self._limit or not self._partition.fits(self._urls, self._size):
+            raise RecentIsFullError
+
+
+def _split(lines: bytes, urls: Set[str]) -> tuple[bytes, bytes]:
+    """The lines of other URLs, and those of these."""
+    if not urls or urls.isdisjoint(listed := urls_in(lines)):
+        return lines, b""
+    each = list(zip(lines.splitlines(keepends=True), map(urls.__contains__, listed), strict=True))
+    return b"".join([line for line, moves in each if not moves]), b"".join([line for line, moves in each if moves])
+
+
+def _digest(lines: bytes) -> str:
+    return digest_of(lines) if lines else ""

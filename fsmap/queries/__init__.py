@@ -1,0 +1,1 @@
+"""Questions about the site, answered by the code that a build uses, without publishing anything."""

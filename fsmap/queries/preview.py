@@ -1,0 +1,89 @@
+"""What a build would make of each file. It writes no sitemap, and goes through the same code as one that does."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+from fsmap.engine.advice import warnings_about
+from fsmap.engine.update import Engine
+from fsmap.plan.dating import DatedPages
+from fsmap.plan.planner import Plan, Planner, Snapshot
+from fsmap.progress import Progress, no_progress
+from fsmap.scan.keys import FILES, Span
+from fsmap.scan.skips import Skip
+from fsmap.scan.walk import EVERYTHING
+from fsmap.settings import Settings
+from fsmap.sitemap.folder import OutFolder
+from fsmap.sitemap.format import urls_in
+from fsmap.sitemap.publish import Staging
+from fsmap.survey.pages import Page
+
+_T = TypeVar("_T")
+
+
+class SitemapFile(NamedTuple):
+    name: str
+    date: str  # in the index
+    urls: int
+    size: int  # before gzip
+
+
+class _DryStaging(Staging):
+    """Notes the size of each part, and which part lists `url`."""
+
+    def __init__(self, out: OutFolder, url: str = "") -> None:
+        super().__init__(out, is_dry=True)
+        self._url = url
+        self.sizes: dict[str, int] = {}
+        self.part_with_url = ""
+
+    def add(self, name: str, data: bytes, is_on_disk: bool) -> None:
+        self.sizes[name] = len(data)
+        if self._url and self._url in urls_in(data):
+            self.part_with_url = name
+
+
+class Preview:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self.site = snapshot.site
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self._snapshot.history.warnings, *warnings_about(self.site)]
+
+    def pages(self, near: Span | None = None) -> Iterator[Page]:
+        """The listed pages: all, or those of the stretches that reach into `near`."""
+        for stretch in self.site.store.stretches:
+            if stretch.size and (not near or (stretch.start < near.end and near.start < stretch.end)):
+                yield from self._dated.pages(stretch).each()
+
+    def skips(self) -> Iterator[Skip]:
+        """The files and folders that are left out."""
+        return (skip for batch in self.site.store.batches(FILES) for skip in sorted(batch.skips))
+
+    @cached_property
+    def files(self) -> list[SitemapFile]:
+        """The entry point, and then the parts."""
+        if not self.site.urls:
+            return []
+        plan = self._plan(staging := _DryStaging(self._snapshot.out))
+        parts = [SitemapFile(part.name, part.date, part.urls, staging.sizes[part.name]) for part in plan.parts]
+        return [SitemapFile(self.site.settings.entry_name, "", self.site.urls, len(plan.entry_point)), *parts]
+
+    def file_with(self, url: str) -> str:
+        self._plan(staging := _DryStaging(self._snapshot.out, url))
+        return staging.part_with_url or self.site.settings.entry_name
+
+    def _plan(self, staging: Staging) -> Plan:
+        return Planner(self._snapshot, staging, renders_all=True).plan()
+
+    @cached_property
+    def _dated(self) -> DatedPages:
+        return Planner(self._snapshot, _DryStaging(self._snapshot.out)).dated_pages()
+
+
+def with_preview(settings: Settings, use: Callable[[Preview], _T], progress: Progress = no_progress) -> _T:
+    """Scan the site and call `use`. It is called again if the cache proves damaged."""
+    with Engine(settings, is_dry=True, progress=progress) as engine:
+        return engine.with_snapshot(EVERYTHING, lambda snapshot: use(Preview(snapshot)))

@@ -1,0 +1,107 @@
+"""Puts every page and URL before the rules."""
+
+from typing import NamedTuple
+
+from fsmap import shortcuts
+from fsmap.pages.addresses import Addresses
+from fsmap.pages.facts import NO_FACTS, Facts
+from fsmap.rules.addressing import Duplicate, TooLong
+from fsmap.rules.directives import Canonical, Noindex, Redirect, canonical_spelling
+from fsmap.rules.ignore import IgnoreFiles
+from fsmap.rules.robots import Robots
+from fsmap.rules.rule import Candidate, Candidates, Objection, Rule
+from fsmap.scan import skips
+from fsmap.scan.batches import Batch, BatchResult
+from fsmap.scan.folders import Listing
+from fsmap.scan.rulefiles import Input, RuleFiles, digest_of_files
+from fsmap.scan.skips import Skip
+from fsmap.settings import Settings
+from fsmap.tally import Tally
+
+# The first rule that objects to a page gives the reason.
+RULES: list[type[Rule]] = [IgnoreFiles, Robots, Noindex, Redirect, Canonical, Duplicate, TooLong]
+
+_MAX_REMEMBERED = 1000
+
+
+def inputs_of_rules(settings: Settings) -> list[Input]:
+    """Every file that can bear on a verdict, besides the pages."""
+    return [*dict.fromkeys(each for rule in RULES for each in rule(settings).inputs)]
+
+
+def meanings_of_reasons() -> dict[str, str]:
+    return skips.REASONS | {reason: meaning for rule in reversed(RULES) for reason, meaning in rule.reasons.items()}
+
+
+class _FolderRules(NamedTuple):
+    """The rules, once they have been handed the files that apply in a folder."""
+
+    every: list[Rule]
+    by_name: list[Rule]  # those in force that check names
+    by_page: list[Rule]  # those in force that check pages
+    faults: Tally  # in the last of the files
+
+    @classmethod
+    def of(cls, rules: list[Rule], faults: Tally) -> "_FolderRules":
+        in_force = [rule for rule in rules if rule.is_in_force or not shortcuts.ENABLED]
+        by_name = [rule for rule in in_force if type(rule).check_names is not Rule.check_names]
+        return cls(rules, by_name, [rule for rule in in_force if type(rule).check is not Rule.check], faults)
+
+
+class Judge:
+    """It keeps the parsed rule files, so one should serve for all the updates of a watch."""
+
+    def __init__(self, settings: Settings, rules: list[type[Rule]] | None = None) -> None:
+        self._settings, self._classes = settings, rules or RULES
+        self._without_files = _FolderRules.of([rule(settings) for rule in self._classes], Tally())
+        self._by_digest: dict[bytes, _FolderRules] = {}
+        self.addresses = Addresses.of(settings)
+        self.inputs = [*dict.fromkeys(each for rule in self._without_files.every for each in rule.inputs)]
+
+    def __reduce__(self) -> tuple[type["Judge"], tuple[Settings, list[type[Rule]]]]:
+        return Judge, (self._settings, self._classes)  # a worker parses the files for itself
+
+    def check_names(self, listing: Listing) -> None:
+        files = listing.rule_files
+        for rule in self._rules(files).by_name:
+            rule.check_names(listing)
+        if files and files[-1].folder == listing.path:  # a file's faults are reported once, by its own folder
+            for count, file in enumerate(files, 1):
+                if file.folder == listing.path:
+                    listing.tally.add(self._rules(files[:count]).faults)
+
+    def listed(self, batch: Batch, facts: dict[bytes, Facts], result: BatchResult) -> dict[bytes, str]:
+        """The URLs of the pages that are listed, by name. The others go to the result's skips."""
+        urls = self.addresses.usual_urls(batch.folder, facts, batch.index_name)
+        pages = Candidates(batch, urls, {name: each for name, each in facts.items() if each is not NO_FACTS})
+        if self._settings.inspect and self._settings.obey_canonical:
+            for name, said in pages.facts.items():
+                if said.canonical:
+                    page = Candidate(urls[name], batch.folder + name, batch, said)
+                    urls[name] = canonical_spelling(page, self.addresses, result.tally)
+        for rule in self._rules(batch.rule_files).by_page:
+            for name in [*(rule.suspects(pages) if shortcuts.ENABLED else urls)]:
+                page = Candidate(urls[name], path := batch.folder + name, batch, facts[name])
+                if objection := rule.check(page, result.tally):
+                    result.skip(Skip(path, objection.reason, objection.why, urls.pop(name), objection.warning))
+                    pages.facts.pop(name, None)
+        return urls
+
+    def objection_to(self, url: str, files: RuleFiles, tally: Tally) -> Objection | None:
+        """The first objection to a URL that has no file behind it."""
+        return next(filter(None, (rule.check(Candidate(url), tally) for rule in self._rules(files).by_page)), None)
+
+    def _rules(self, files: RuleFiles) -> _FolderRules:
+        if known := self._by_digest.get(digest_of_files(files)):
+            return known
+        rules, remembered = self._without_files, {}
+        for file in files:
+            if not (known := self._by_digest.get(file.digest)):
+                faults = Tally()
+                handed = [rule.with_file(file, faults) if file.input in rule.inputs else rule for rule in rules.every]
+                known = _FolderRules.of(handed, faults)
+            rules = remembered[file.digest] = known
+        if len(self._by_digest) > _MAX_REMEMBERED:
+            self._by_digest.clear()
+        self._by_digest |= remembered
+        return rules

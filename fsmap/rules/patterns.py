@@ -1,0 +1,123 @@
+"""Patterns with git's semantics: each file or folder is matched by itself, from the top down, and the last match wins.
+
+A pattern is split at its last slash. The front is tried once for a folder, and only the back for each name in it.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from fsmap.errors import UsageError
+from fsmap.rules.globs import segment_regex
+from fsmap.textfile import name_bytes
+
+_ANY_FOLDERS = rb"(?:[^/]+/)*"
+_SPECIAL = re.compile(rb"[*?\[\\]")
+
+
+class Pattern(NamedTuple):
+    text: str
+    place: str  # where it was given
+    folder_regex: bytes | None  # for the folders in which it applies; None for all
+    plain_steps: tuple[bytes, ...]  # names that the path of such a folder must hold
+    name_regex: bytes
+    plain_name: bytes | None  # the one name that it matches, if it has no wildcard there
+    folders_only: bool
+    negated: bool
+
+
+def parse_pattern(text: str, place: str, home: bytes = b"") -> Pattern | None:
+    """One line of the ignore file in folder `home`; None for a blank line or a comment."""
+    trimmed = re.match(r"(?: *(?:\\.|[^ ]))*", text, re.DOTALL)  # trailing spaces count only when escaped
+    text = trimmed[0] if trimmed else ""
+    glob = name_bytes(text.removeprefix("!"))
+    if text.startswith("#") or not glob.strip(b"/"):
+        return None
+    *front, back = glob.removesuffix(b"/").removeprefix(b"/").split(b"/")
+    anchored = bool(front) or glob.startswith(b"/")
+    if anchored and _is_any_depth(back):
+        front, back = [*front, back], b"*"
+    try:
+        steps = [_ANY_FOLDERS if _is_any_depth(step) else segment_regex(step) + b"/" for step in front]
+        name_regex = segment_regex(back)
+    except ValueError as error:
+        raise UsageError(f"{place}: cannot parse the pattern `{text}`: {error}.") from None
+    folder_regex = re.escape(home) + _joined(steps) if anchored else None
+    plain_steps = tuple(step for step in front if not _SPECIAL.search(step))
+    plain_name = None if _SPECIAL.search(back) else back
+    return Pattern(text, place, folder_regex, plain_steps, name_regex, plain_name, glob.endswith(b"/"), text[0] == "!")
+
+
+class PatternList:
+    """Indexed by their plain names, so that a folder meets only the patterns that could apply in it."""
+
+    def __init__(self, patterns: Iterable[Pattern]) -> None:
+        self.patterns = list(patterns)
+        by_folder: dict[bytes | None, dict[int, Pattern]] = defaultdict(dict)
+        for number, pattern in enumerate(self.patterns):
+            by_folder[pattern.folder_regex][number] = pattern
+        groups = [_SameFolder(patterns) for patterns in by_folder.values()]
+        uses = Counter(step for group in groups for step in group.plain_steps)
+        self._by_rarest_step: dict[bytes, list[_SameFolder]] = defaultdict(list)
+        for group in groups:
+            self._by_rarest_step[min(group.plain_steps, key=uses.__getitem__, default=b"")].append(group)
+
+    def matches(self, folder: bytes, names: list[bytes], are_folders: bool) -> dict[bytes, list[int]]:
+        """The names in `folder` that match, each with the positions of its patterns. The greatest decides."""
+        found: dict[bytes, list[int]] = {}
+        for step in self._by_rarest_step.keys() & folder.split(b"/"):  # the last step is always empty
+            for group in self._by_rarest_step[step]:
+                if group.applies_in(folder):
+                    for name, number in group.matches(names):
+                        if are_folders or not self.patterns[number].folders_only:
+                            found.setdefault(name, []).append(number)
+        return found
+
+
+class _SameFolder:
+    """Patterns that apply in the same folders, by their positions in the list."""
+
+    def __init__(self, patterns: dict[int, Pattern]) -> None:
+        first = next(iter(patterns.values()))
+        self._folder_regex, self.plain_steps = first.folder_regex, first.plain_steps
+        self._plain: dict[bytes, list[int]] = defaultdict(list)
+        self._wild: dict[int, bytes] = {}
+        for number, pattern in patterns.items():
+            if pattern.plain_name is None:
+                self._wild[number] = pattern.name_regex
+            else:
+                self._plain[pattern.plain_name].append(number)
+
+    def applies_in(self, folder: bytes) -> bool:
+        return self._folder_regex is None or bool(self._folders.fullmatch(folder))
+
+    def matches(self, names: list[bytes]) -> list[tuple[bytes, int]]:
+        found = [(name, number) for name in filter(self._plain.__contains__, names) for number in self._plain[name]]
+        for name in filter(self._any_wild.fullmatch, names) if self._wild else ():
+            found += [(name, number) for number, regex in self._each_wild.items() if regex.fullmatch(name)]
+        return found
+
+    @cached_property
+    def _folders(self) -> re.Pattern[bytes]:
+        return re.compile(self._folder_regex or b"")
+
+    @cached_property
+    def _any_wild(self) -> re.Pattern[bytes]:
+        return re.compile(b"|".join(self._wild.values()))
+
+    @cached_property
+    def _each_wild(self) -> dict[int, re.Pattern[bytes]]:
+        return {number: re.compile(regex) for number, regex in self._wild.items()}
+
+
+def _joined(steps: list[bytes]) -> bytes:
+    """The steps as one regex. It keeps the first fit between two `**`, or `**/a/**/a/**/b` would take for ever."""
+    first, *rest = b"".join(steps).split(_ANY_FOLDERS)
+    middle = b"".join(b"(?>" + _ANY_FOLDERS + b"?" + fixed + b")" for fixed in rest[:-1] if fixed)
+    return first + middle + (_ANY_FOLDERS + rest[-1] if rest else b"")
+
+
+def _is_any_depth(segment: bytes) -> bool:
+    return len(segment) > 1 and not segment.strip(b"*")

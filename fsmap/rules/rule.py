@@ -1,0 +1,71 @@
+"""What a rule is: a reason to leave URLs out, with the files that it reads."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple, Self
+
+from fsmap.pages.facts import NO_FACTS, Facts
+from fsmap.scan.batches import Batch
+from fsmap.scan.folders import Listing
+from fsmap.scan.rulefiles import Input, RuleFile
+from fsmap.settings import Settings
+from fsmap.tally import Tally
+
+
+class Candidate(NamedTuple):
+    """A URL that is listed unless a rule objects. An extra URL has no file, and so no path, batch or facts."""
+
+    url: str
+    path: bytes | None = None
+    batch: Batch | None = None
+    facts: Facts = NO_FACTS
+
+
+class Candidates(NamedTuple):
+    """The pages of a batch that no rule has left out so far."""
+
+    batch: Batch
+    urls: dict[bytes, str]  # by name
+    facts: dict[bytes, Facts]  # by name, for those that say anything
+
+
+class Objection(NamedTuple):
+    """Why a rule leaves a URL out."""
+
+    reason: str  # one of the rule's `reasons`
+    why: str  # a clause that names the file and line at fault, like "it says noindex (a.html:3)"
+    warning: str = ""
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Override `check`, or for a rule that goes by file names, `check_names`. The rest is optional.
+
+    A rule does no I/O. It names its files in `inputs`, and is handed each one in `with_file`.
+    """
+
+    settings: Settings
+    reasons: ClassVar[dict[str, str]] = {}  # each reason that it gives, with its meaning for the report
+
+    @property
+    def inputs(self) -> list[Input]:
+        return []
+
+    def with_file(self, file: RuleFile, tally: Tally) -> Self:
+        """A copy of this rule that also obeys `file`. Files come from the top down. Faults in one go to `tally`."""
+        return self
+
+    @property
+    def is_in_force(self) -> bool:
+        """False if it could object to nothing, given its settings and the files so far."""
+        return True
+
+    def check(self, page: Candidate, tally: Tally) -> Objection | None:
+        return None
+
+    def suspects(self, pages: Candidates) -> Iterable[bytes]:
+        """The names of the pages that `check` might object to. Narrowing them is a shortcut."""
+        return pages.urls
+
+    def check_names(self, listing: Listing) -> None:
+        """Leave out pages and whole folders before they are opened. URLs with no file never come here."""

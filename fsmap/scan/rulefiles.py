@@ -1,0 +1,75 @@
+"""Reads the files that rules name. A rule is handed their bytes, so it cannot depend on a file that it did not name."""
+
+import os
+from collections.abc import Iterable
+from enum import Enum, auto
+from pathlib import Path
+from typing import NamedTuple
+
+from xxhash import xxh3_64_digest
+
+from fsmap.scan.tree import Tree
+from fsmap.textfile import decode_text, read_start, unreadable
+
+
+class Where(Enum):
+    ROOT = auto()  # a file with this name in the root
+    ANY_FOLDER = auto()  # a file with this name in any folder, which applies there and below
+    PATH = auto()  # the file at this path, which need not be in the site
+
+
+class Input(NamedTuple):
+    """A file that a rule reads."""
+
+    name: str
+    where: Where = Where.ROOT
+
+
+class RuleFile(NamedTuple):
+    input: Input
+    name: str  # as messages give it
+    folder: bytes  # where it applies
+    data: bytes  # 1 MB at most, and one byte more if the file is longer
+    error: OSError | None  # why it cannot be read. Only a file named by its path is reported as missing
+    digest: bytes  # of this file and those before it
+
+    def text(self, kind: str, max_lines: int = 1_000_000) -> str:
+        """Raises UsageError unless it is whole UTF-8 text. `kind` is what the message calls it."""
+        if self.error:
+            raise unreadable(self.name, kind, self.error)
+        return decode_text(self.data, self.name, kind, max_lines=max_lines)
+
+
+RuleFiles = tuple[RuleFile, ...]  # all that apply in a folder, from the top down
+
+
+def digest_of_files(files: RuleFiles) -> bytes:
+    return files[-1].digest if files else b""
+
+
+def files_by_path(inputs: Iterable[Input], tree: Tree) -> RuleFiles:
+    """Those that apply before any folder's own."""
+    files: RuleFiles = ()
+    for each in inputs:
+        if each.where is Where.PATH:
+            files += (_read(each, each.name, b"", os.fsencode(tree.file_to_read(Path(each.name))), files),)
+    return files
+
+
+def with_files_of_folder(above: RuleFiles, present: Iterable[Input], folder: bytes, real: bytes) -> RuleFiles:
+    files = above
+    for each in present:
+        file = _read(each, os.fsdecode(folder) + each.name, folder, real + os.fsencode(each.name), files)
+        if not isinstance(file.error, FileNotFoundError):  # a link to nowhere, or deleted since the listing
+            files += (file,)
+    return files
+
+
+def _read(source: Input, name: str, folder: bytes, real: bytes, before: RuleFiles) -> RuleFile:
+    data, failure = b"", None
+    try:
+        data = read_start(real)
+    except OSError as error:
+        failure = error.with_traceback(None)
+    about = ascii((name, source.where.name, type(failure).__name__, len(data))).encode()
+    return RuleFile(source, name, folder, data, failure, xxh3_64_digest(digest_of_files(before) + about + data))

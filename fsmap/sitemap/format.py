@@ -1,0 +1,178 @@
+"""The text of fsmap's files, written and read. Users store it, so every later version must read what this one writes.
+
+A list of URLs has one entry on each line. "Lines" are such entries in UTF-8, so their length is their size in the file.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from xxhash import xxh3_64_hexdigest
+
+from fsmap.dates import w3c
+from fsmap.settings import Settings
+from fsmap.sitemap.extensions.extension import Extension
+
+FORMAT = 1
+NO_DIGEST = "0" * 16
+
+_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
+_NAMESPACE = ' xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"'
+_HOME = b"<!-- from="
+_FOOT = b"</urlset>\n"
+
+# These read what a merge or an XML formatter has made of a file, too.
+_MARKER = re.compile(rb"<!--\s*fsmap (\d{1,9})\s([^<>]*)-->")
+_ITEM = (
+    r"<{0}>\s*+<loc>([^<]*+)</loc>\s*+(?:<lastmod>([^<]*+)</lastmod>)?"
+    # Before 3.11.5, Python gets `(?:...)*+` wrong. An atomic group needs memory for each repeat, hence the bounds.
+    r"((?>(?:[^<]++|<(?!/?{0}>)){{0,99999}}))</{0}>((?>(?:\s*+<!--[^<>]*+>){{0,99}}))"
+)
+_URL = re.compile(_ITEM.format("url"))
+_SITEMAP = re.compile(_ITEM.format("sitemap"))
+_FIELD = re.compile(r"\s([a-z]+)=([!-~]+?)(?=\s|-->|$)")
+_LASTMOD = re.compile(r"<lastmod>([^<]*)")
+_LOC = re.compile(r"<url><loc>([^<]*)")
+
+
+class Marker(NamedTuple):
+    """The comment by which fsmap knows its own files."""
+
+    version: int
+    name: str
+    base: str
+    has_fingerprints: bool
+    latest: str = ""  # in an index: a date that a part, now gone, once had
+
+
+class Entry(NamedTuple):
+    """One `<url>` element."""
+
+    url: str
+    lastmod: str = ""
+    tags: str = ""  # any others, as XML
+    fingerprint: str = ""
+    home: str = ""  # in the recent part: the part in which it belongs
+
+
+class Part(NamedTuple):
+    """A part as the index knows it."""
+
+    name: str
+    date: str
+    digest: str
+    urls: int
+
+
+def digest_of(data: bytes) -> str:
+    """A hash of a file that stays the same when a checkout changes its line ends."""
+    return xxh3_64_hexdigest(data.replace(b"\r\n", b"\n") if b"\r" in data else data)
+
+
+def entry_line(url: str, lastmod: str, tags: str = "", fingerprint: str = "") -> str:
+    date = f"<lastmod>{lastmod}</lastmod>" if lastmod else ""
+    comment = f"<!-- content={fingerprint} -->" if fingerprint else ""
+    return f"<url><loc>{_escape_url(url)}</loc>{date}{tags}</url>{comment}\n"
+
+
+def entry_lines(*columns: Iterable[str]) -> bytes:
+    """The lines for a column of each of `entry_line`'s arguments."""
+    return "".join(map(entry_line, *columns)).encode()
+
+
+def with_home(lines: bytes, home: str) -> bytes:
+    """The lines as they stand in the recent part."""
+    return lines.replace(b"\n", b"%s%s -->\n" % (_HOME, home.encode()))
+
+
+class FileFormat:
+    """Puts lines into lists of URLs, and parts into an index."""
+
+    def __init__(self, settings: Settings, extensions: list[Extension], has_fingerprints: bool) -> None:
+        self._base = settings.base_url
+        self._extra_sitemaps = dict.fromkeys(settings.extra_sitemap)
+        self._marker = f"fsmap {FORMAT} name={settings.name} base={self._base.replace('--', '-&#45;')}"
+        self._marker += " content=yes" * has_fingerprints
+        namespaces = _NAMESPACE + "".join(f' xmlns:{each.prefix}="{each.namespace}"' for each in extensions)
+        self._head = f"{_DECLARATION}<!-- {self._marker} -->\n<urlset{namespaces}>\n".encode()
+        self.overhead = len(self.urlset(b""))
+
+    def urlset(self, lines: bytes) -> bytes:
+        return b"".join((self._head, lines, _FOOT))
+
+    def index(self, parts: list[Part], latest: str) -> bytes:
+        """`latest` is the latest date that any part has ever had."""
+        memory = f" latest={latest}" if all(latest > part.date for part in parts) else ""
+        lines = [f"{_DECLARATION}<!-- {self._marker}{memory} -->\n<sitemapindex{_NAMESPACE}>"]
+        for part in parts:
+            date = f"<lastmod>{part.date}</lastmod>" if part.date else ""
+            comment = f"<!-- digest={part.digest} urls={part.urls} -->"
+            lines.append(f"<sitemap><loc>{_escape_url(self._base + part.name)}</loc>{date}</sitemap>{comment}")
+        lines += [f"<sitemap><loc>{_escape_url(url)}</loc></sitemap>" for url in self._extra_sitemaps]
+        return "\n".join([*lines, "</sitemapindex>\n"]).encode()
+
+
+def marker_in(data: bytes) -> Marker | None:
+    if not (found := _MARKER.search(data, 0, 8192)):
+        return None
+    fields = dict(_FIELD.findall(f" {found[2].decode(errors='replace')}"))
+    base = fields.get("base", "").replace("&#45;", "-")
+    latest = date_in(fields.get("latest", ""), "milliseconds")
+    return Marker(int(found[1]), fields.get("name", ""), base, fields.get("content") == "yes", latest)
+
+
+def entries_in(data: bytes) -> Iterator[Entry]:
+    """Of some lines, or of a whole file in any layout."""
+    for loc, lastmod, tags, comments in _URL.findall(data.decode(errors="replace")):
+        fields = dict(_FIELD.findall(comments)) if comments else {}
+        url = _unescape_url(loc.strip())
+        yield Entry(url, date_in(lastmod), tags, fields.get("content", ""), fields.get("from", ""))
+
+
+def parts_in(data: bytes) -> Iterator[Part]:
+    """The parts that an index names, without other people's sitemaps."""
+    for loc, lastmod, _, comments in _SITEMAP.findall(data.decode(errors="replace")):
+        fields = dict(_FIELD.findall(comments))
+        if "digest" in fields:
+            urls = int(count) if (count := fields.get("urls", "")[:9]).isdecimal() else 0
+            yield Part(loc.strip().rpartition("/")[2], date_in(lastmod, "milliseconds"), fields["digest"], urls)
+
+
+def lines_in(data: bytes) -> bytes:
+    """The lines of a list of URLs that is as fsmap wrote it, but for its line ends."""
+    data = data.replace(b"\r\n", b"\n") if b"\r" in data else data
+    return data[data.find(b"\n<url>") + 1 : -len(_FOOT)]
+
+
+def lines_by_home(recent_lines: bytes) -> dict[str, bytes]:
+    """The lines of the recent part, by the part in which they belong."""
+    by_home: dict[bytes, list[bytes]] = {}
+    for line in recent_lines.splitlines(keepends=True):
+        by_home.setdefault(line.rpartition(_HOME)[2].removesuffix(b" -->\n"), []).append(line)
+    return {home.decode(errors="replace"): b"".join(lines) for home, lines in by_home.items()}
+
+
+def urls_in(lines: bytes) -> list[str]:
+    urls: list[str] = _LOC.findall(lines.decode(errors="replace"))
+    return list(map(_unescape_url, urls)) if b"&" in lines else urls
+
+
+def dates_in(lines: bytes) -> list[str]:
+    return _LASTMOD.findall(lines.decode())
+
+
+@lru_cache(maxsize=4096)
+def date_in(text: str, timespec: str = "seconds") -> str:
+    """The date in fsmap's own spelling. Empty for what is no date, or leaves no room for a later one."""
+    date = text and w3c.parse(text, timespec)
+    return date if date and date < "9999" else ""
+
+
+def _escape_url(url: str) -> str:
+    """Quicker than `tags.escape`, since in a URL the other characters that XML reserves are percent-encoded."""
+    return url.replace("&", "&amp;").replace("'", "&apos;")
+
+
+def _unescape_url(text: str) -> str:
+    return text.replace("&apos;", "'").replace("&amp;", "&")

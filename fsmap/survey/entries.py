@@ -1,0 +1,72 @@
+"""Turns a batch's files into entries. This is the work that is done for each page, and that workers share."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from fsmap.dates.sources import CONTENT, Dater, PageTimes
+from fsmap.dates.w3c import DAY_LENGTH
+from fsmap.pages.facts import Facts, Wanted
+from fsmap.rules.judge import Judge
+from fsmap.scan.batches import Batch, BatchFiles, BatchResult, Columns
+from fsmap.sitemap.extensions.extension import ListedPage, PageExtension
+from fsmap.sitemap.format import entry_lines
+from fsmap.sitemap.tags import render
+from fsmap.survey.priorities import Priorities
+from fsmap.survey.reading import facts_of_batch
+
+_SECOND = 1_000_000_000
+
+
+@dataclass(frozen=True)
+class EntryMaker:
+    stamp: bytes
+    wanted: Wanted
+    judge: Judge
+    dater: Dater
+    priorities: Priorities | None
+    extensions: list[PageExtension[Any]]
+    date_only: bool
+    committed: dict[bytes, int]  # git's dates, by real path
+    makes_lines: bool  # or else columns, because history or other pages have yet to add to the entries
+
+    def outside_inputs(self, batch: Batch) -> object:
+        return [self._committed(batch, name) for name in batch.names] if self.committed else None
+
+    def process(self, batch: Batch, files: BatchFiles) -> BatchResult:
+        result = BatchResult()
+        facts = facts_of_batch(batch, files, self.wanted, result)
+        urls = self.judge.listed(batch, facts, result)
+        result.names = names = list(urls)
+        mtimes = [files.statuses[name].st_mtime_ns // _SECOND for name in names]
+        pages = (
+            PageTimes(batch.folder + name, mtime, self._committed(batch, name), facts[name])
+            for name, mtime in zip(names, mtimes, strict=True)
+        )
+        dates, result.date_sources = self.dater.dates(mtimes, pages, result)
+        tags = self.priorities.tags(batch.folder, names) if self.priorities else [""] * len(names)
+        if self.extensions:
+            listed = (ListedPage(batch.folder + name, url, facts[name]) for name, url in urls.items())
+            tags = [first + self._extension_tags(page, result) for first, page in zip(tags, listed, strict=True)]
+        self.keep(Columns(list(urls.values()), dates, tags, self._fingerprints(names, facts)), result)
+        return result
+
+    def keep(self, columns: Columns, result: BatchResult) -> None:
+        """Put the entries into the result: as lines if they are final."""
+        if self.date_only:  # a `content` date keeps its time until it has been compared with the page's history
+            sourced = zip(columns.dates, result.date_sources, strict=True)
+            columns = columns._replace(dates=[date if by == CONTENT else date[:DAY_LENGTH] for date, by in sourced])
+        if self.makes_lines:
+            result.lines = entry_lines(*columns)
+        else:
+            result.columns = columns
+
+    def _extension_tags(self, page: ListedPage, result: BatchResult) -> str:
+        found = page.facts.for_extensions or {}
+        users = (extension for extension in self.extensions if extension.prefix in found)
+        return render(tag for extension in users for tag in extension.tags(found[extension.prefix], page, result.tally))
+
+    def _fingerprints(self, names: list[bytes], facts: dict[bytes, Facts]) -> list[str]:
+        return [facts[name].fingerprint for name in names] if self.wanted.fingerprint else [""] * len(names)
+
+    def _committed(self, batch: Batch, name: bytes) -> int | None:
+        return self.committed.get(batch.targets.get(name) or batch.real + name) if self.committed else None

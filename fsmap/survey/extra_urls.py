@@ -1,0 +1,118 @@
+"""The URLs with no file behind them, as one more section of batches."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+from urllib.parse import unquote_to_bytes
+
+from fsmap.dates.sources import UNBELIEVABLE
+from fsmap.scan.batches import BatchResult, Columns, StoredBatch
+from fsmap.scan.folders import page_suffixes
+from fsmap.scan.keys import EXTRA_SECTION, EXTRA_URLS, batch_key, cut_into_batches, key_span
+from fsmap.scan.packing import stamp_of
+from fsmap.scan.probe import Probe
+from fsmap.scan.skips import Skip
+from fsmap.scan.store import Store
+from fsmap.scan.tree import Tree, folder_of
+from fsmap.settings import Settings
+from fsmap.survey.entries import EntryMaker
+from fsmap.survey.pages import urls_by_name
+from fsmap.survey.url_list import UrlLine, url_lines
+from fsmap.textfile import MEGABYTE, read_text
+from fsmap.urls import MAX_URL_LENGTH, resolve, without_session
+
+DATE_SOURCE = "--extra-urls"
+_MAX_BYTES = 64 * MEGABYTE
+
+
+def refresh_extra_urls(file: Path, settings: Settings, tree: Tree, store: Store, maker: EntryMaker) -> None:
+    """Replace the stored extra URLs with the file's. The pages must have been scanned."""
+    text = read_text(tree.file_to_read(file), "list of extra URLs", _MAX_BYTES)
+    extras = _ExtraUrls(settings, tree, store, maker)
+    dates = extras.dates(url_lines(text, str(file)))
+    stamps = store.reader.stamps(EXTRA_URLS)
+    for number, names in enumerate(cut_into_batches(b"", sorted(map(str.encode, dates)), settings.urls_per_part)):
+        result = BatchResult() if number else extras.result
+        result.names, result.date_sources = names, [DATE_SOURCE] * len(names)
+        urls = list(map(bytes.decode, names))
+        columns = Columns(urls, [dates[url] for url in urls], list(map(extras.tags, urls)), [""] * len(urls))
+        maker.keep(columns, result)
+        key = batch_key(EXTRA_SECTION, b"", names[0] if number else b"")
+        messages = (result.tally.counts, result.tally.examples, list(map(tuple, result.skips)))
+        stamp = stamp_of((maker.stamp, tuple(columns), messages))
+        if stamps.pop(key, None) != stamp:
+            store.put([StoredBatch.of(key, True, stamp, result)])
+    for key in stamps:
+        store.drop(key_span(key))
+
+
+class _ExtraUrls:
+    def __init__(self, settings: Settings, tree: Tree, store: Store, maker: EntryMaker) -> None:
+        self._tree, self._store, self._maker = tree, store, maker
+        self._addresses, self._suffixes = maker.judge.addresses, page_suffixes(settings)
+        self._probe = Probe(tree, maker.judge)
+        self._urls_of_files = lru_cache(maxsize=64)(self._read_urls_of_files)
+        self._is_folder = lru_cache(maxsize=1024)(tree.is_folder)
+        self.result = BatchResult()  # for the warnings, and for the skips that `explain` looks up
+
+    def dates(self, lines: Iterable[UrlLine]) -> dict[str, str]:
+        """The URLs to list, each with its date."""
+        dates: dict[str, str] = {}
+        dater, tally = self._maker.dater, self.result.tally
+        for place, reference, date in lines:
+            url = self._absolute(reference)
+            if not (url and url.startswith(self._addresses.base)):
+                tally.warn(f"Left out an extra URL that is not under {self._addresses.base} (mend or remove it)", place)
+            elif len(url) > MAX_URL_LENGTH:
+                tally.warn("Left out an extra URL of 2,048 characters or more (shorten it)", place)
+            elif not (self._is_ruled_out(url, place) or self._has_page(url) or self._has_ignored_file(url, place)):
+                if date and not dater.clock.believes(date):
+                    tally.warn(UNBELIEVABLE, place)
+                    date = ""
+                dates[url] = max(dates.get(url, ""), date if dater.sources else "")
+        return dates
+
+    def tags(self, url: str) -> str:
+        if not self._maker.priorities:
+            return ""
+        path = self._path_of(url)
+        return self._maker.priorities.tags(folder_of(path), [path.rpartition(b"/")[2]])[0]
+
+    def _absolute(self, reference: str) -> str | None:
+        base, origin = self._addresses.base, self._addresses.origin
+        if reference.startswith("/") and not reference.startswith("//") and not (origin + reference).startswith(base):
+            reference = "." + reference
+        url = resolve(reference, base)
+        return url and without_session(url)
+
+    def _path_of(self, url: str) -> bytes:
+        return unquote_to_bytes(url.removeprefix(self._addresses.base).partition("?")[0])
+
+    def _is_ruled_out(self, url: str, place: str) -> bool:
+        files = self._probe.rule_files(folder_of(self._path_of(url)))
+        if objection := self._maker.judge.objection_to(url, files, self.result.tally):
+            self.result.skips.append(Skip(url.encode(), objection.reason, objection.why, url))
+            topic = f"Left out an extra URL for the reason `{objection.reason}` (remove it, or see `fsmap explain URL`)"
+            self.result.tally.warn(topic, f"{place}, since {objection.why}")
+        return bool(objection)
+
+    def _has_page(self, url: str) -> bool:
+        """Whether a page has this URL. Then the page decides: it is listed already, or must not be."""
+        if (address := self._addresses.address_in(url)) is None:
+            return False
+        folders = self._addresses.folders_behind(address)
+        return any(self._addresses.url(address) in self._urls_of_files(folder) for folder in folders)
+
+    def _has_ignored_file(self, url: str, place: str) -> bool:
+        address = self._addresses.address_in(url)
+        if address is None or b"\0" in address or not self._is_folder(folder_of(address.rstrip(b"/"))):
+            return False
+        path = next(filter(self._tree.is_file, self._addresses.paths_behind(address, self._suffixes)), None)
+        if skip := path and self._probe.skip_by_name(path):
+            self.result.skips.append(skip._replace(path=url.encode(), url=url))
+            self.result.tally.hint("Left out an extra URL whose file is ignored (remove it, or the pattern)", place)
+        return bool(skip)
+
+    def _read_urls_of_files(self, folder: bytes) -> set[str]:
+        batches = list(self._store.batches_of(folder))
+        return {url for each in batches for url in (*urls_by_name(each).values(), *(skip.url for skip in each.skips))}

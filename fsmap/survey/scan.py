@@ -1,0 +1,113 @@
+"""Brings the store up to date with the files on disk."""
+
+from fsmap import shortcuts
+from fsmap.dates.clock import Clock
+from fsmap.dates.git import commit_dates_in
+from fsmap.dates.sources import CONTENT, Dater
+from fsmap.errors import FsmapError
+from fsmap.git import NoRepositoryError
+from fsmap.pages.facts import Selectors, Wanted
+from fsmap.progress import Progress
+from fsmap.rules.judge import Judge
+from fsmap.scan import pool
+from fsmap.scan.folders import Lister, page_suffixes
+from fsmap.scan.keys import folder_in
+from fsmap.scan.packing import stamp_of
+from fsmap.scan.store import Store
+from fsmap.scan.tree import Tree
+from fsmap.scan.walk import EVERYTHING, FolderJob, Scope, Walker
+from fsmap.settings import Settings
+from fsmap.sitemap.extensions import extensions_in_use
+from fsmap.sitemap.extensions.extension import Extension, PageExtension, SiteExtension
+from fsmap.survey.entries import EntryMaker
+from fsmap.survey.extra_urls import refresh_extra_urls
+from fsmap.survey.priorities import Priorities
+from fsmap.survey.site import Site
+from fsmap.tally import Tally
+
+MAX_FOLDERS_BEHIND_LINKS = 20_000
+MAX_PAGES_BEHIND_LINKS = 200_000
+
+
+def survey(
+    settings: Settings,
+    tree: Tree,
+    judge: Judge,
+    date_sources: tuple[str, ...],
+    scope: Scope,
+    store: Store,
+    progress: Progress,
+) -> Site:
+    """Scan the folders in `scope`, and return the whole site."""
+    tally = Tally()
+    extensions = extensions_in_use(settings)
+    maker = _entry_maker(settings, tree, judge, date_sources, extensions, tally)
+    scope = scope if shortcuts.ENABLED else EVERYTHING
+    walker = Walker(Lister(settings, tree, judge), maker, scope, store.sections, settings.urls_per_part)
+    _walk(walker, store, settings.jobs, [each for each in extensions if isinstance(each, SiteExtension)], progress)
+    if settings.extra_urls:
+        refresh_extra_urls(settings.extra_urls, settings, tree, store, maker)
+    store.regroup()
+    for stretch in store.stretches:
+        tally.add(stretch.tally)
+    return Site(settings, tree, store, maker, extensions, tally, sum(stretch.size for stretch in store.stretches))
+
+
+def _walk(walker: Walker, store: Store, jobs: int | None, extensions: list[SiteExtension], progress: Progress) -> None:
+    expected = sum(stretch.size for stretch in store.stretches) or None
+    seen = linked_folders = linked_pages = 0
+    for found in pool.walk(walker, FolderJob(walker.lister.root, False), store, jobs or pool.usable_cores()):
+        changed = [key for span in found.gone for key in store.drop(span)] + [batch.key for batch in found.batches]
+        store.put(found.batches)
+        for extension in extensions:
+            for folder in {each for key in changed for each in extension.folders_affected_by(folder_in(key))}:
+                store.mark_folder_changed(folder)
+        seen += found.files_seen
+        progress(seen, expected)
+        linked_folders += found.folders_behind_links
+        linked_pages += found.pages_behind_links
+        if linked_folders > MAX_FOLDERS_BEHIND_LINKS or linked_pages > MAX_PAGES_BEHIND_LINKS:
+            raise FsmapError(
+                f"Links that lead to further links open over {MAX_FOLDERS_BEHIND_LINKS:,} folders or "
+                f"{MAX_PAGES_BEHIND_LINKS:,} pages. Exclude some of the links, or use --symlinks none."
+            )
+
+
+def _entry_maker(
+    settings: Settings, tree: Tree, judge: Judge, sources: tuple[str, ...], extensions: list[Extension], tally: Tally
+) -> EntryMaker:
+    clock = Clock.read()
+    by_page = [each for each in extensions if isinstance(each, PageExtension)]
+    wanted = Wanted(settings.inspect, "meta" in sources, CONTENT in sources, _selectors(settings), tuple(by_page))
+    makes_lines = shortcuts.ENABLED and CONTENT not in sources and by_page == extensions
+    places = list(map(settings.place_of_exclude, settings.exclude))
+    return EntryMaker(
+        stamp=stamp_of((sources, clock.epoch, places, wanted.label, makes_lines)),
+        wanted=wanted,
+        judge=judge,
+        dater=Dater(sources, clock),
+        priorities=Priorities(settings.rules) if settings.rules else None,
+        extensions=by_page,
+        date_only=settings.date_only,
+        committed=_git_dates(settings, tree, sources, tally) if "git" in sources else {},
+        makes_lines=makes_lines,
+    )
+
+
+def _selectors(settings: Settings) -> Selectors:
+    for flag, selector in (("selector", settings.content_selector), ("ignore", settings.content_ignore)):
+        if selector:
+            from fsmap.pages.parsed import check_selector  # which loads the parser
+
+            check_selector(selector, f"--content-{flag}")
+    return Selectors(settings.content_selector, settings.content_ignore)
+
+
+def _git_dates(settings: Settings, tree: Tree, sources: tuple[str, ...], tally: Tally) -> dict[bytes, int]:
+    try:
+        committed = commit_dates_in(tree, page_suffixes(settings))
+    except NoRepositoryError as error:
+        raise FsmapError(f"{error} Dates from git need the committed pages; --lastmod content does not.") from None
+    if sources == ("git",) and not committed:
+        tally.warn("No page has a date, since none is committed as it is (for a generated site use --lastmod content)")
+    return committed

@@ -1,0 +1,167 @@
+from pathlib import Path
+
+import pytest
+
+from fsmap.init.base_url import Claim, find_claims, github_pages_claim
+from fsmap.init.canonicals import base_of_canonicals, implied_base
+from fsmap.init.conventions import guess_conventions
+from fsmap.init.project import Project
+from tests.support import BASE, git, page
+
+
+def lay_out(project, files):
+    for name, text in files.items():
+        project.write(name, text)
+    return Project.read()
+
+
+def habits(project, files, root="."):
+    return {guess.key: guess.value for guess in guess_conventions(lay_out(project, files), Path(root))}
+
+
+def canonical(url):
+    return page(head=f'<link rel="canonical" href="{url}">')
+
+
+@pytest.mark.parametrize(
+    ("files", "root"),
+    [
+        ({"_site/index.html": None}, "_site"),
+        ({"docs/index.html": None}, "docs"),
+        ({"www/about.htm": None}, "www"),
+        ({"index.html": None, "site/index.html": None}, "."),
+        ({"index.html": None, "_config.yml": "theme: minima"}, "."),
+        ({"index.html": None, "_config.yml": "theme: minima", "Gemfile": ""}, "_site"),
+        ({"index.html": None, "package.json": "{}", "public/index.html": None, "dist/index.html": None}, "dist"),
+        ({"index.html": None, "docs/conf.py": "project = 'a'", "docs/index.rst": ""}, "."),
+        ({"docs/source/conf.py": "project = 'a'", "docs/source/index.rst": ""}, "docs/build/html"),
+        ({"conf.py": "project = 'a'", "index.rst": "", "_build/dirhtml/searchindex.js": ""}, "_build/dirhtml"),
+        ({"astro.config.mjs": "", "public/index.html": None}, "dist"),
+        ({"hugo.yaml": "publishdir: out/web", "public/index.html": None}, "out/web"),
+        ({"config.toml": "base_url = 'https://e.test'", "content/a.md": ""}, "public"),
+        ({"mkdocs.yml": "site_dir: built\nx: !!python/name:a.b\n"}, "built"),
+        ({"mkdocs.yml": "site_dir: !ENV FOLDER"}, "site"),
+        ({"netlify.toml": "[build]\nbase = 'web'\npublish = '/dist'"}, "web/dist"),
+        ({"wrangler.jsonc": '{"assets": {"directory": "./static/"}, // here\n}'}, "static"),
+        ({"firebase.json": '{"hosting": [{"public": "a"}, {"public": "b"}]}', "b/index.html": None}, "b"),
+        ({"config.json": "not a site's", "README.md": ""}, None),
+    ],
+)
+def test_the_root(project, files, root):
+    found = lay_out(project, files)
+    assert getattr(found.guess_root(), "value", None) == root
+    assert not found.files.warnings
+
+
+@pytest.mark.parametrize(
+    ("files", "url"),
+    [
+        ({"CNAME": "\ufeff E.test \r\n"}, f"{BASE}/"),
+        ({"site/CNAME": "bücher.test"}, "https://xn--bcher-kva.test/"),
+        ({"site/robots.txt": f"sitemap:{BASE}/sitemap.xml"}, f"{BASE}/"),
+        ({"site/robots.txt": f"Sitemap: {BASE}/docs/sitemap.xml"}, f"{BASE}/docs/"),
+        ({"site/robots.txt": f"Sitemap: {BASE}/maps/all.xml", "site/maps/all.xml": ""}, f"{BASE}/"),
+        ({"mkdocs.yml": f"site_url: {BASE}/docs", "CNAME": "other.test"}, f"{BASE}/docs/"),
+        ({"_config.yml": f"url: {BASE}/\nbaseurl: /blog\ndestination: site", "Gemfile": ""}, f"{BASE}/blog/"),
+        ({"hugo.toml": "baseURL = 'https://other.test'", "CNAME": "e.test"}, f"{BASE}/"),  # Hugo builds elsewhere
+    ],
+)
+def test_the_base_url(project, files, url):
+    assert find_claims(lay_out(project, files), Path("site"), None)[0].url == url
+
+
+@pytest.mark.parametrize(
+    ("url", "is_stand_in"),
+    [
+        ("http://localhost:1313/", True),
+        ("http://127.0.0.1:8000/docs/", True),
+        ("http://[::1]/", True),
+        ("http://192.168.1.4/", True),
+        ("http://example.org/", True),
+        ("https://your-docusaurus-site.example.com/", True),
+        ("https://localhost.e.test/", False),
+        ("https://10.e.test/", False),
+        ("https://yours.test/", False),
+    ],
+)
+def test_stand_ins(url, is_stand_in):
+    assert Claim(url, "a page").is_stand_in == is_stand_in
+
+
+@pytest.mark.parametrize(
+    ("path", "link", "base"),
+    [
+        ("index.html", f"{BASE}/docs", f"{BASE}/docs/"),
+        ("index.html", f"{BASE}/index.html", f"{BASE}/"),
+        ("a/index.html", f"{BASE}/v1/a/", f"{BASE}/v1/"),
+        ("é b.html", f"{BASE}/é b", f"{BASE}/"),
+        ("a.html", f"{BASE}/media.html", None),
+        ("a.html", "/a.html", None),
+        ("a.html", "file:///usr/share/a.html", None),
+    ],
+)
+def test_what_a_canonical_implies(path, link, base):
+    assert implied_base(path.encode(), link) == base
+
+
+def test_most_canonicals_decide(project):
+    project.write("a.html", canonical("https://first-published.test/a.html"))
+    for name in ("b", "c/d"):
+        project.write(f"{name}.html", canonical(f"{BASE}/{name}"))
+    assert base_of_canonicals(project.root) == f"{BASE}/"
+
+
+@pytest.mark.parametrize(
+    ("remote", "files", "url"),
+    [
+        ("git@github.com:Owner/owner.github.io.git", [], "https://owner.github.io/"),
+        ("https://github.com/owner/My.Site", [".nojekyll"], "https://owner.github.io/My.Site/"),
+        ("https://github.com/owner/site.git", [], None),
+        ("https://e.test/owner/site.git", [".nojekyll"], None),
+    ],
+)
+def test_github_pages_own_address(project, remote, files, url):
+    git(project.add(*files).root, "init")
+    git(project.root, "remote", "add", "origin", remote)
+    assert getattr(github_pages_claim(project.root), "url", None) == url
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "file_urls", "index_urls"),
+    [
+        ("vercel.json", "{}", None, None),
+        ("vercel.json", '{"cleanUrls": true}', "bare", None),
+        ("vercel.json", '{"cleanUrls": true, "trailingSlash": true}', "slash", None),
+        ("vercel.json", '{"trailingSlash": false}', None, "bare"),
+        ("vercel.json", "[1]", None, None),
+        ("firebase.json", '{"hosting": {"cleanUrls": true, "trailingSlash": false}}', "bare", "bare"),
+        ("firebase.json", '{"hosting": [{"public": "a"}, {"public": ".", "cleanUrls": true}]}', "bare", None),
+        ("netlify.toml", "[build]", "bare", None),
+        ("netlify.toml", "[build.processing.html]\npretty_urls = false", None, None),
+        ("wrangler.toml", "pages_build_output_dir = '.'", "bare", None),
+        ("wrangler.toml", "main = 'api.js'", None, None),
+        ("wrangler.json", '{"assets": {"html_handling": "force-trailing-slash"}}', "slash", None),
+        ("wrangler.json", '{"assets": {"html_handling": "drop-trailing-slash"}}', "bare", "bare"),
+        ("wrangler.json", '{"assets": {"html_handling": "none"}}', None, "keep"),
+    ],
+)
+def test_the_url_style(project, name, text, file_urls, index_urls):
+    guessed = habits(project, {name: text})
+    assert (guessed.get("file-urls"), guessed.get("index-urls")) == (file_urls, index_urls)
+
+
+def test_mtimes_are_left_alone_only_where_they_are_true(project):
+    assert habits(project, {"index.html": None}) == {}
+    assert habits(project, {"dist/index.html": None}, "dist") == {"lastmod": "content"}
+    assert habits(project, {"sitemap.xml.gz": "", "search/search_index.json": ""}) == {"lastmod": "content"}
+
+
+def test_only_excludes_that_match_are_suggested(project):
+    files = dict.fromkeys(["searchindex.js", "_static/a.css", "genindex/index.html", "search/index.html"])
+    assert habits(project, files)["exclude"] == ["/genindex*/", "/search/"]
+
+
+def test_what_github_pages_does_not_serve_is_excluded(project):
+    files = dict.fromkeys(["CNAME", "_drafts/a.html", "env/pyvenv.cfg", "env/lib/a.html"])
+    assert habits(project, files)["exclude"] == ["/_*/", "/env/"]
+    assert habits(project, {".nojekyll": ""})["exclude"] == ["/env/"]

@@ -1,0 +1,127 @@
+import os
+import signal
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from fsmap.config import load_settings
+from tests.init.conftest import written
+from tests.support import BASE, FSMAP, page, posix_only, run
+
+
+def test_it_says_what_it_guessed_and_what_is_next(project):
+    project.add("dist/index.html").write("dist/CNAME", "e.test")
+    project.write("vercel.json", '{"cleanUrls": true}')
+    done = run("init")
+    assert (done.returncode, done.stdout) == (0, "")
+    assert written() == {"root": "dist", "base-url": f"{BASE}/", "file-urls": "bare", "lastmod": "content"}
+    assert all(source in done.stderr for source in ("CNAME", "vercel.json"))
+    assert done.stderr.endswith("Next, run: fsmap build\n")
+
+
+@pytest.mark.parametrize(("name", "text"), [("fsmap.toml", "# mine"), ("pyproject.toml", "[tool.fsmap]")])
+def test_existing_settings_are_left_alone(project, name, text):
+    project.write(name, text)
+    done = run("init", ".", "-u", BASE)
+    assert (done.returncode, os.listdir(), Path(name).read_text()) == (2, [name], text)
+    assert name in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "fix"),
+    [([], "ROOT"), (["."], "--base-url"), (["gone"], "not a folder"), ([".", "-u", "e.test"], f"Try {BASE}")],
+)
+def test_without_a_terminal_it_names_what_is_missing(project, arguments, fix):
+    done = run("init", *arguments, stdin=subprocess.DEVNULL)
+    assert (done.returncode, os.listdir()) == (2, [])
+    assert fix in done.stderr
+
+
+def test_a_dev_servers_canonicals_are_not_believed(project):
+    project.write("hugo.toml", "baseURL = 'https://example.org/'")
+    project.write("public/index.html", page(head='<link rel=canonical href="http://localhost:1313/">'))
+    assert run("init", stdin=subprocess.DEVNULL).returncode == 2
+    done = run("init", env={"FSMAP_BASE_URL": BASE})
+    assert written()["base-url"] == f"{BASE}/"
+    assert "warning: The pages' canonical links name http://localhost:1313/" in done.stderr
+    assert done.stderr.endswith("hugo && fsmap build\n")
+
+
+def test_a_broken_file_costs_only_its_guess(project):
+    project.add("index.html").write("vercel.json", '{"cleanUrls": tr')
+    done = run("init", "-u", BASE, "--quiet")
+    assert (done.returncode, written()) == (0, {"root": ".", "base-url": f"{BASE}/"})
+    assert done.stderr.startswith("warning: Guessed without vercel.json")
+
+
+def test_sphinx_settings_are_read_and_not_run(project):
+    project.add("index.rst").write("conf.py", f"open('ran', 'w')\nhtml_baseurl = '{BASE}'")
+    assert run("init").stderr.endswith("sphinx-build -b html . _build/html && fsmap build\n")
+    assert (written()["base-url"], Path("ran").exists()) == (f"{BASE}/", False)
+
+
+@posix_only
+def test_an_odd_name_stays_text(project):
+    name = """it's "é" \\n [x] #1 😀"""
+    project.write(f"{name}/CNAME", "e.test")
+    assert run("init", name).returncode == 0
+    assert load_settings({}).root == Path(name)
+
+
+class Keyboard:
+    """`fsmap init` on a pseudo-terminal."""
+
+    def __init__(self):
+        self.handle, far_end = os.openpty()
+        self.process = subprocess.Popen([*FSMAP, "init"], stdin=far_end, stdout=far_end, stderr=far_end)
+        os.close(far_end)
+
+    def wait_for(self, text):
+        screen = b""
+        while text.encode() not in screen:
+            more = os.read(self.handle, 1)
+            assert more, screen
+            screen += more
+
+    def answer(self, question, keys):
+        self.wait_for(question)
+        os.write(self.handle, keys.encode())
+
+    def exit_code(self):
+        with suppress(OSError):  # which is how Linux ends a terminal's output
+            while os.read(self.handle, 4096):
+                pass
+        return self.process.wait(60)
+
+
+@pytest.fixture
+def keyboard(project):
+    project.add("my pages/index.html")
+    yield (keyboard := Keyboard())
+    keyboard.process.kill()
+    keyboard.process.wait()
+    os.close(keyboard.handle)
+
+
+@posix_only
+def test_on_a_terminal_it_asks_until_the_answer_will_do(keyboard):
+    keyboard.answer("Which folder", "nowhere\n")
+    keyboard.answer("is not a folder", "my pages\n")
+    keyboard.answer("site's address", "e.test\n")
+    keyboard.answer(f"Try {BASE}", f" {BASE} \n")
+    assert (keyboard.exit_code(), written()) == (0, {"root": "my pages", "base-url": f"{BASE}/"})
+
+
+@posix_only
+def test_the_end_of_input_writes_nothing(keyboard):
+    keyboard.answer("Which folder", "\x04")
+    assert (keyboard.exit_code(), Path("fsmap.toml").exists()) == (2, False)
+
+
+@posix_only
+def test_an_interrupt_writes_nothing(keyboard):
+    keyboard.wait_for("Which folder")
+    keyboard.process.send_signal(signal.SIGINT)
+    assert (keyboard.exit_code(), Path("fsmap.toml").exists()) == (130, False)
