@@ -40,6 +40,9 @@ outputs:
   changed:
     description: Whether a file was written or removed, or with `check` would be. Either true or false.
     value: ${{ steps.build.outputs.changed }}
+  urls-changed:
+    description: Whether any URL was added, re-dated or removed since the previous sitemap. Either true or false.
+    value: ${{ steps.build.outputs.urls-changed }}
 
 runs:
   using: composite

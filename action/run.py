@@ -24,7 +24,8 @@ def main() -> int:
     if done.stdout.startswith("{"):
         summary = json.loads(done.stdout)
         changed = bool(summary["written"] or summary["removed"])
-        append("GITHUB_OUTPUT", f"urls={summary['urls']}\nchanged={json.dumps(changed)}\n")
+        outputs = {"urls": summary["urls"], "changed": changed, "urls-changed": any(summary["changes"].values())}
+        append("GITHUB_OUTPUT", "".join(f"{name}={json.dumps(value)}\n" for name, value in outputs.items()))
     return done.returncode
 
 

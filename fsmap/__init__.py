@@ -16,7 +16,7 @@ def build(settings: Settings, *, check: bool = False) -> Summary:
     """Write or update the sitemap. With `check`, only say what would be written."""
     from fsmap.engine.update import Engine
 
-    with Engine(settings, is_dry=check) as engine:
+    with Engine(settings, is_dry=check, upgrades_format=not check) as engine:
         return engine.update()
 
 

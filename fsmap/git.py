@@ -23,13 +23,16 @@ class Git:
     folder: Path
     index_file: str | None = None
 
+    def output(self, *arguments: str) -> bytes:
+        with self._running(arguments) as output:
+            return output.read()
+
     def line(self, *arguments: str) -> bytes:
-        with self._output(arguments) as output:
-            return output.read().removesuffix(b"\n")
+        return self.output(*arguments).removesuffix(b"\n")
 
     def fields(self, *arguments: str) -> Iterator[bytes]:
         """The output of a command that was given `-z`, as it comes."""
-        with self._output(arguments) as output:
+        with self._running(arguments) as output:
             rest = b""
             while chunk := output.read(_CHUNK):
                 *whole, rest = (rest + chunk).split(b"\0")
@@ -42,7 +45,7 @@ class Git:
         return set(self.fields("-c", "diff.autoRefreshIndex=true", "diff", *options, *arguments, "--", "."))
 
     @contextmanager
-    def _output(self, arguments: tuple[str, ...]) -> Iterator[IO[bytes]]:
+    def _running(self, arguments: tuple[str, ...]) -> Iterator[IO[bytes]]:
         with TemporaryFile() as complaints:
             try:
                 process = subprocess.Popen(

@@ -267,8 +267,10 @@ class Settings(BaseModel):
 
     date_only: bool = _setting(False, DATES, "", "Date pages by the day, without a time.")
     previous: Annotated[str, BeforeValidator(_previous)] | None = _setting(
-        None, DATES, "DIR|URL", "The last published sitemap, for an output folder that has none."
+        None, DATES, "DIR|URL", "The last published sitemap, from which pages take their dates."
     )
+    previous_in_ci: bool = _setting(False, DATES, "", "Where CI is set, take the base URL as --previous.")
+    keep_dates: bool = _setting(False, DATES, "", "Move no content date, for a deploy that changes only the look.")
     content_selector: str | None = _setting(None, DATES, "CSS", "What counts as a page's content.")
     content_ignore: str | None = _setting(None, DATES, "CSS", "What, within the content, does not count.")
     state_dir: UserPath | None = _setting(None, DATES, "DIR", "Where to keep a copy of what was last published.")
@@ -334,6 +336,10 @@ class Settings(BaseModel):
         return copy
 
     @property
+    def previous_location(self) -> str | None:
+        return self.previous or (self.base_url if self.previous_in_ci and is_in_ci() else None)
+
+    @property
     def is_at_top_of_host(self) -> bool:
         return self.base_url == f"{origin_of(self.base_url)}/"
 
@@ -352,6 +358,10 @@ class Settings(BaseModel):
     @property
     def needs_index(self) -> bool:
         return bool(self.always_index or self.gzip or self.section or self.recent or self.extra_sitemap)
+
+
+def is_in_ci() -> bool:
+    return bool(os.environ.get("CI"))
 
 
 def as_field(key: str, value: object) -> tuple[str, object]:

@@ -17,6 +17,7 @@ import pytest
 import fsmap
 from fsmap import shortcuts
 from fsmap.dates.clock import Clock
+from fsmap.engine.update import Engine
 from fsmap.scan.cache import ABANDONED
 from fsmap.sitemap.publish import Staging
 
@@ -121,7 +122,8 @@ def without_shortcuts(settings):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(shortcuts, "ENABLED", False)
         patch.setattr(Staging, "add", lambda self, *file, **more: files.update([file[:2]]) or add(self, *file, **more))
-        summary = fsmap.build(settings.model_copy(update={"cache": False, "jobs": 1}), check=True)
+        with Engine(settings.model_copy(update={"cache": False, "jobs": 1}), is_dry=True) as engine:
+            summary = engine.update()
     return summary, {name: files[name] for name in summary.files}
 
 

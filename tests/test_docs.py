@@ -110,7 +110,7 @@ def test_moving_from_another_tool(public):
     )
     public.write("sitemap.xml", f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</urlset>')
     compare, build = blocks("docs/moving.md", "sh")
-    assert re.findall("^< (.*)", shell(compare, ".").stdout, re.MULTILINE) == ["https://example.com/404.html"]
+    assert re.findall(r"^removed +(\S+)", shell(compare, ".").stdout, re.MULTILINE) == ["https://example.com/404.html"]
     assert shell(build, ".").returncode == 0
     assert public.dates()["https://example.com/about.html"] == "2019-05-06"
 

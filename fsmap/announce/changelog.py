@@ -15,6 +15,7 @@ class Change(NamedTuple):
     url: str
     change: str  # added, changed or removed
     lastmod: str  # empty for none
+    old_lastmod: str = ""  # of a changed URL. The log leaves it out
 
 
 def append_changes(path: Path, changes: Iterable[Change]) -> None:

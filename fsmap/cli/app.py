@@ -14,7 +14,7 @@ from fsmap.cli.terminal import Terminal
 from fsmap.errors import FsmapError, cause
 from fsmap.version import __version__
 
-COMMANDS = ("build", "watch", "hook", "list", "explain", "init", "validate", "notify", "report")
+COMMANDS = ("build", "watch", "hook", "diff", "list", "explain", "init", "validate", "notify", "report")
 
 
 class _Command(TyperCommand):

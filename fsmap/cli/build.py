@@ -22,7 +22,7 @@ def command(settings: Settings, terminal: Terminal, check: Check = False, as_jso
     """Write or update the sitemap."""
     with (
         terminal.progress("Scanning") as progress,
-        Engine(settings, is_dry=check, progress=progress, on_wait=terminal.say) as engine,
+        Engine(settings, is_dry=check, upgrades_format=not check, progress=progress, on_wait=terminal.say) as engine,
     ):
         summary = engine.update()
     print_summary(summary, settings, terminal, as_json, check)

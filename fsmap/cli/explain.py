@@ -5,21 +5,33 @@ import typer
 
 from fsmap.cli.options import LOOKING, with_settings, with_terminal
 from fsmap.cli.terminal import Terminal
-from fsmap.queries.explain import ListedAt, explain
-from fsmap.queries.preview import with_preview
+from fsmap.queries.explain import ListedAt, explain, hashed_content
+from fsmap.queries.preview import Preview, with_preview
 from fsmap.scan.skips import Skip
-from fsmap.settings import Settings
+from fsmap.settings import ESSENTIALS, Settings
 
 Target = Annotated[str, typer.Argument(metavar="TARGET", help="A file under the root, or a URL.", show_default=False)]
+ShowContent = Annotated[
+    bool, typer.Option("--show-content", help="Also print what its fingerprint covers.", rich_help_panel=ESSENTIALS)
+]
 
 
 @with_terminal
 @with_settings(*LOOKING, root_flag=True)
-def command(target: Target, settings: Settings, terminal: Terminal) -> None:
+def command(target: Target, settings: Settings, terminal: Terminal, show_content: ShowContent = False) -> None:
     """Say whether a file or URL is listed, and why."""
+
+    def lines(preview: Preview) -> list[str]:
+        verdict = explain(preview, target)
+        path, said = (
+            (verdict.path, _left_out(verdict)) if isinstance(verdict, Skip) else (verdict.page.path, _listed(verdict))
+        )
+        content = hashed_content(preview.site, path or b"") if show_content else None
+        return said if content is None else [*said, "  Its fingerprint covers:", *(f"    {line}" for line in content)]
+
     with terminal.progress("Scanning") as progress:
-        verdict = with_preview(settings, lambda preview: explain(preview, target), progress)
-    terminal.data(*(_left_out(verdict) if isinstance(verdict, Skip) else _listed(verdict)))
+        found = with_preview(settings, lines, progress)
+    terminal.data(*found)
 
 
 def _listed(verdict: ListedAt) -> list[str]:

@@ -15,7 +15,10 @@ from fsmap.settings import Settings
 @with_settings(*PUBLISHING, lastmod="content")
 def command(settings: Settings, terminal: Terminal, as_json: Json = False) -> None:
     """Build from the pages in git's index, and exit 1 if a sitemap file needs staging. Dates default to content."""
-    with staged_tree(settings) as tree, Engine(settings, tree=tree, on_wait=terminal.say) as engine:
+    with (
+        staged_tree(settings) as tree,
+        Engine(settings, upgrades_format=False, tree=tree, on_wait=terminal.say) as engine,
+    ):
         summary = engine.update()
     print_summary(summary, settings, terminal, as_json)
     if fix := staging_command(settings, summary):

@@ -1,7 +1,6 @@
 import json
 import os
 from collections.abc import Iterator
-from itertools import islice
 from typing import Annotated
 
 import typer
@@ -14,21 +13,16 @@ from fsmap.settings import ESSENTIALS, Settings
 Skipped = Annotated[
     bool, typer.Option("--skipped", help="Print the files left out, with reasons.", rich_help_panel=ESSENTIALS)
 ]
-_LINES_AT_ONCE = 1000
 
 
 @with_terminal
 @with_settings(*LOOKING)
 def command(settings: Settings, terminal: Terminal, skipped: Skipped = False, as_json: Json = False) -> None:
     """Print the URLs, one a line, and write nothing."""
-    printed = 0
+    print_new_lines = terminal.resumable_data()
 
     def print_lines(preview: Preview) -> list[str]:
-        nonlocal printed  # a second try, after a damaged cache, goes on from there
-        lines = islice(_skips(preview, as_json) if skipped else _pages(preview, as_json), printed, None)
-        while batch := list(islice(lines, _LINES_AT_ONCE)):
-            terminal.data(*batch)
-            printed += len(batch)
+        print_new_lines(_skips(preview, as_json) if skipped else _pages(preview, as_json))
         return preview.warnings
 
     warnings = with_preview(settings, print_lines)

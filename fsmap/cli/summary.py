@@ -1,5 +1,6 @@
 """Prints what an update did."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from fsmap.cli.terminal import Terminal
@@ -8,11 +9,16 @@ from fsmap.rules.robotstxt import ROBOTS_FILE
 from fsmap.settings import Settings
 from fsmap.tally import counted, some
 
+CHANGE_WORDS = {"added": "added", "changed": "re-dated", "removed": "removed"}
+
 
 def print_summary(summary: Summary, settings: Settings, terminal: Terminal, as_json: bool, check: bool = False) -> None:
     for warning in summary.warnings:
         terminal.warn(warning)
     terminal.say(f"Listed {counted(summary.urls, 'URL')}{_left_out(summary)}.")
+    if any(summary.changes.values()):
+        terminal.say(f"{change_counts(summary.changes)}:")
+    print_changed_urls(summary, terminal)
     if not summary.changed:
         terminal.say(f"{settings.out_folder / settings.entry_name} is up to date.")
     elif check:
@@ -21,10 +27,23 @@ def print_summary(summary: Summary, settings: Settings, terminal: Terminal, as_j
         terminal.say(_files_written(summary, settings))
     for name in summary.files:
         terminal.detail(f"  {settings.base_url}{name}{' (written)' * (name in summary.written and not check)}")
+    for note in summary.notes:
+        terminal.say(note)
     for hint in summary.hints:
         terminal.hint(hint)
     if as_json:
         terminal.json(summary.as_json())
+
+
+def change_counts(counts: Mapping[str, int]) -> str:
+    """Like `2 added, 1 re-dated, 2 removed`."""
+    return ", ".join(f"{counts[kind]:,} {word}" for kind, word in CHANGE_WORDS.items() if counts[kind])
+
+
+def print_changed_urls(summary: Summary, terminal: Terminal) -> None:
+    for kind, urls in summary.changed_urls.items():
+        if urls:
+            terminal.say(f"  {CHANGE_WORDS[kind]:<8}  {some(urls, summary.changes[kind])}")
 
 
 def _files_written(summary: Summary, settings: Settings) -> str:

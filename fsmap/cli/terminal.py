@@ -4,9 +4,10 @@ import json
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from itertools import islice
 
 import typer
 
@@ -14,6 +15,7 @@ from fsmap.printable import printable
 from fsmap.progress import Progress
 
 _CLOSED_PIPE = 141  # what a shell reports for a program that SIGPIPE ended
+_LINES_AT_ONCE = 1000
 _BAR_AFTER_SECONDS = 0.3
 
 
@@ -31,6 +33,19 @@ class Terminal:
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush would complain
             raise typer.Exit(_CLOSED_PIPE) from None
+
+    def resumable_data(self) -> Callable[[Iterable[str]], None]:
+        """A function that prints many lines. Called again, after a damaged cache, it skips those already printed."""
+        printed = 0
+
+        def print_new(lines: Iterable[str]) -> None:
+            nonlocal printed
+            rest = islice(lines, printed, None)
+            while some := list(islice(rest, _LINES_AT_ONCE)):
+                self.data(*some)
+                printed += len(some)
+
+        return print_new
 
     def json(self, *values: object) -> None:
         self.data(*map(json.dumps, values))

@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 
 import fsmap
 from fsmap.cli.options import PUBLISHING, Json, with_settings, with_terminal
-from fsmap.cli.summary import files_changed, print_summary
+from fsmap.cli.summary import change_counts, files_changed, print_changed_urls, print_summary
 from fsmap.cli.terminal import Terminal
 from fsmap.engine.summary import Summary
 from fsmap.settings import WATCHING, Settings
@@ -24,6 +24,7 @@ def command(settings: Settings, terminal: Terminal, as_json: Json = False) -> No
         print_summary(last, settings, terminal, as_json)
         terminal.say(f"Watching {settings.root}. Press Ctrl-C to stop.")
         _tell_systemd_ready()
+        hinted = set(last.hints)
         for summary in updates:
             for warning in summary.warnings:
                 if warning not in last.warnings:
@@ -31,15 +32,22 @@ def command(settings: Settings, terminal: Terminal, as_json: Json = False) -> No
             if as_json:
                 terminal.json(summary.as_json())
             else:
-                terminal.say(_line(summary, last))
+                terminal.say(_line(summary))
+                print_changed_urls(summary, terminal)
+            for note in summary.notes:
+                terminal.say(note)
+            for hint in summary.hints:
+                if hint not in hinted:
+                    hinted.add(hint)
+                    terminal.hint(hint)
             last = summary
 
 
-def _line(summary: Summary, last: Summary) -> str:
+def _line(summary: Summary) -> str:
     touched = ", ".join(summary.touched[:EXAMPLES]) + " and more" * (len(summary.touched) > EXAMPLES)
-    growth = f" ({summary.urls - last.urls:+,})" if summary.urls != last.urls else ""
+    changes = f" ({change_counts(summary.changes)})" if any(summary.changes.values()) else ""
     return (
-        f"{time.strftime('%H:%M:%S')} {touched or 'On checking'}: {counted(summary.urls, 'URL')}{growth}; "
+        f"{time.strftime('%H:%M:%S')} {touched or 'On checking'}: {counted(summary.urls, 'URL')}{changes}; "
         f"{files_changed(summary)} ({summary.seconds * 1000:,.0f} ms)"
     )
 

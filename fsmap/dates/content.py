@@ -1,35 +1,82 @@
-"""`content` dates: a page keeps its date for as long as it keeps its fingerprint."""
+"""`content` dates: a page keeps its date for as long as its fingerprint shows the same content."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable
 from datetime import timedelta
+from enum import IntEnum, auto
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from fsmap.dates import w3c
 from fsmap.dates.clock import Clock
+from fsmap.pages.facts import Fingerprint
 
 
-class Version(NamedTuple):
-    """A page at one time."""
+class Likeness(IntEnum):
+    """How a page compares with its old entry."""
 
+    NEW = auto()  # it has none
+    UNKNOWN = auto()  # the entry has no fingerprint, or one made by another method
+    SAME = auto()
+    SAME_IN_NEW_MARKUP = auto()
+    EDITED = auto()
+    EDITED_IN_NEW_MARKUP = auto()
+    SAME_PROSE_IN_NEW_MARKUP = auto()  # its content differs, which may be the theme's doing
+
+    @property
+    def is_same(self) -> bool:
+        return self in (Likeness.SAME, Likeness.SAME_IN_NEW_MARKUP)
+
+
+class OldVersion(NamedTuple):
+    """A page as one old entry has it."""
+
+    sitemap: int  # which of the old sitemaps the entry is in
     date: str
     fingerprint: str
 
 
-def content_date(page: Version, old: Sequence[Version], committed: Callable[[], str | None], clock: Clock) -> str:
-    """The page's date. `page` carries its mtime. After a crash or a merge, it may have several old versions."""
-    if same := [version.date for version in old if version.fingerprint == page.fingerprint]:
-        return max(same)
-    before = max((version.date for version in old if version.fingerprint or clock.believes(version.date)), default="")
-    if not any(are_comparable(version.fingerprint, page.fingerprint) for version in old):
-        return before or committed() or page.date
+class Comparison(NamedTuple):
+    old_date: str
+    likeness: Likeness
+
+
+def likeness(old: str, *new: str) -> Likeness:
+    """How the fingerprint `old` compares with the page's, of which it has one for each format that is in use."""
+    if old and old in new:
+        return Likeness.SAME
+    before = Fingerprint.parse(old)
+    if not (now := next((each for each in map(Fingerprint.parse, new) if old and each.method == before.method), None)):
+        return Likeness.UNKNOWN
+    if before.markup == now.markup:
+        return Likeness.SAME if before.content == now.content else Likeness.EDITED
+    if before.content == now.content:
+        return Likeness.SAME_IN_NEW_MARKUP
+    return (
+        Likeness.SAME_PROSE_IN_NEW_MARKUP if now.prose and before.prose == now.prose else Likeness.EDITED_IN_NEW_MARKUP
+    )
+
+
+def compare(versions: Iterable[OldVersion], *fingerprints: str) -> Comparison:
+    """Compare a page with its latest entry among the old sitemaps. On a tie, one with the same content wins."""
+    by_sitemap = groupby(sorted(versions), attrgetter("sitemap"))
+    each = [_within_one([Comparison(v.date, likeness(v.fingerprint, *fingerprints)) for v in g]) for _, g in by_sitemap]
+    return max(each, key=lambda one: (one.old_date, one.likeness.is_same), default=Comparison("", Likeness.NEW))
+
+
+def moved_date(mtime: str, old_date: str, clock: Clock) -> str:
+    """The date of a page that has changed: its mtime if that is later than its old date, and else now."""
     now = clock.now.isoformat(timespec="seconds")
-    if not before:
-        return page.date or (now if clock.believes(now) else "")
-    if page.date and w3c.to_datetime(page.date) > w3c.to_datetime(before):
-        return page.date
-    return max(now, (w3c.to_datetime(before) + timedelta(seconds=1)).isoformat())
+    if not old_date:
+        return mtime or (now if clock.believes(now) else "")
+    if mtime and w3c.to_datetime(mtime) > w3c.to_datetime(old_date):
+        return mtime
+    return max(now, (w3c.to_datetime(old_date) + timedelta(seconds=1)).isoformat())
 
 
-def are_comparable(one: str, other: str) -> bool:
-    """Whether two fingerprints were made by the same method."""
-    return bool(one) and one.partition(":")[0] == other.partition(":")[0]
+def _within_one(comparisons: list[Comparison]) -> Comparison:
+    """After a crash or a merge, one sitemap has several entries for a page. One with the same content is right."""
+    if same := [each for each in comparisons if each.likeness.is_same]:
+        return max(same)
+    comparable = [each for each in comparisons if each.likeness is not Likeness.UNKNOWN]
+    return Comparison(max(comparisons).old_date, max(comparable or comparisons).likeness)

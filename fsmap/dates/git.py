@@ -16,7 +16,7 @@ _SUBMODULE = b"160000"
 
 def commit_dates_in(tree: Tree, suffixes: tuple[bytes, ...]) -> dict[bytes, int]:
     """Seconds by real path, for the site's pages that are committed and unchanged since."""
-    dates = commit_dates(Git(tree.root.folder), suffixes)
+    dates = commit_dates(Git(tree.root.folder), suffixes) if tree.committed is None else tree.committed
     return {tree.root.real + path.replace(b"/", SEPARATOR): date for path, date in dates.items()}
 
 

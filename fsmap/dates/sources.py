@@ -26,6 +26,11 @@ class PageTimes(NamedTuple):
     facts: Facts
 
 
+def stated_date(facts: Facts) -> str:
+    """When the page says that it last changed, or else that it was published. Empty if it does not say."""
+    return next(filter(None, map(w3c.parse, (*facts.modified, *facts.published))), "")
+
+
 def _mtime(page: PageTimes, clock: Clock, tally: Tally) -> str | None:
     return w3c.from_seconds(page.mtime if clock.epoch is None else min(page.mtime, clock.epoch))
 
@@ -38,8 +43,8 @@ def _git(page: PageTimes, clock: Clock, tally: Tally) -> str | None:
 
 
 def _meta(page: PageTimes, clock: Clock, tally: Tally) -> str | None:
-    date = next(filter(None, map(w3c.parse, page.facts.dates)), None)
-    if page.facts.dates and not date:
+    date = stated_date(page.facts)
+    if (page.facts.modified or page.facts.published) and not date:
         tally.warn("Cannot read the page's own date (write it like 2024-01-08)", os.fsdecode(page.path))
     return date
 
@@ -71,6 +76,10 @@ class Dater:
         for source in self.sources:
             if date := SOURCES[source](page, self.clock, result.tally):
                 if self.clock.believes(date):
+                    # A page that says only when it was published would keep that date through every edit.
+                    is_only_a_start = source == "meta" and not any(map(w3c.parse, page.facts.modified))
+                    if is_only_a_start and CONTENT in self.sources:
+                        return Dater((CONTENT,), self.clock)._date(page, result)
                     return date, source
                 result.tally.warn(UNBELIEVABLE, os.fsdecode(page.path))
                 if date > self.clock.horizon:

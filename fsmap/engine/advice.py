@@ -8,7 +8,6 @@ from fsmap.announce.files import robots_hint
 from fsmap.dates.spread import DateSpread
 from fsmap.dates.w3c import DAY_LENGTH
 from fsmap.errors import FsmapError
-from fsmap.history.history import History
 from fsmap.rules.ignore import exclude_patterns
 from fsmap.sitemap.folder import OutFolder
 from fsmap.sitemap.format import dates_in, marker_in
@@ -34,7 +33,7 @@ def warnings_about(site: Site) -> Iterator[str]:
             yield f"{flag} names a folder that is missing or ignored (give its path from the root): {some(missing)}"
 
 
-def hints_about(site: Site, history: History, out: OutFolder) -> Iterator[str]:
+def hints_about(site: Site, out: OutFolder) -> Iterator[str]:
     settings = site.settings
     yield from site.tally.messages(HINTED)
     if settings.lastmod is None and not site.has_fingerprints and _dates_are_alike(site):
@@ -42,8 +41,6 @@ def hints_about(site: Site, history: History, out: OutFolder) -> Iterator[str]:
             "Nearly all pages have the same mtime, as after a checkout or a rebuild. For true dates use "
             "--lastmod content, or --lastmod git where the pages are committed."
         )
-    if history.entry_point_on_disk is not None and not marker_in(history.entry_point_on_disk):
-        yield f"Replaced a {settings.entry_name} that another tool wrote. Turn that off, or keep both with --name."
     if other_sitemaps := [*_other_sitemaps(site, out)]:
         yield f"Other sitemaps stay published. Delete them, or name them with --extra-sitemap: {some(other_sitemaps)}"
     if hint := robots_hint(settings, site.tree.root.folder):

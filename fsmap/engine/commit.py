@@ -1,35 +1,45 @@
 """Publishes a plan, in the order that leaves nothing lost or unannounced wherever it is cut short."""
 
+import os
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from fsmap.announce.changelog import append_changes
 from fsmap.atomic import StagedFile, replace_file, sync_folder
 from fsmap.errors import cause
-from fsmap.history.saved import SavedCopy
-from fsmap.plan.planner import Plan, Snapshot
+from fsmap.plan.planner import Plan
+from fsmap.plan.snapshot import Snapshot
 from fsmap.scan.signature import signature_of
-from fsmap.scan.store import Note
+from fsmap.scan.store import Slot
 from fsmap.sitemap.folder import PartDigests
 from fsmap.sitemap.format import NO_DIGEST
 from fsmap.sitemap.publish import Staging
-from fsmap.survey.site import Site
 
-PART_DIGESTS = Note[PartDigests]("part digests")
+PART_DIGESTS = Slot[PartDigests]("part digests")
+
+
+@dataclass
+class Messages:
+    warnings: list[str] = field(default_factory=list)
+    hints: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 def commit(
     snapshot: Snapshot, plan: Plan, staging: Staging, obsolete: list[str], announcements: dict[Path, bytes]
-) -> list[str]:
-    """Put the staged files in place, and return any warnings."""
-    settings = snapshot.site.settings
-    if settings.changes and plan.changes:
-        append_changes(settings.changes, plan.changes.each())
-    warnings = _save_copy(snapshot.site, plan, staging)
+) -> Messages:
+    """Put the staged files in place."""
+    settings, messages = snapshot.site.settings, Messages()
+    if settings.changes and plan.changes_to_log:
+        append_changes(settings.changes, plan.changes_to_log.each())
+    _save_copy(snapshot, plan, staging, messages)
+    if snapshot.history.replaces_foreign:
+        _keep_foreign(snapshot, messages)
     staging.put_in_place(settings.entry_name, obsolete)
     for path, data in announcements.items():
         replace_file(path, [data])
     _remember(snapshot, plan, set(staging.names))
-    return warnings
+    return messages
 
 
 def mark_reverted_parts(snapshot: Snapshot, plan: Plan) -> None:
@@ -50,17 +60,33 @@ def mark_reverted_parts(snapshot: Snapshot, plan: Plan) -> None:
         sync_folder(snapshot.out.path)
 
 
-def _save_copy(site: Site, plan: Plan, staging: Staging) -> list[str]:
-    copy = SavedCopy(site.settings)
+def _save_copy(snapshot: Snapshot, plan: Plan, staging: Staging, messages: Messages) -> None:
+    saved = snapshot.history.found.saved
     try:
-        copy.save(plan.entry_point, plan.parts, staging.file_of)
+        saved.save(plan.entry_point, plan.parts, staging.file_of)
     except OSError as error:
-        if site.has_fingerprints:
-            return [
-                f"Cannot save a copy of the sitemap in {copy.folder}: {cause(error)}. Wiping the output folder would "
+        if snapshot.site.has_fingerprints:
+            messages.warnings.append(
+                f"Cannot save a copy of the sitemap in {saved.folder}: {cause(error)}. Wiping the output folder would "
                 "lose the pages' dates (name a writable --state-dir)"
-            ]
-    return []
+            )
+
+
+def _keep_foreign(snapshot: Snapshot, messages: Messages) -> None:
+    """Copy the other tool's sitemap into the state folder, the first time that one is replaced."""
+    saved, foreign = snapshot.history.found.saved, snapshot.history.foreign
+    if os.path.exists(saved.replaced_entry_point):
+        return
+    name = snapshot.site.settings.entry_name
+    replaced = f"Replaced a {name} that another tool wrote"
+    parts = (
+        foreign.part_locations(lambda fault: None) if foreign and foreign.location == snapshot.out.path / name else ()
+    )
+    try:
+        saved.keep_replaced(snapshot.out.path / name, list(map(Path, parts)))
+        messages.notes.append(f"{replaced}, and kept a copy as {saved.replaced_entry_point}.")
+    except OSError as error:
+        messages.hints.append(f"{replaced}, and could keep no copy: {cause(error)}. Name a writable --state-dir.")
 
 
 def _remember(snapshot: Snapshot, plan: Plan, written: set[str]) -> None:
@@ -69,5 +95,5 @@ def _remember(snapshot: Snapshot, plan: Plan, written: set[str]) -> None:
     for stretch, parts in plan.planned:
         store.keep_published(stretch, parts)
     new = {p.name: (signature_of((out.path / p.name).stat()), p.digest) for p in plan.parts if p.name in written}
-    store.keep_note(PART_DIGESTS, out.parts | new)
+    store.keep(PART_DIGESTS, out.parts | new)
     snapshot.old_entries.keep_departed()

@@ -3,6 +3,7 @@
 from fsmap.engine.advice import other_origin_warning
 from fsmap.errors import FsmapError
 from fsmap.history.history import History
+from fsmap.plan.dating import FEWEST_IN_A_REDESIGN, DatingCounts
 from fsmap.survey.site import Site
 from fsmap.tally import SKIPPED, counted
 
@@ -19,6 +20,12 @@ class ShrunkSiteError(FsmapError):
         self.urls = urls
 
 
+class UnfinishedRedesignError(FsmapError):
+    def __init__(self, restyled: int) -> None:
+        super().__init__(f"{counted(restyled, 'page')} may be the first of a redesign.")
+        self.restyled = restyled
+
+
 def guard(site: Site, history: History, guarded_from: int | None) -> None:
     """Raise if there is no URL, or if a sitemap of `guarded_from` URLs or more would lose over half of them."""
     if not site.urls:
@@ -31,6 +38,15 @@ def guard(site: Site, history: History, guarded_from: int | None) -> None:
             "If the loss is meant, use --allow-shrink.",
             site.urls,
         )
+
+
+def guard_redesign(counts: DatingCounts, urls: int, restyled_when_quiet: int | None) -> None:
+    """Raise if a generator may be halfway through a redesign, which can be judged only as a whole.
+
+    A watch passes how many restyled pages there have been for some quiet seconds. A build passes None.
+    """
+    if restyled_when_quiet is not None and urls >= FEWEST_IN_A_REDESIGN and counts.restyled > restyled_when_quiet:
+        raise UnfinishedRedesignError(counts.restyled)
 
 
 def _where_pages_went(site: Site, expected: int = 0) -> str:

@@ -15,6 +15,9 @@ class Summary:
     files: list[str] = field(default_factory=list, compare=False)  # every sitemap file, the entry point first
     seconds: float = field(default=0, compare=False)
     touched: list[str] = field(default_factory=list, compare=False)  # in a watch: a few paths that led to the update
+    changes: dict[str, int] = field(default_factory=dict)  # how many URLs were added, changed and removed
+    changed_urls: dict[str, list[str]] = field(default_factory=dict, compare=False)  # the first few of each
+    notes: list[str] = field(default_factory=list, compare=False)  # what else was done, such as which dates were kept
 
     @property
     def changed(self) -> bool:
@@ -22,5 +25,6 @@ class Summary:
 
     def as_json(self) -> dict[str, object]:
         return {
-            name: getattr(self, name) for name in ("urls", "skipped", "written", "removed", "unchanged", "warnings")
+            name: getattr(self, name)
+            for name in ("urls", "skipped", "written", "removed", "unchanged", "warnings", "changes")
         }

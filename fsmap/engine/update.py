@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Self, TypeVar
@@ -11,15 +11,19 @@ from typing import Self, TypeVar
 from fsmap.announce.files import announcement_files, shown_name
 from fsmap.dates.sources import CONTENT
 from fsmap.engine.advice import hints_about, warnings_about
-from fsmap.engine.commit import PART_DIGESTS, commit, mark_reverted_parts
-from fsmap.engine.guard import GUARDED_FROM, guard
+from fsmap.engine.commit import PART_DIGESTS, Messages, commit, mark_reverted_parts
+from fsmap.engine.dates_advice import hints_on_dates, notes_on_dates
+from fsmap.engine.guard import GUARDED_FROM, guard, guard_redesign
 from fsmap.engine.summary import Summary
 from fsmap.errors import FsmapError, cause
 from fsmap.history.history import History
+from fsmap.history.named import NamedSitemap
 from fsmap.history.old_entries import OldEntries
+from fsmap.history.search import Search
 from fsmap.locks import locked
-from fsmap.plan.planner import Planner, Snapshot
+from fsmap.plan.planner import Plan, Planner
 from fsmap.plan.scratch import temporary_scratch
+from fsmap.plan.snapshot import Snapshot
 from fsmap.progress import Progress, Say, no_progress
 from fsmap.rules.judge import Judge
 from fsmap.scan.cache import CACHE_FAULTS, Cache
@@ -27,46 +31,56 @@ from fsmap.scan.tree import Tree
 from fsmap.scan.walk import EVERYTHING, Scope
 from fsmap.settings import Settings
 from fsmap.sitemap.folder import OutFolder
-from fsmap.sitemap.format import digest_of
 from fsmap.sitemap.publish import Staging
 from fsmap.sitemap.source import DiskError
-from fsmap.survey.scan import survey
+from fsmap.survey.scan import Dating, survey
 from fsmap.tally import SKIPPED
 
 _T = TypeVar("_T")
 
 
 class Engine:
-    """Holds what outlives one update. With `is_dry`, it writes nothing but its cache."""
+    """Holds what outlives one update. With `is_dry`, it writes nothing but its cache.
+
+    With `upgrades_format` off, a sitemap in an older format is left as it is for as long as it is up to date.
+    """
 
     def __init__(
         self,
         settings: Settings,
         *,
         is_dry: bool = False,
+        upgrades_format: bool = True,
         tree: Tree | None = None,
         progress: Progress = no_progress,
         on_wait: Say | None = None,
     ) -> None:
         self._settings, self._is_dry, self._tree = settings, is_dry, tree
+        self._upgrades_format = upgrades_format
         self._progress, self._on_wait = progress, on_wait
-        self._may_hint = not is_dry
+        self._is_first_update = True
         self._judge = Judge(settings)
-        self._cache = Cache(settings)
-        self._old_entries = OldEntries(settings.base_url)
+        self._resources = ExitStack()
+        self._cache = self._resources.enter_context(closing(Cache(settings)))
+        self._old_entries = self._resources.enter_context(closing(OldEntries(settings.base_url)))
+        self._previous = None
+        if location := settings.previous_location:
+            self._previous = self._resources.enter_context(closing(NamedSitemap(location, settings)))
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._cache.close()
-        self._old_entries.close()
+        self._resources.close()
 
-    def update(self, scope: Scope = EVERYTHING, guarded_from: int | None = GUARDED_FROM) -> Summary:
-        """Bring the sitemap up to date with the folders in `scope`."""
+    def update(
+        self, scope: Scope = EVERYTHING, guarded_from: int | None = GUARDED_FROM, restyled_when_quiet: int | None = None
+    ) -> Summary:
+        """Bring the sitemap up to date with the folders in `scope`. The other arguments are for the guards."""
         started = time.monotonic()
         guarded_from = None if self._settings.allow_shrink else guarded_from
-        summary = self.with_snapshot(scope, lambda snapshot: self._update(snapshot, guarded_from))
+        summary = self.with_snapshot(scope, lambda snapshot: self._update(snapshot, guarded_from, restyled_when_quiet))
+        self._is_first_update = False
         return replace(summary, hints=summary.hints + self._cache.take_hints(), seconds=time.monotonic() - started)
 
     def with_snapshot(self, scope: Scope, use: Callable[[Snapshot], _T]) -> _T:
@@ -100,28 +114,33 @@ class Engine:
                 if not self._is_dry or folder.is_dir():
                     stack.enter_context(locked(folder, self._on_wait))
             store = stack.enter_context(self._cache.transaction())
-            out = OutFolder.read(folder, settings.name, store.note(PART_DIGESTS) or {})
-            history = History(settings, out)
-            site = survey(settings, tree, self._judge, _date_sources(settings, history), scope, store, self._progress)
-            yield Snapshot(site, history, out, self._old_entries, stack.enter_context(temporary_scratch()))
+            out = OutFolder.read(folder, settings.name, store.kept(PART_DIGESTS) or {})
+            # What a watch has once published includes all that `--previous` had to give.
+            found = Search(settings, out, tree, self._previous, previous_is_spent=not self._is_first_update)
+            history = History(settings, out, found)
+            site = survey(settings, tree, self._judge, _dating(settings, history), scope, store, self._progress)
+            scratch = stack.enter_context(temporary_scratch())
+            yield Snapshot(
+                site, history, out, self._old_entries, scratch, settings.keep_dates and self._is_first_update
+            )
 
-    def _update(self, snapshot: Snapshot, guarded_from: int | None) -> Summary:
+    def _update(self, snapshot: Snapshot, guarded_from: int | None, restyled_when_quiet: int | None) -> Summary:
         settings, site, history, out = self._settings, snapshot.site, snapshot.history, snapshot.out
         guard(site, history, guarded_from)
-        warnings = list(warnings_about(site))
         announcements = announcement_files(settings, Path(os.path.realpath(settings.root)), out.path)
+        if not self._upgrades_format:
+            snapshot = _as_version_1_if_up_to_date(snapshot)
         with _writing_to(settings.out_folder), Staging(out, self._is_dry) as staging:
-            plan = Planner(snapshot, staging).plan()
+            plan = Planner(snapshot, staging).plan(
+                lambda counts: guard_redesign(counts, site.urls, restyled_when_quiet)
+            )
             if not self._is_dry:
                 mark_reverted_parts(snapshot, plan)
-            is_on_disk = digest_of(history.entry_point_on_disk or b"") == digest_of(plan.entry_point)
-            staging.add(settings.entry_name, plan.entry_point, is_on_disk)
+            staging.add(settings.entry_name, plan.entry_point, history.is_on_disk(plan.entry_point))
             written = list(staging.names)
             obsolete = sorted(out.own_parts.keys() - {part.name for part in plan.parts})
-            hints = list(hints_about(site, history, out)) if written and self._may_hint else []
-            self._may_hint = False  # a watch would only repeat itself
-            if not self._is_dry:
-                warnings += commit(snapshot, plan, staging, obsolete, announcements)
+            hints = self._hints(snapshot, plan, bool(written))
+            said = Messages() if self._is_dry else commit(snapshot, plan, staging, obsolete, announcements)
         files = [settings.entry_name, *(part.name for part in plan.parts)]
         return Summary(
             urls=site.urls,
@@ -129,16 +148,36 @@ class Engine:
             written=written + [shown_name(settings, path) for path in announcements],
             removed=obsolete,
             unchanged=len(files) - len(written),
-            warnings=history.warnings + warnings,
-            hints=hints,
+            warnings=[*history.warnings, *warnings_about(site), *said.warnings],
+            hints=hints + said.hints,
             files=files,
+            changes=plan.change_counts.counts,
+            changed_urls=plan.change_counts.examples,
+            notes=[*notes_on_dates(snapshot, plan.dating), *said.notes],
         )
 
+    def _hints(self, snapshot: Snapshot, plan: Plan, has_written: bool) -> list[str]:
+        """Those about the site come only with a write, and in a watch only once, so as not to be repeated for ever."""
+        hints = [*snapshot.history.hints, *hints_on_dates(snapshot, plan.dating)]
+        if has_written and self._is_first_update and not self._is_dry:
+            hints += hints_about(snapshot.site, snapshot.out)
+        return hints
 
-def _date_sources(settings: Settings, history: History) -> tuple[str, ...]:
-    """Those that the settings name. Else `content` for a sitemap that has fingerprints, and else mtime."""
+
+def _dating(settings: Settings, history: History) -> Dating:
+    """The sources are those that the settings name. Else `content` for a sitemap with fingerprints, and else mtime."""
     sources = settings.lastmod or ((CONTENT,) if history.has_fingerprints else ("mtime",))
-    return () if sources == ("none",) else sources
+    return Dating(() if sources == ("none",) else sources, history.may_have_version_1_fingerprints)
+
+
+def _as_version_1_if_up_to_date(snapshot: Snapshot) -> Snapshot:
+    """The snapshot with the fingerprints of format 1, if the sitemap has those and would stay as it is."""
+    published = snapshot.history.in_folder
+    if not (published and published.marker.version == 1 and snapshot.site.maker.wanted.v1_fingerprint):
+        return snapshot
+    as_version_1 = snapshot._replace(site=replace(snapshot.site, is_version_1=True))
+    plan = Planner(as_version_1, staging := Staging(snapshot.out, is_dry=True)).plan()
+    return as_version_1 if snapshot.history.is_on_disk(plan.entry_point) and not staging.names else snapshot
 
 
 @contextmanager

@@ -1,174 +1,195 @@
-"""The previous sitemap: fsmap's own in the output folder, else `--previous`, else the saved copy."""
+"""What was published before, as the plan needs it."""
 
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Iterator, Set
 from contextlib import suppress
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cached_property
 
 from fsmap.errors import FsmapError
-from fsmap.history.published import NewerFormatError, OldFile, PublishedSitemap, foreign_sitemap, old_file, own_sitemap
-from fsmap.history.saved import SavedCopy
+from fsmap.history.foreign import ForeignSitemap
+from fsmap.history.old_file import OldFile
+from fsmap.history.own import OwnSitemap, own_file
+from fsmap.history.search import Search
 from fsmap.settings import Settings
 from fsmap.sitemap.folder import OutFolder
-from fsmap.sitemap.format import Part, digest_of, marker_in
-from fsmap.sitemap.source import Location, read, read_if_there
-
-_SITEMAP_SUFFIXES = (".xml", ".gz", ".txt")
+from fsmap.sitemap.format import Part, digest_of, is_version_1_with_fingerprints, marker_in
+from fsmap.sitemap.source import read, read_if_there
 
 
 class History:
-    def __init__(self, settings: Settings, out: OutFolder) -> None:
-        self._settings = settings
-        self._out = out
-        self._saved = SavedCopy(settings)
-        self._faults: list[str] = []
-        self._sources: list[Callable[[], PublishedSitemap | None]] = [
-            cache(self._guarded(source)) for source in (self._published, self._previous, self._saved.sitemap)
-        ]
-        self.warnings: list[str] = []
-        self.entry_point_on_disk: bytes | None = None
-        self.in_folder = self._sources[0]()
-        self.sitemap = next(self._sitemaps(), None)
+    """`sitemap` is the first of ours that was found, and changes are counted against it.
+
+    `others` are those of ours that differ from it, as after a rollback or a deploy from another machine. They can only
+    make a date later.
+    """
+
+    def __init__(self, settings: Settings, out: OutFolder, found: Search) -> None:
+        self._settings, self._out, self.found = settings, out, found
+        self.entry_point_on_disk, self.in_folder, self.foreign = (
+            found.entry_point_on_disk,
+            found.in_folder,
+            found.foreign,
+        )
+        self.sitemap = found.own[0] if found.own else None
+        self.others = [each for each in found.own[1:] if digest_of(each.data) != digest_of(found.own[0].data)]
         self.parts: dict[str, Part] = self.sitemap.parts if self.sitemap else {}
-        self.exists = bool(self.sitemap or out.own_parts)
-        if self._faults and not self.sitemap:
-            self._do_without(" ".join(self._faults))
+        self.warnings = [f"Disregarded a previous sitemap: {fault}" for fault in found.faults]
+        self.hints = list(found.hints)
+        if found.faults and not self.sitemap:
+            self._do_without(FsmapError(" ".join(found.faults)))
 
-    @cached_property
+    @property
+    def has_own(self) -> bool:
+        return bool(self.sitemap or self._out.own_parts)
+
+    @property
+    def is_published(self) -> bool:
+        """Whether crawlers have surely seen a sitemap. One in the output folder may be the generator's, just made."""
+        return self.has_own or bool(self.found.at_previous)
+
+    @property
+    def foreign_baseline(self) -> ForeignSitemap | None:
+        """`foreign`, to count changes against, unless `--previous` has shown that nothing is published."""
+        return self.foreign if self.found.at_previous or not self._settings.previous_location else None
+
+    @property
+    def replaces_foreign(self) -> bool:
+        """Whether another tool's file has the name of our entry point."""
+        return self.entry_point_on_disk is not None and not marker_in(self.entry_point_on_disk)
+
+    @property
     def has_fingerprints(self) -> bool:
-        if self.sitemap:
-            return bool(self.sitemap.marker and self.sitemap.marker.has_fingerprints)
-        remains = [
-            self.entry_point_on_disk,
-            *(read_if_there(self._out.path / name) for name in [*self._out.own_parts][:1]),
-        ]
-        with suppress(FsmapError):
-            remains.append(self._saved.entry_point())
-        return any(marker.has_fingerprints for data in remains if data and (marker := marker_in(data)))
+        return any(marker.has_fingerprints for data in self._openings if (marker := marker_in(data)))
 
     @property
-    def is_own(self) -> bool:
-        return bool(self.sitemap and self.sitemap.marker)
+    def may_have_version_1_fingerprints(self) -> bool:
+        """Whether any old entry may have one. A crash or a merge can leave some under a later version's marker."""
+        is_mixed = self.sitemap and self.sitemap.is_merging
+        is_mixed = is_mixed or not all(self._is_in_index(*part) for part in self._out.own_parts.items())
+        files = (*self._openings, *(each.data for each in self.others))
+        return bool(is_mixed) or any(map(is_version_1_with_fingerprints, files))
 
     @property
-    def base(self) -> str | None:
-        return self.sitemap.marker.base if self.sitemap and self.sitemap.marker else None
-
-    @cached_property
     def is_intact(self) -> bool:
         """Whether the folder holds just the parts that the index describes."""
         return self._out.own_parts == {name: part.digest for name, part in self.parts.items()}
 
     @property
     def latest(self) -> str:
-        remembered = self.sitemap.marker.latest if self.sitemap and self.sitemap.marker else ""
-        return max([remembered, *(part.date for part in self.parts.values())])
+        """The latest date that any index has given a part."""
+        at_previous = self.found.at_previous
+        return max((each.latest for each in self.found.own), default=at_previous.latest if at_previous else "")
 
-    @cached_property
+    @property
     def urls(self) -> int:
-        if self.is_own:
-            return sum(part.urls for part in self.parts.values())
-        return sum(len(file.entries) for file in self.files() if file.is_in_index)
+        return sum(part.urls for part in self.parts.values())
+
+    def is_on_disk(self, entry_point: bytes) -> bool:
+        return digest_of(self.entry_point_on_disk or b"") == digest_of(entry_point)
 
     def intact_part(self, name: str) -> bytes | None:
-        """Its text, if no crawler can have been served any other under the index's date."""
+        """Its bytes, if no crawler can have been served any others under the index's date."""
         part = self.parts.get(name)
         if not (part and self._out.digest(name) in (None, part.digest)):
             return None
         with suppress(FsmapError):
-            if digest_of(data := self._part(name)[0]) == part.digest:
+            if digest_of(data := self.read_part(name)) == part.digest:
                 return data
         return None
 
     def is_as_written(self, skip_parts: Set[str]) -> bool:
         """Whether every file is just as one update left it, so that each URL is on one line of one part."""
-        if not (self.sitemap and self.base == self._settings.base_url and self.sitemap.is_as_written):
+        if not (self.sitemap and self.sitemap.marker.base == self._settings.base_url and self.sitemap.is_as_written):
             return False
-        if self._out.own_parts.items() - {(name, part.digest) for name, part in self.parts.items()}:
+        if not all(self._is_in_index(name, digest) for name, digest in self._out.own_parts.items()):
             return False
         return all(self._out.digest(name) or self.intact_part(name) for name in self.parts.keys() - skip_parts)
 
     def read_part(self, name: str) -> bytes:
-        return self._part(name)[0]
-
-    def files(self, skip_parts: Set[str] = frozenset()) -> Iterator[OldFile]:
-        """What every old file listed, but for these parts."""
-        for name in sorted(self.parts.keys() - skip_parts):
-            try:
-                yield old_file(*self._part(name), is_in_index=True)
-            except FsmapError as error:
-                if not (self.sitemap and self.sitemap.is_merging):  # where one side may have deleted it
-                    self._do_without(str(error))
-        for name, digest in self._out.own_parts.items():
-            if name not in self.parts or (not self.in_folder and digest != self.parts[name].digest):
-                with suppress(FsmapError):
-                    yield old_file(read(self._out.path / name), self._out.path / name, is_in_index=False)
-
-    def _part(self, name: str) -> tuple[bytes, Location]:
-        if self._out.digest(name) == self.parts[name].digest:
-            return read(self._out.path / name), self._out.path / name
+        """A part of `sitemap`. If it is lost, the part of that name in another sitemap of ours stands in."""
         faults = []
-        for sitemap in self._sitemaps():
+        for sitemap in self.found.own:
             try:
                 if name in sitemap.parts:
-                    return sitemap.read_part(name), sitemap.locate(sitemap.parts[name])
+                    return self._read(sitemap, sitemap.parts[name])
             except FsmapError as error:
                 faults.append(error)
         raise faults[0]
 
-    def _sitemaps(self) -> Iterator[PublishedSitemap]:
-        return filter(None, (source() for source in self._sources))
-
-    def _guarded(self, source: Callable[[], PublishedSitemap | None]) -> Callable[[], PublishedSitemap | None]:
-        def attempt() -> PublishedSitemap | None:
+    def files(self, skip_parts: Set[str] = frozenset()) -> Iterator[OldFile]:
+        """The files of `sitemap` but for these parts, and any that a crash left beside them."""
+        for name in sorted(self.parts.keys() - skip_parts):
             try:
-                return source()
-            except NewerFormatError:
-                raise
+                yield own_file(self.read_part(name))
             except FsmapError as error:
-                self._faults.append(f"{str(error).rstrip('.')}.")
-                self.warnings += [f"Disregarded a previous sitemap: {self._faults[-1]}"]
-                return None
+                if not (self.sitemap and self.sitemap.is_merging):  # where one side may have deleted it
+                    self._do_without(error)
+        for name, digest in self._out.own_parts.items():
+            if name not in self.parts or not (self.in_folder or self._is_in_index(name, digest)):
+                with suppress(FsmapError):  # with no index, the parts are all that tells what was published
+                    yield own_file(read(self._out.path / name), is_in_index=not self.sitemap)
 
-        return attempt
+    def files_of(self, sitemap: OwnSitemap | ForeignSitemap) -> Iterator[OldFile]:
+        """The files of `foreign`, or those of one of the `others` that `sitemap` does not have too."""
+        if isinstance(sitemap, ForeignSitemap):
+            if sitemap.damage:
+                self._hint_at(sitemap.damage)
+            yield from sitemap.files(self._do_without if sitemap is self.found.at_previous else self._hint_at)
+            return
+        for part in sitemap.parts.values():
+            try:
+                if not self._is_in_index(part.name, part.digest):
+                    yield own_file(self._read(sitemap, part))
+            except FsmapError as error:
+                self._hint_at(error)
 
-    def _published(self) -> PublishedSitemap | None:
-        location = self._out.path / self._settings.entry_name
-        if (data := read_if_there(location)) is None:
-            return None
-        self.entry_point_on_disk = data
-        if marker_in(data):
-            return own_sitemap(location, data)
-        if "content" in (self._settings.lastmod or ()):
-            foreign_sitemap(location, data, self._settings.base_url)  # or it is ours, and too damaged to tell
+    def _is_in_index(self, name: str, digest: str) -> bool:
+        return name in self.parts and self.parts[name].digest == digest
+
+    def _read(self, sitemap: OwnSitemap, part: Part) -> bytes:
+        """The part's bytes, from the nearest file that has its digest."""
+        if self._out.digest(part.name) == part.digest:
+            return read(self._out.path / part.name)
+        if sitemap.is_index and sitemap is not self.in_folder and (saved := self._saved_part(part)):
+            return saved
+        try:
+            return sitemap.read_part(part.name)  # even if a crash or a merge has changed it, since it is then newer
+        except FsmapError:
+            if saved := self._saved_part(part):
+                return saved
+            raise
+
+    def _saved_part(self, part: Part) -> bytes | None:
+        with suppress(FsmapError):
+            if digest_of(data := self.found.saved.read_part(part)) == part.digest:
+                return data
         return None
 
-    def _previous(self) -> PublishedSitemap | None:
-        if not (given := self._settings.previous):
-            return None
-        location: Location
-        if "://" in given:
-            is_file = given.partition("?")[0].lower().endswith(_SITEMAP_SUFFIXES)
-            location = given if is_file else f"{given.rstrip('/')}/{self._settings.entry_name}"
-        else:
-            location = Path(given, self._settings.entry_name) if Path(given).is_dir() else Path(given)
-        if (data := read_if_there(location)) is None:
-            return None
-        return (
-            own_sitemap(location, data) if marker_in(data) else foreign_sitemap(location, data, self._settings.base_url)
-        )
+    @cached_property
+    def _openings(self) -> list[bytes]:
+        """The entry point of `sitemap`, or if there is none, whatever is left of one that was damaged."""
+        if self.sitemap:
+            return [self.sitemap.data]
+        remains = [self.entry_point_on_disk, *(read_if_there(self._out.path / n) for n in [*self._out.own_parts][:1])]
+        with suppress(FsmapError):
+            remains += [self.found.saved.entry_point()] if self.found.faults else []
+        return list(filter(None, remains))
 
-    def _do_without(self, fault: str) -> None:
-        """Lost history is worth only a warning, unless the pages' dates depend on it."""
-        fault = fault.rstrip(".")
-        chain = self._settings.lastmod
+    def _hint_at(self, error: FsmapError) -> None:
+        if (hint := f"Read only what is whole of an earlier sitemap: {str(error).rstrip('.')}.") not in self.hints:
+            self.hints.append(hint)
+
+    def _do_without(self, error: FsmapError) -> None:
+        """Go on with a warning, unless the pages' dates depend on what cannot be read."""
+        fault, settings = str(error).rstrip("."), self._settings
         # With --lastmod unset, only the sitemap that cannot be read could tell whether they do.
-        unknown = not self.sitemap and self._settings.previous
-        if "content" in chain if chain else (self.has_fingerprints or unknown):
+        is_unknown = bool(settings.previous_location) and not (self.sitemap or self.found.at_previous)
+        if "content" in settings.lastmod if settings.lastmod else (self.has_fingerprints or is_unknown):
             fix = "Restore it, or name a good copy with --previous. To date the pages afresh, run `fsmap build` once "
             fix += "with --lastmod mtime."
-            if unknown:
-                fix += " If no sitemap is published yet, leave out --previous this once."
+            if is_unknown:
+                way = "leave out --previous" if settings.previous else "add --no-previous-in-ci"
+                fix += f" If no sitemap is published yet, {way} this once."
             raise FsmapError(f"{fault}. Going on without it would re-date the site. {fix}")
-        if self.sitemap and (warning := f"Disregarded a part of the previous sitemap: {fault}.") not in self.warnings:
+        warning = f"Disregarded a part of the previous sitemap: {fault}."
+        if (self.sitemap or self.found.at_previous) and warning not in self.warnings:
             self.warnings.append(warning)

@@ -4,21 +4,24 @@ import sqlite3
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from fsmap.history.published import OldFile
+from fsmap.dates.content import OldVersion
+from fsmap.history.old_file import OldFile
 from fsmap.urls import without_spelling
 
 _SCHEMA = """
     PRAGMA journal_mode = OFF;
-    CREATE TABLE old (stem, path, is_in_index, lastmod, fingerprint);
+    CREATE TABLE old (stem, path, sitemap, is_in_index, lastmod, fingerprint);
     CREATE INDEX old_by_stem ON old (stem);
     CREATE TABLE listed (path PRIMARY KEY) WITHOUT ROWID;
     CREATE TABLE departed (path, lastmod, fingerprint);
     CREATE INDEX departed_by_path ON departed (path);
 """
+_DEPARTED = 100  # from here on, numbers that no old sitemap has
 
 
 class _OldRow(NamedTuple):
     path: str  # the URL, after the base
+    sitemap: int
     is_in_index: bool
     lastmod: str
     fingerprint: str
@@ -39,36 +42,39 @@ class OldEntries:
         """Start on a new update. The departed pages stay."""
         self._database.executescript("DELETE FROM old; DELETE FROM listed")
 
-    def add(self, file: OldFile) -> None:
+    def add(self, file: OldFile, sitemap: int) -> None:
+        """`sitemap` numbers the old sitemap that the file belongs to."""
         rows = (
             (
                 without_spelling(path := self._path(each.url, file.base)),
                 path,
+                sitemap,
                 file.is_in_index,
                 each.lastmod,
                 each.fingerprint,
             )
             for each in file.entries
         )
-        self._database.executemany("INSERT INTO old VALUES (?, ?, ?, ?, ?)", rows)
+        self._database.executemany("INSERT INTO old VALUES (?, ?, ?, ?, ?, ?)", rows)
 
     def note_listed(self, urls: Iterable[str]) -> None:
         """Name the URLs that will be looked up. An old entry for one of them serves no other spelling."""
         paths = ((url.removeprefix(self._base),) for url in urls)
         self._database.executemany("INSERT OR IGNORE INTO listed VALUES (?)", paths)
 
-    def find(self, url: str) -> list[tuple[str, str]]:
-        """The date and fingerprint of each old entry for this URL, or else for another spelling of it."""
+    def find(self, url: str) -> list[OldVersion]:
+        """Each old entry for this URL, or else for another spelling of it."""
         path = url.removeprefix(self._base)
         query = f"SELECT {', '.join(_OldRow._fields)} FROM old WHERE stem = ? AND (path = ? OR path NOT IN listed)"
         rows = list(map(_OldRow._make, self._database.execute(query, (without_spelling(path), path))))
-        if not (rows := [row for row in rows if row.path == path] or rows):
-            return self._database.execute(
-                "SELECT lastmod, fingerprint FROM departed WHERE path = ?", (path,)
-            ).fetchall()
+        exact = {row.sitemap for row in rows if row.path == path}
+        if not (rows := [row for row in rows if row.path == path or row.sitemap not in exact]):
+            departed = self._database.execute("SELECT lastmod, fingerprint FROM departed WHERE path = ?", (path,))
+            return [OldVersion(_DEPARTED + number, *row) for number, row in enumerate(departed)]
         # A part that the index does not name may be one that was about to be deleted, and then its entries are older.
         published = max((row.lastmod for row in rows if row.is_in_index), default="")
-        return [(row.lastmod, row.fingerprint) for row in rows if row.is_in_index or row.lastmod >= published]
+        current = (row for row in rows if row.is_in_index or row.lastmod >= published)
+        return [OldVersion(row.sitemap, row.lastmod, row.fingerprint) for row in current]
 
     def keep_departed(self) -> None:
         """After an update, remember the pages that it took out of the sitemap."""

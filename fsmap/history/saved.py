@@ -1,43 +1,47 @@
-"""A copy of what was last published, outside the web root, for when a generator wipes that or a deploy swaps it."""
+"""The copies in the state folder: of what fsmap last published, and of the other tool's sitemap that it replaced."""
 
 import os
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 
 from xxhash import xxh3_64_hexdigest
 
 from fsmap.atomic import replace_file, sync_folder
-from fsmap.history.published import PublishedSitemap, own_sitemap
+from fsmap.history.own import OwnSitemap
 from fsmap.homes import user_folder
 from fsmap.locks import locked
 from fsmap.settings import Settings
 from fsmap.sitemap.format import Part
-from fsmap.sitemap.source import read_if_there
+from fsmap.sitemap.source import read, read_if_there
 
 
 class SavedCopy:
-    """Its parts are named by their digests, so the copy changes at one stroke, with its entry point."""
+    """The history for when a generator wipes the output folder, or a deploy swaps it.
+
+    Its parts are named by their digests, so the copy changes at one stroke, with its entry point.
+    """
 
     def __init__(self, settings: Settings) -> None:
         output = os.path.join(os.path.abspath(settings.out_folder), settings.name)
         self._home = settings.state_dir or user_folder("state")
-        home = self._home.absolute() if self._home else Path("~")  # the last only for the warning
+        home = self._home.absolute() if self._home else Path("~")  # the last only for messages
         self.folder = home / f"{settings.name}-{xxh3_64_hexdigest(os.fsencode(output))}"
+        self.replaced_folder = self.folder.with_name(f"{self.folder.name}-replaced")
         self._entry_point = self.folder / settings.entry_name
 
     def entry_point(self) -> bytes | None:
         # A state folder that cannot be entered holds no copy.
         return read_if_there(self._entry_point) if self._home and os.path.exists(self._entry_point) else None
 
-    def sitemap(self) -> PublishedSitemap | None:
-        if (data := self.entry_point()) is None:
-            return None
-        return own_sitemap(self._entry_point, data, lambda part: self.folder / part.digest)
+    def sitemap(self, entry_point: bytes) -> OwnSitemap:
+        return OwnSitemap.of(self._entry_point, entry_point, self.read_part)
+
+    def read_part(self, part: Part) -> bytes:
+        return read(self.folder / part.digest)
 
     def save(self, entry_point: bytes, parts: list[Part], file_of: Callable[[str], Path]) -> None:
-        if not self._home:
-            raise OSError("this user has no home folder")
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._make(self.folder)
         with locked(self.folder):
             present = set(os.listdir(self.folder))
             for part in parts:
@@ -49,3 +53,22 @@ class SavedCopy:
                 sync_folder(self.folder)
             for name in present - {self._entry_point.name, *(part.digest for part in parts)}:
                 (self.folder / name).unlink(missing_ok=True)
+
+    @property
+    def replaced_entry_point(self) -> Path:
+        return self.replaced_folder / self._entry_point.name
+
+    def keep_replaced(self, entry_point: Path, parts: list[Path]) -> None:
+        """Copy another tool's files, with their mtimes, which tell its true dates from its build's."""
+        for file in (*parts, entry_point):  # the entry point last, since it shows that the copy is whole
+            copy = self.replaced_folder / file.relative_to(entry_point.parent)
+            self._make(copy.parent)
+            with file.open("rb") as original:
+                replace_file(copy, original)
+            shutil.copystat(file, copy)
+        sync_folder(self.replaced_folder)
+
+    def _make(self, folder: Path) -> None:
+        if not self._home:
+            raise OSError("this user has no home folder")
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)

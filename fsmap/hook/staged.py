@@ -55,8 +55,10 @@ def staged_tree(settings: Settings) -> Iterator[Tree]:
         even_sparse = ["--ignore-skip-worktree-bits"] if is_sparse else []
         whole.line("checkout-index", "--all", *even_sparse, f"--prefix={top.as_posix()}/")  # links may lead anywhere
         copy = Mount.of(b"", top / os.fsdecode(prefix))
-        _backdate(copy.folder, root.folder, pages, commit_dates(git, page_suffixes(settings), as_staged=True))
-        yield Tree((copy,), _by_folder(copy, in_site), {file: top / os.fsdecode(path) for file, path in named.items()})
+        committed = commit_dates(git, page_suffixes(settings), as_staged=True)
+        _backdate(copy.folder, root.folder, pages, committed)
+        stand_ins = {file: top / os.fsdecode(path) for file, path in named.items()}
+        yield Tree((copy,), _by_folder(copy, in_site), stand_ins, committed)
 
 
 def _named_files(settings: Settings) -> list[Path]:
@@ -78,7 +80,7 @@ def _states(git: Git) -> dict[bytes, bytes]:
 
 
 def _backdate(copy: Path, root: Path, pages: Iterable[bytes], committed: dict[bytes, int]) -> None:
-    """Give each copied page git's date, or else its original's mtime. A page with no history starts from that."""
+    """Give each copied page git's date, or else its original's mtime, in place of the time of copying."""
     for path in pages:
         name = os.fsdecode(path)
         with suppress(FileNotFoundError):

@@ -83,7 +83,7 @@ class Addresses:
         """The paths of the files that could answer to `address`, or to another spelling of it. The likeliest first."""
         stem = os.fsencode(without_spelling(os.fsdecode(address)))
         inside = stem + b"/" if stem else b""
-        plain = [stem + suffix for suffix in suffixes if suffix in HTML_SUFFIXES]
+        plain = [stem + each for suffix in suffixes if suffix in HTML_SUFFIXES for each in (suffix, suffix.upper())]
         indexes = [inside + name for name in self._index_names]
         return [*indexes, *plain] if address == inside else [*dict.fromkeys([address, *plain, *indexes, stem])]
 

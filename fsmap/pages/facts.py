@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from xxhash import xxh3_64_hexdigest
+
 from fsmap.textfile import MEGABYTE
 from fsmap.urls import resolve
 
@@ -19,8 +21,10 @@ class Facts(NamedTuple):
     canonical: str = ""
     canonical_line: int = 0
     base: str = ""
-    dates: tuple[str, ...] = ()  # the best first
+    modified: tuple[str, ...] = ()  # the dates that it states, as written, the best first
+    published: tuple[str, ...] = ()
     fingerprint: str = ""
+    v1_fingerprint: str = ""  # by the rule of format 1
     for_extensions: Mapping[str, object] | None = None  # what each found, by its prefix
 
     def resolve(self, reference: str, page_url: str) -> str | None:
@@ -29,6 +33,22 @@ class Facts(NamedTuple):
 
 
 NO_FACTS = Facts()
+
+
+class Fingerprint(NamedTuple):
+    """The fields of a fingerprint, which is stored as one string with colons between them."""
+
+    method: str = ""  # stands for the rule and the selectors. Fingerprints can be compared only where it is the same
+    content: str = ""
+    markup: str = ""  # empty for a file that is hashed whole, and in format 1
+    prose: str = ""  # empty too where the writing cannot be told from the theme
+
+    @classmethod
+    def parse(cls, text: str) -> "Fingerprint":
+        return cls(*text.split(":")[: len(cls._fields)])
+
+    def __str__(self) -> str:
+        return ":".join(self).rstrip(":")
 
 
 class PageReader(Protocol):
@@ -45,6 +65,10 @@ class Selectors(NamedTuple):
     content: str | None = None
     ignored: str | None = None
 
+    def method(self, format_version: int) -> str:
+        """The first field of a fingerprint that is made with these selectors."""
+        return xxh3_64_hexdigest(ascii((format_version, self.content or "", self.ignored or "")).encode())[:4]
+
 
 class Wanted(NamedTuple):
     """Which facts this run has a use for."""
@@ -52,6 +76,7 @@ class Wanted(NamedTuple):
     directives: bool = True
     dates: bool = False
     fingerprint: bool = False
+    v1_fingerprint: bool = False
     selectors: Selectors = Selectors()
     extensions: tuple[PageReader, ...] = ()
 

@@ -1,30 +1,43 @@
 """Finds the wanted facts in HTML, with one parse."""
 
 from fsmap import shortcuts
-from fsmap.pages.content import fingerprint_of
 from fsmap.pages.directives import directives_in, parse_head_alone
-from fsmap.pages.facts import INSPECTED_BYTES, Facts, Wanted
+from fsmap.pages.facts import INSPECTED_BYTES, Facts, Fingerprint, Selectors, Wanted
+from fsmap.pages.fingerprint.hashes import fingerprint_of, hashed_lines
+from fsmap.pages.fingerprint.version_1 import version_1_hash
 from fsmap.pages.parsed import ParsedPage, parse, xhtml_as_html
 from fsmap.pages.stated import dates_stated_in
 
-_MAX_TAGS = 1_000_000  # a page with more is hashed whole, since its tree could take gigabytes
 
-
-def facts_in(markup: bytes, path: bytes, wanted: Wanted) -> Facts:
-    if path.lower().endswith(b".xhtml"):
-        markup = xhtml_as_html(markup)
+def facts_in(original: bytes, path: bytes, wanted: Wanted) -> Facts:
+    markup, selectors = _as_html(original, path), wanted.selectors
     start = markup[:INSPECTED_BYTES]
     if shortcuts.ENABLED and not wanted.needs_body and (head := parse_head_alone(start)):
         return directives_in(head)
-    page = ParsedPage(start, wanted.selectors)
+    page = ParsedPage(start, selectors)
     facts = directives_in(page.document)
     if not wanted.directives:
         facts = Facts(canonical=facts.canonical, base=facts.base)
     if wanted.dates:
-        facts = facts._replace(dates=tuple(dates_stated_in(page.document)))
+        modified, published = dates_stated_in(page.document)
+        facts = facts._replace(modified=modified, published=published)
     if found := {extension.prefix: value for extension in wanted.extensions if (value := extension.read(page))}:
         facts = facts._replace(for_extensions=found)
-    if wanted.fingerprint and (len(markup) <= _MAX_TAGS or markup.count(b"<") <= _MAX_TAGS):
-        whole = parse(markup) if len(markup) > INSPECTED_BYTES else page.document  # last, since this strips it
-        facts = facts._replace(fingerprint=fingerprint_of(whole, path, facts.canonical, wanted.selectors))
+    if wanted.fingerprint:  # last, since it takes the document apart
+        hashes = fingerprint_of(parse(markup) if markup != start else page.document, path, facts.canonical, *selectors)
+        fingerprint = Fingerprint(selectors.method(2), hashes.content, hashes.markup, hashes.prose)
+        facts = facts._replace(fingerprint=str(fingerprint))
+    if wanted.v1_fingerprint:
+        old = Fingerprint(selectors.method(1), version_1_hash(original, path, selectors))
+        facts = facts._replace(v1_fingerprint=str(old))
     return facts
+
+
+def content_lines(original: bytes, path: bytes, selectors: Selectors) -> list[str]:
+    """What the page's fingerprint covers, for people to read."""
+    canonical = facts_in(original, path, Wanted()).canonical
+    return hashed_lines(parse(_as_html(original, path)), path, canonical, *selectors)
+
+
+def _as_html(markup: bytes, path: bytes) -> bytes:
+    return xhtml_as_html(markup) if path.lower().endswith(b".xhtml") else markup

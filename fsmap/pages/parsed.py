@@ -8,8 +8,8 @@ import turbohtml
 from turbohtml import Document, Element
 
 from fsmap.errors import UsageError
-from fsmap.pages.content import content_of
 from fsmap.pages.facts import Selectors
+from fsmap.pages.fingerprint.content import content_of
 
 _SELF_CLOSED = re.compile(
     rb"<(?!(?:area|base|br|col|embed|frame|hr|img|input|link|meta|param|source|track|wbr)\b)"
@@ -27,7 +27,7 @@ class ParsedPage:
     @cached_property
     def content(self) -> list[Element]:
         """Copies of the elements that hold what a reader came for, without the theme around and within them."""
-        return content_of(deepcopy(self.document), self._selectors)
+        return content_of(deepcopy(self.document), *self._selectors)
 
 
 def parse(markup: bytes | str) -> Document:

@@ -5,14 +5,14 @@ import stat
 from collections.abc import Iterator
 from functools import partial
 
-from xxhash import xxh3_64, xxh3_64_hexdigest
+from xxhash import xxh3_64
 
-from fsmap.pages.facts import INSPECTED_BYTES, NO_FACTS, Facts, Selectors, Wanted
+from fsmap.pages.facts import INSPECTED_BYTES, NO_FACTS, Facts, Fingerprint, Wanted
 from fsmap.textfile import MEGABYTE
 from fsmap.urls import html_stem
 
 PARSED_BYTES = 16 * MEGABYTE
-_FINGERPRINT_RULE = 1  # raise it whenever the same page would get another fingerprint
+_PARSED_TAGS = 1_000_000  # the tree of a page with more could take gigabytes
 _READ_ONLY = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 
@@ -27,19 +27,22 @@ def read_facts(real: bytes, path: bytes, size: int, wanted: Wanted) -> Facts:
         if is_html:
             from fsmap.pages.html import facts_in  # a run with no changed page never loads the parser
 
-            is_whole = wanted.fingerprint and size <= PARSED_BYTES
-            markup = os.read(handle, size if is_whole else min(size, INSPECTED_BYTES))
-            facts = facts_in(markup, path, wanted if is_whole else wanted._replace(fingerprint=False))
-        if not wanted.fingerprint:
-            return facts
-        return facts._replace(fingerprint=f"{_method(wanted.selectors)}:{facts.fingerprint or _hash(_chunks(handle))}")
+            markup = os.read(
+                handle, size if wanted.fingerprint and size <= PARSED_BYTES else min(size, INSPECTED_BYTES)
+            )
+            if not wanted.fingerprint or is_parsed_whole(markup, size):
+                return facts_in(markup, path, wanted)
+            facts = facts_in(markup, path, wanted._replace(fingerprint=False, v1_fingerprint=False))
+        whole = _hash(_chunks(handle))
+        new, old = (str(Fingerprint(wanted.selectors.method(version), whole)) for version in (2, 1))
+        return facts._replace(fingerprint=new, v1_fingerprint=old if wanted.v1_fingerprint else "")
     finally:
         os.close(handle)
 
 
-def _method(selectors: Selectors) -> str:
-    """A short name for the rule and the selectors. Fingerprints can be compared only where it is the same."""
-    return xxh3_64_hexdigest(ascii((_FINGERPRINT_RULE, selectors.content or "", selectors.ignored or "")).encode())[:4]
+def is_parsed_whole(markup: bytes, size: int) -> bool:
+    """Whether a page is small enough for its fingerprint to be of its content. If not, it is of all its bytes."""
+    return size <= PARSED_BYTES and (size <= _PARSED_TAGS or markup.count(b"<") <= _PARSED_TAGS)
 
 
 def _chunks(handle: int) -> Iterator[bytes]:

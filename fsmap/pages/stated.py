@@ -1,27 +1,45 @@
-"""The dates that a page states, in meta tags and JSON-LD."""
+"""The dates that a page states, in meta tags, JSON-LD and microdata."""
 
 import json
-from collections.abc import Iterator
+from collections import defaultdict
 
-from turbohtml import Document
+from turbohtml import Document, Element
 
 from fsmap.pages.parsed import attribute, is_live
 
-_DATE_NAMES = (("article:modified_time", "dateModified"), ("article:published_time", "datePublished"))
+_MOST_DATES = 3  # of each kind
+_SOURCES = 'meta, script[type="application/ld+json" i], [itemprop~=dateModified]'
 
 
-def dates_stated_in(document: Document) -> Iterator[str]:
-    """As the page wrote them, the best first."""
-    linked = [
-        thing
-        for script in document.select('script[type="application/ld+json" i]')
-        if is_live(script)
-        for thing in _things(script.text)
-    ]
-    for meta_name, json_name in _DATE_NAMES:
-        metas = document.select(f'meta[property="{meta_name}" i], meta[name="{meta_name}" i]')
-        values = [*(attribute(meta, "content") for meta in metas if is_live(meta)), *(t.get(json_name) for t in linked)]
-        yield from [value for value in values if isinstance(value, str) and value.isprintable() and value][:3]
+def dates_stated_in(document: Document) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """When the page says that it was modified, and when published. Each as the page wrote them, the best first."""
+    metas: dict[str, list[object]] = defaultdict(list)
+    microdata: list[Element] = []
+    things: list[dict[str, object]] = []
+    for element in document.select(_SOURCES):
+        if element.tag == "script":
+            things += _things(element.text) if is_live(element) else ()
+        elif "dateModified" in attribute(element, "itemprop").split():
+            microdata.append(element)
+        else:
+            for name in {attribute(element, "property").lower(), attribute(element, "name").lower()}:
+                if name.endswith("_time") and is_live(element):
+                    metas[name].append(attribute(element, "content"))
+    modified = [*metas["article:modified_time"], *(thing.get("dateModified") for thing in things)]
+    modified += [*metas["og:updated_time"], *_own_microdata(microdata)]
+    published = [*metas["article:published_time"], *(thing.get("datePublished") for thing in things)]
+    return _texts(modified), _texts(published)
+
+
+def _own_microdata(elements: list[Element]) -> list[str]:
+    """The page's own `dateModified`. Where they differ, it is a list of posts or comments, and none is the page's."""
+    own = [each for each in elements[:100] if is_live(each) and not each.closest("[itemtype$=Comment], aside")]
+    dates = {attribute(each, "content") or attribute(each, "datetime") or each.text.strip() for each in own}
+    return list(dates) if len(dates) == 1 else []
+
+
+def _texts(values: list[object]) -> tuple[str, ...]:
+    return tuple([value for value in values if isinstance(value, str) and value.isprintable() and value][:_MOST_DATES])
 
 
 def _things(json_ld: str) -> list[dict[str, object]]:

@@ -1,17 +1,19 @@
 """What an update changes for a crawler: the URLs that are added, changed and removed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
+from fsmap import shortcuts
 from fsmap.announce.changelog import Change
-from fsmap.dates.content import are_comparable
-from fsmap.history.published import OldFile
-from fsmap.plan.dating import DatedPages
-from fsmap.plan.pairing import Pairing
+from fsmap.dates.content import Likeness, likeness
+from fsmap.history.old_file import OldFile
 from fsmap.plan.scratch import Scratch
-from fsmap.sitemap.format import Entry, entries_in
+from fsmap.sitemap.format import Entry, dates_by_url, entries_in, has_fingerprints_in, urls_in
+from fsmap.tally import EXAMPLES
 
+KINDS = ("added", "changed", "removed")
 _SCHEMA = """
     CREATE TABLE IF NOT EXISTS old (url, lastmod, tags, fingerprint, home, is_in_index);
     CREATE INDEX IF NOT EXISTS old_by_url ON old (url);
@@ -22,6 +24,16 @@ _SCHEMA = """
 _FIELDS = len(Entry._fields)
 
 
+@dataclass
+class ChangeCounts:
+    counts: dict[str, int] = field(default_factory=lambda: dict.fromkeys(KINDS, 0))
+    examples: dict[str, list[str]] = field(default_factory=lambda: {kind: [] for kind in KINDS})
+
+    def add(self, kind: str, urls: list[str], count: int | None = None) -> None:
+        self.counts[kind] += len(urls) if count is None else count
+        self.examples[kind] += urls[: EXAMPLES - len(self.examples[kind])]
+
+
 class _Difference(NamedTuple):
     """A listed URL whose line may not be the published one."""
 
@@ -30,28 +42,70 @@ class _Difference(NamedTuple):
 
 
 class Changes:
-    """Compares the new lines with the published ones, and keeps those that differ."""
+    """Compares new lines with published ones, and keeps in the scratch those that differ.
 
-    def __init__(self, pairing: Pairing, pages: DatedPages, scratch: Scratch) -> None:
-        self._database = scratch.database
+    Without `keeps_each`, a URL whose date alone differs is only counted, and `each` and `recent_urls` are of no use.
+    """
+
+    def __init__(self, scratch: Scratch, is_spared: Callable[[str], bool], keeps_each: bool) -> None:
+        self._database, self._is_spared = scratch.database, is_spared
+        self._keeps_each = keeps_each or not shortcuts.ENABLED
+        self._counted = ChangeCounts()
         self._database.executescript(_SCHEMA)
-        for stretches, old_lines in pairing.pairs():
-            old, new = _differing(old_lines, b"".join(map(pages.lines, stretches)))
-            self._add_old(OldFile(list(entries_in(old)), None, is_in_index=True))
-            self._database.executemany("INSERT OR IGNORE INTO new VALUES (?, ?, ?, ?, ?)", entries_in(new))
-        for file in pairing.other_files():
-            self._add_old(file)
+
+    def compare(self, old_lines: bytes, new_lines: bytes) -> None:
+        """Take some new lines, with the published ones among which most of their URLs are expected."""
+        if old_lines == new_lines:
+            return
+        if self._keeps_each or not old_lines or has_fingerprints_in(new_lines):
+            old_lines, new_lines = _differing(old_lines, new_lines)
+        else:
+            old_lines, new_lines = self._count_new_dates(old_lines, new_lines)
+        self.add_old([OldFile(list(entries_in(old_lines)))])
+        self._database.executemany("INSERT OR IGNORE INTO new VALUES (?, ?, ?, ?, ?)", entries_in(new_lines))
+
+    def add_old(self, files: Iterable[OldFile]) -> None:
+        """Take the published entries that were not given to `compare`."""
+        for file in files:
+            rows = ((*entry, file.is_in_index) for entry in file.entries)
+            self._database.executemany("INSERT INTO old VALUES (?, ?, ?, ?, ?, ?)", rows)
 
     def each(self) -> Iterator[Change]:
         for new, old in self._differences():
-            if not old or any(_has_news(entry, new) for entry in old):
-                yield Change(new.url, "changed" if old else "added", new.lastmod)
-        for (url,) in self._database.execute("SELECT DISTINCT url FROM old WHERE url NOT IN (SELECT url FROM new)"):
-            yield Change(url, "removed", "")
+            if not old:
+                yield Change(new.url, "added", new.lastmod)
+            elif outdated := [entry.lastmod for entry in old if self._has_news(entry, new)]:
+                yield Change(new.url, "changed", new.lastmod, max(outdated))
+        gone = "SELECT DISTINCT url FROM old WHERE url NOT IN (SELECT url FROM new) ORDER BY url"
+        yield from (Change(url, "removed", "") for (url,) in self._database.execute(gone))
+
+    def count(self) -> ChangeCounts:
+        """Call it once, when all the lines have been compared."""
+        for change in self.each():
+            self._counted.add(change.change, [change.url])
+        return self._counted
 
     def recent_urls(self) -> Iterator[str]:
         """The URLs that belong in the recent part: those whose entry is new or different, or is there already."""
-        return (new.url for new, old in self._differences() if not old or any(entry != new for entry in old))
+        for new, old in self._differences():
+            if not old or any(entry._replace(fingerprint=new.fingerprint) != new for entry in old):
+                yield new.url
+
+    def _count_new_dates(self, old_lines: bytes, new_lines: bytes) -> tuple[bytes, bytes]:
+        """Count the URLs on both sides whose dates differ, and return the lines of the URLs on one side only."""
+        if _mostly_start_alike(old_lines, new_lines):
+            old_lines, new_lines = _differing(old_lines, new_lines)
+        before, after = dates_by_url(old_lines), dates_by_url(new_lines)
+        self._counted.add("changed", [url for url, date in after.items() if _is_other_date(before.get(url, ""), date)])
+        if before.keys() == after.keys():
+            return b"", b""
+        return _lines_of(old_lines, before.keys() - after.keys()), _lines_of(new_lines, after.keys() - before.keys())
+
+    def _has_news(self, old: Entry, new: Entry) -> bool:
+        if _is_other_date(old.lastmod, new.lastmod):
+            return True
+        # An edit can leave the date as it was: with --date-only, or where the page states its own.
+        return likeness(old.fingerprint, new.fingerprint) >= Likeness.EDITED and not self._is_spared(new.url)
 
     def _differences(self) -> Iterator[_Difference]:
         joined = self._database.execute("SELECT * FROM new LEFT JOIN old ON old.url = new.url ORDER BY new.url")
@@ -60,22 +114,26 @@ class Changes:
             is_known = any(row[-1] for row in rows)  # or only a crash left it on the disk, and crawlers saw it gone
             yield _Difference(Entry(*new), [Entry(*row[_FIELDS:-1]) for row in rows if is_known])
 
-    def _add_old(self, file: OldFile) -> None:
-        rows = ((*entry, file.is_in_index) for entry in file.entries)
-        self._database.executemany("INSERT INTO old VALUES (?, ?, ?, ?, ?, ?)", rows)
-
 
 def _differing(old: bytes, new: bytes) -> tuple[bytes, bytes]:
     """The lines of each that the other lacks."""
-    if old == new:
-        return b"", b""
+    if not old:
+        return old, new
     old_lines, new_lines = old.splitlines(keepends=True), new.splitlines(keepends=True)
     differing = set(old_lines).symmetric_difference(new_lines)
     return b"".join(filter(differing.__contains__, old_lines)), b"".join(filter(differing.__contains__, new_lines))
 
 
-def _has_news(old: Entry, new: Entry) -> bool:
-    if are_comparable(old.fingerprint, new.fingerprint) and old.fingerprint != new.fingerprint:
-        return True
-    # Gaining or losing a date, or its time of day, says nothing about the page.
-    return not (old.lastmod.startswith(new.lastmod) or new.lastmod.startswith(old.lastmod))
+def _mostly_start_alike(old: bytes, new: bytes) -> bool:
+    """Whether the first few lines suggest that most are the same. After a rebuild none is, so sifting is waste."""
+    return not set(old[:1000].splitlines()[:-1]).isdisjoint(new[:1000].splitlines())
+
+
+def _lines_of(lines: bytes, urls: set[str]) -> bytes:
+    each = zip(lines.splitlines(keepends=True), urls_in(lines), strict=True)
+    return b"".join([line for line, url in each if url in urls])
+
+
+def _is_other_date(old: str, new: str) -> bool:
+    """Gaining or losing a date, or its time of day, says nothing about the page."""
+    return not (old.startswith(new) or new.startswith(old))

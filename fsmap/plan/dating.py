@@ -1,84 +1,179 @@
 """Gives each page its final date. Only `content` dates have anything left to decide, by the page's old entries."""
 
 import os
-from collections.abc import Iterator
-from functools import cached_property, partial
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
 
 from fsmap.dates import w3c
-from fsmap.dates.content import Version, content_date
+from fsmap.dates.content import Comparison, Likeness, compare, likeness, moved_date
 from fsmap.dates.git import BEYOND_THE_CLONE, commit_dates_in
 from fsmap.dates.sources import CONTENT
-from fsmap.git import NoRepositoryError
-from fsmap.history.old_entries import OldEntries
-from fsmap.history.published import OldFile
+from fsmap.errors import FsmapError
+from fsmap.history.foreign import is_build_time
+from fsmap.history.old_file import OldFile
 from fsmap.plan.pairing import Pairing
-from fsmap.plan.scratch import Scratch
+from fsmap.plan.snapshot import Snapshot
 from fsmap.scan.folders import page_suffixes
 from fsmap.scan.store import Stretch
 from fsmap.sitemap.format import entries_in
 from fsmap.survey.pages import Pages
-from fsmap.survey.site import Site
 
-_Match = tuple[str, str] | None  # a page's old date and fingerprint, if its own part has them
+FEWEST_IN_A_REDESIGN = 10
+
+
+@dataclass
+class DatingCounts:
+    """What became of the pages that were dated by their content in one update."""
+
+    likenesses: Counter[Likeness] = field(default_factory=Counter)
+    found_in: Counter[int] = field(default_factory=Counter)  # by old sitemap: 0 for the first, then each of the others
+    moved: int = 0
+    spared: int = 0  # they changed, and kept their dates all the same
+    taken_over: int = 0  # their dates are from an entry without a comparable fingerprint
+
+    @property
+    def restyled(self) -> int:
+        """How many have new markup and the same writing, as the first pages of a redesign would."""
+        return self.likenesses[Likeness.SAME_IN_NEW_MARKUP] + self.likenesses[Likeness.SAME_PROSE_IN_NEW_MARKUP]
+
+    def is_redesign(self, urls: int) -> bool:
+        """Whether most of the site's pages have new markup, and ten or more of those new content too."""
+        changed = self.likenesses[Likeness.SAME_PROSE_IN_NEW_MARKUP] + self.likenesses[Likeness.EDITED_IN_NEW_MARKUP]
+        new_markup = changed + self.likenesses[Likeness.SAME_IN_NEW_MARKUP]
+        return changed >= FEWEST_IN_A_REDESIGN and 2 * new_markup > urls - self.likenesses[Likeness.NEW]
+
+
+class _SetAside(NamedTuple):
+    """Where in the scratch a stretch's pages are, and a list with a value for each of them."""
+
+    pages: int
+    values: int
 
 
 class DatedPages:
-    """The pages of the stretches that are being planned. Making it decides their dates, each once."""
+    """The pages of the stretches that are being planned. Making it decides their dates, each once.
 
-    def __init__(self, site: Site, pairing: Pairing, old_entries: OldEntries, scratch: Scratch) -> None:
-        self._site, self._old_entries, self._scratch = site, old_entries, scratch
-        self._dated: dict[bytes, int] = {}  # where in the scratch each stretch's pages are
-        if site.has_fingerprints:
-            # A page may have come from any part, so all are matched before any is decided.
-            for start, number in list(self._match(pairing)):
-                columns, matches = scratch.take_back(number)
-                self._dated[start] = scratch.put_aside(tuple(self._decide(Pages(*columns), matches)))
+    A page may have come from any part, and a redesign shows only in the whole site. So it takes three passes: match
+    the pages with the entries in their own parts, look up those that had none there, and decide.
+    """
+
+    def __init__(self, snapshot: Snapshot, pairing: Pairing) -> None:
+        self._snapshot, self._site, self._scratch = snapshot, snapshot.site, snapshot.scratch
+        self.counts = DatingCounts()
+        self._dated: dict[bytes, _SetAside] = {}
+        if self._site.has_fingerprints:
+            self._scratch.database.executescript(
+                "CREATE TABLE IF NOT EXISTS spared (url PRIMARY KEY); DELETE FROM spared"
+            )
+            compared = {start: self._look_up(aside) for start, aside in self._match(pairing).items()}
+            self._dated = {start: self._decide(aside) for start, aside in compared.items()}
 
     def pages(self, stretch: Stretch) -> Pages:
-        if self._site.has_fingerprints:
-            return Pages(*self._scratch.take_back(self._dated[stretch.start]))
-        return self._site.pages(self._site.store.batches(stretch.span))
+        if not self._site.has_fingerprints:
+            return self._site.pages(self._site.store.batches(stretch.span))
+        pages, dates = map(self._scratch.take_back, self._dated[stretch.start])
+        return Pages(*pages)._replace(dates=dates)
 
     def lines(self, stretch: Stretch) -> bytes:
         return self._site.store.lines(stretch.span) if self._site.maker.makes_lines else self.pages(stretch).lines()
 
-    def _match(self, pairing: Pairing) -> Iterator[tuple[bytes, int]]:
-        """Match each page with its entry in its own part. What is left on either side goes to the old entries."""
-        self._old_entries.clear()
+    def is_spared(self, url: str) -> bool:
+        query = "SELECT 1 FROM spared WHERE url = ?"
+        return bool(self.counts.spared and self._scratch.database.execute(query, (url,)).fetchone())
+
+    def _match(self, pairing: Pairing) -> dict[bytes, _SetAside]:
+        """Compare each page with the entry in its own part. What is left on either side goes to the old entries."""
+        history, old_entries = self._snapshot.history, self._snapshot.old_entries
+        old_entries.clear()
+        matched = {}
         for stretches, old_lines in pairing.pairs():
             old = {entry.url: entry for entry in entries_in(old_lines)}
             for stretch in stretches:
                 pages = self._site.pages(self._site.store.batches(stretch.span))
-                entries = [old.pop(url, None) for url in pages.urls]
-                self._old_entries.note_listed(url for url, entry in zip(pages.urls, entries, strict=True) if not entry)
-                matches = [entry and (entry.lastmod, entry.fingerprint) for entry in entries]
-                yield stretch.start, self._scratch.put_aside((tuple(pages), matches))
-            self._old_entries.add(OldFile(list(old.values()), None, is_in_index=True))
+                entries = [None if history.others else old.pop(url, None) for url in pages.urls]
+                old_entries.note_listed(url for url, entry in zip(pages.urls, entries, strict=True) if not entry)
+                comparisons = [
+                    entry and (entry.lastmod, likeness(entry.fingerprint, *fingerprints).value)
+                    for entry, *fingerprints in zip(entries, pages.fingerprints, pages.v1_fingerprints, strict=True)
+                ]
+                self.counts.found_in[0] += len(entries) - entries.count(None)
+                matched[stretch.start] = _SetAside(*map(self._scratch.put_aside, (tuple(pages), comparisons)))
+            old_entries.add(self._believed(OldFile(list(old.values()))), 0)
         for file in pairing.other_files():
-            self._old_entries.add(file)
+            old_entries.add(self._believed(file), 0)
+        for number, other in enumerate(history.others, 1):
+            for file in history.files_of(other):
+                old_entries.add(self._believed(file), number)
+        for file in history.files_of(history.foreign) if history.foreign else ():
+            old_entries.add(self._believed(file), 0)
+        return matched
 
-    def _decide(self, pages: Pages, matches: list[_Match]) -> Pages:
-        dates = []
-        length = w3c.DAY_LENGTH if self._site.settings.date_only else None
-        for page, fingerprint, match in zip(pages.each(), pages.fingerprints, matches, strict=True):
-            date = page.date
-            if page.path is not None and page.date_source == CONTENT:
-                old = list(map(Version._make, [match] if match else self._old_entries.find(page.url)))
-                committed = partial(self._committed, page.path)
-                date = content_date(Version(date, fingerprint), old, committed, self._site.clock)[:length]
-            dates.append(date)
-        return pages._replace(dates=dates)
+    def _believed(self, file: OldFile) -> OldFile:
+        """The file without its false dates. One that comes with a fingerprint is true, whatever the clock says."""
+        believes, written = self._site.clock.believes, file.written
+        entries = [
+            entry
+            if entry.fingerprint
+            or (believes(entry.lastmod) and not (written and is_build_time(entry.lastmod, written)))
+            else entry._replace(lastmod="")
+            for entry in file.entries
+        ]
+        return file._replace(entries=entries)
 
-    def _committed(self, path: bytes) -> str | None:
-        if not self._git_dates:
-            return None
-        seconds = self._git_dates.get(os.path.realpath(self._site.tree.real(path)), BEYOND_THE_CLONE)
-        date = None if seconds == BEYOND_THE_CLONE else w3c.from_seconds(seconds)
-        return date if date and self._site.clock.believes(date) else None
+    def _look_up(self, aside: _SetAside) -> _SetAside:
+        """Compare the pages that had no entry in their own part with the old entries, and count the results."""
+        pages, comparisons = Pages(*self._scratch.take_back(aside.pages)), self._scratch.take_back(aside.values)
+        for position in [position for position, known in enumerate(comparisons) if not known]:
+            versions = self._snapshot.old_entries.find(pages.urls[position])
+            self.counts.found_in.update({version.sitemap for version in versions})
+            found = compare(versions, pages.fingerprints[position], pages.v1_fingerprints[position])
+            comparisons[position] = found.old_date, found.likeness.value
+        values = Counter(value for (_, value), by in zip(comparisons, pages.date_sources, strict=True) if by == CONTENT)
+        self.counts.likenesses.update({Likeness(value): count for value, count in values.items()})
+        return aside._replace(values=self._scratch.put_aside(comparisons))
+
+    def _decide(self, aside: _SetAside) -> _SetAside:
+        pages, comparisons = Pages(*self._scratch.take_back(aside.pages)), self._scratch.take_back(aside.values)
+        dates, length = pages.dates, w3c.DAY_LENGTH if self._site.settings.date_only else None
+        for position, (old_date, value) in enumerate(comparisons):
+            if pages.date_sources[position] == CONTENT:
+                is_same = value == Likeness.SAME  # as nearly all are
+                date = old_date if is_same else self._date(pages, position, Comparison(old_date, Likeness(value)))
+                dates[position] = date[:length]
+        return aside._replace(values=self._scratch.put_aside(dates))
+
+    def _date(self, pages: Pages, position: int, old: Comparison) -> str:
+        if old.likeness.is_same:
+            return old.old_date
+        if old.likeness is Likeness.UNKNOWN and old.old_date:
+            self.counts.taken_over += 1
+            return old.old_date
+        if old.likeness in (Likeness.NEW, Likeness.UNKNOWN):
+            return self._first_date(pages.paths[position], pages.stated_dates[position]) or pages.dates[position]
+        is_only_a_new_look = old.likeness is Likeness.SAME_PROSE_IN_NEW_MARKUP and self.counts.is_redesign(
+            self._site.urls
+        )
+        if old.old_date and (is_only_a_new_look or self._snapshot.keeps_dates):
+            self.counts.spared += 1
+            self._scratch.database.execute("INSERT OR IGNORE INTO spared VALUES (?)", (pages.urls[position],))
+            return old.old_date
+        self.counts.moved += 1
+        return moved_date(pages.dates[position], old.old_date, self._site.clock)
+
+    def _first_date(self, path: bytes | None, stated: str) -> str:
+        """git's date, or else the one that the page states. Naming `meta` as a source puts the latter first."""
+        believes = self._site.clock.believes
+        if believes(stated) and "meta" in self._site.maker.dater.sources:
+            return stated
+        real = os.path.realpath(self._site.tree.real(path)) if path and self._git_dates else b""
+        seconds = self._git_dates.get(real, BEYOND_THE_CLONE)
+        return next(filter(believes, ("" if seconds == BEYOND_THE_CLONE else w3c.from_seconds(seconds), stated)), "")
 
     @cached_property
     def _git_dates(self) -> dict[bytes, int]:
         try:
             return self._site.maker.committed or commit_dates_in(self._site.tree, page_suffixes(self._site.settings))
-        except NoRepositoryError:
+        except FsmapError:  # no repository, or one that git refuses because another user owns it
             return {}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from fsmap import shortcuts
 from fsmap.history.history import History
-from fsmap.history.published import OldFile
+from fsmap.history.old_file import OldFile
 from fsmap.scan.store import Stretch
 from fsmap.sitemap.format import lines_by_home, lines_in
 from fsmap.sitemap.partition import Partition, is_recent
@@ -42,10 +42,8 @@ class Pairing:
 
     def other_files(self) -> Iterator[OldFile]:
         """The old entries that are neither in a pair nor in an unchanged part."""
-        has_no_index = not self._history.sitemap  # then the parts are all that tells what was published
         for file in self._history.files(skip_parts=self._covered):
-            entries = [entry for entry in file.entries if entry.home not in self._covered]
-            yield OldFile(entries, file.base, file.is_in_index or has_no_index)
+            yield file._replace(entries=[entry for entry in file.entries if entry.home not in self._covered])
 
     @cached_property
     def _recent_lines(self) -> dict[str, bytes]:

@@ -26,7 +26,7 @@ class RecentPart:
         self._old = lines_by_home(b"".join(map(lines_in, filter(None, old))))
         self._new: dict[str, bytes] = {}
         self._urls = self._size = 0
-        self.is_open = bool(self._limit) and history.is_own and self._is_old_intact  # whether it takes any lines
+        self.is_open = bool(self._limit) and bool(history.sitemap) and self._is_old_intact  # whether it takes any lines
 
     def close(self) -> None:
         """Take no lines in this update, so that all go back to their homes."""
@@ -59,13 +59,13 @@ class RecentPart:
             self._add(home, moved)
         return staying, _digest(moved)
 
-    def explains(self, home: str, data: bytes) -> bool:
-        """Whether `data` differs from the published part only by lacking lines that are now here."""
-        old = self._history.intact_part(home) if home in self._new else None
-        if old is None:
-            return False
-        before, _, after = old.replace(b"\r\n", b"\n").partition(lines := lines_in(old))
-        return data == before + _split(lines, set(urls_in(self._new[home])))[0] + after
+    def has_lines_from(self, home: str) -> bool:
+        return home in self._new
+
+    def without_moved_lines(self, home: str, data: bytes) -> bytes:
+        """An old version of the part `home`, less the lines whose URLs are now here."""
+        before, _, after = data.partition(lines := lines_in(data))
+        return before + _split(lines, set(urls_in(self._new.get(home, b""))))[0] + after
 
     def lines(self) -> bytes:
         return b"".join(self._new.values())

@@ -1,13 +1,19 @@
 """What a build would make of each file. It writes no sitemap, and goes through the same code as one that does."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
+from fsmap.announce.changelog import Change
 from fsmap.engine.advice import warnings_about
+from fsmap.engine.dates_advice import hints_on_dates
 from fsmap.engine.update import Engine
+from fsmap.history.old_file import OldFile
+from fsmap.plan.changes import Changes
 from fsmap.plan.dating import DatedPages
-from fsmap.plan.planner import Plan, Planner, Snapshot
+from fsmap.plan.pairing import Pairing
+from fsmap.plan.planner import Plan, Planner
+from fsmap.plan.snapshot import Snapshot
 from fsmap.progress import Progress, no_progress
 from fsmap.scan.keys import FILES, Span
 from fsmap.scan.skips import Skip
@@ -52,6 +58,21 @@ class Preview:
     def warnings(self) -> list[str]:
         return [*self._snapshot.history.warnings, *warnings_about(self.site)]
 
+    @property
+    def hints(self) -> list[str]:
+        """Those about the history and the dates."""
+        return [*self._snapshot.history.hints, *hints_on_dates(self._snapshot, self._dated.counts)]
+
+    def changes(self, against: Iterable[OldFile] | None = None) -> Iterator[Change]:
+        """Compared with what a build would replace, or else with these files."""
+        if against is None:
+            return self._planner.changes(self._pairing, self._dated, keeps_each=True).each()
+        changes = Changes(self._snapshot.scratch, self._dated.is_spared, keeps_each=True)
+        changes.add_old(against)
+        for stretch in self.site.store.stretches:
+            changes.compare(b"", self._dated.lines(stretch) if stretch.size else b"")
+        return changes.each()
+
     def pages(self, near: Span | None = None) -> Iterator[Page]:
         """The listed pages: all, or those of the stretches that reach into `near`."""
         for stretch in self.site.store.stretches:
@@ -80,7 +101,15 @@ class Preview:
 
     @cached_property
     def _dated(self) -> DatedPages:
-        return Planner(self._snapshot, _DryStaging(self._snapshot.out)).dated_pages()
+        return DatedPages(self._snapshot, self._pairing)
+
+    @cached_property
+    def _pairing(self) -> Pairing:
+        return self._planner.pair_all()
+
+    @cached_property
+    def _planner(self) -> Planner:
+        return Planner(self._snapshot, _DryStaging(self._snapshot.out))
 
 
 def with_preview(settings: Settings, use: Callable[[Preview], _T], progress: Progress = no_progress) -> _T:

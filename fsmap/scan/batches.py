@@ -35,6 +35,13 @@ class Columns(NamedTuple):
     dates: list[str]
     tags: list[str]  # as XML
     fingerprints: list[str]
+    v1_fingerprints: list[str]
+    stated_dates: list[str]  # from which a page's `content` date may start
+
+    @classmethod
+    def without_fingerprints(cls, urls: list[str], dates: list[str], tags: list[str]) -> Self:
+        nothing = [""] * len(urls)
+        return cls(urls, dates, tags, nothing, nothing, nothing)
 
 
 @dataclass(slots=True)

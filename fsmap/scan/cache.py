@@ -26,7 +26,17 @@ _CACHES_PER_ROOT = 4
 _BUSY_SECONDS = 1
 _DAMAGED = ("SQLITE_NOTADB", "SQLITE_CORRUPT")
 _WITHOUT_EFFECT = {
-    *("allow_shrink", "changes", "previous", "state_dir", "robots_line", "indexnow_endpoint", "ping"),
+    *(
+        "allow_shrink",
+        "changes",
+        "previous",
+        "previous_in_ci",
+        "keep_dates",
+        "state_dir",
+        "robots_line",
+        "indexnow_endpoint",
+        "ping",
+    ),
     *("strict", "jobs", "cache", "cache_dir", "poll", "rescan"),
 }
 # An install from git can bring new code under the same version number. Read on import, since the files may later be

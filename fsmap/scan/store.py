@@ -18,21 +18,21 @@ _SCHEMA = (
         key BLOB NOT NULL UNIQUE, starts_part, stamp, size, tally, layout, verdicts, facts, entries
     )""",
     "CREATE TABLE IF NOT EXISTS stretch (start BLOB PRIMARY KEY, size, tally, published)",
-    "CREATE TABLE IF NOT EXISTS note (name TEXT PRIMARY KEY, value) WITHOUT ROWID",
+    "CREATE TABLE IF NOT EXISTS slot (name TEXT PRIMARY KEY, value) WITHOUT ROWID",
 )
 _BATCH = "key, starts_part, stamp, size, tally, layout, verdicts, facts, entries"
 _WITHIN = "FROM batch WHERE key >= ? AND key < ?"
 
 
 @dataclass(frozen=True)
-class Note(Generic[_T]):
+class Slot(Generic[_T]):
     """The name and type of a single value that the store keeps between runs."""
 
     name: str
 
 
 # The start and size of each stretch, to check the table against: a lost stretch would silently lose its pages.
-_OUTLINE = Note[list[tuple[bytes, int]]]("outline")
+_OUTLINE = Slot[list[tuple[bytes, int]]]("outline")
 
 
 class PublishedPart(NamedTuple):
@@ -97,7 +97,7 @@ class Store:
             Stretch(start, size, unpack_tally(tally), [PublishedPart(*part) for part in unpack(published) or ()])
             for start, size, tally, published in rows
         ]
-        if self._outline() != (self.note(_OUTLINE) or []):
+        if self._outline() != (self.kept(_OUTLINE) or []):
             raise DamagedCacheError
         self.was_empty = not self.stretches
         self.reader = StoreReader(None if self.was_empty else database)
@@ -158,7 +158,7 @@ class Store:
         self._starts = [stretch.start for stretch in self.stretches]
         self._changed.clear()
         self._link_stretches()
-        self.keep_note(_OUTLINE, self._outline())
+        self.keep(_OUTLINE, self._outline())
         self.was_empty, self.is_regrouped = False, True
 
     def keep_published(self, stretch: Stretch, parts: list[PublishedPart]) -> None:
@@ -166,13 +166,13 @@ class Store:
             packed = pack(list(map(tuple, parts)))
             self._database.execute("UPDATE stretch SET published = ? WHERE start = ?", (packed, stretch.start))
 
-    def note(self, note: Note[_T]) -> _T | None:
-        row = self._database.execute("SELECT value FROM note WHERE name = ?", (note.name,)).fetchone()
+    def kept(self, slot: Slot[_T]) -> _T | None:
+        row = self._database.execute("SELECT value FROM slot WHERE name = ?", (slot.name,)).fetchone()
         return unpack(row[0]) if row else None
 
-    def keep_note(self, note: Note[_T], value: _T) -> None:
-        if value != self.note(note):
-            self._database.execute("INSERT OR REPLACE INTO note VALUES (?, ?)", (note.name, pack(value)))
+    def keep(self, slot: Slot[_T], value: _T) -> None:
+        if value != self.kept(slot):
+            self._database.execute("INSERT OR REPLACE INTO slot VALUES (?, ?)", (slot.name, pack(value)))
 
     def _outline(self) -> list[tuple[bytes, int]]:
         return [(stretch.start, stretch.size) for stretch in self.stretches]

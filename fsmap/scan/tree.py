@@ -42,6 +42,8 @@ class Tree:
     tracked: Mapping[bytes, Set[bytes]] | None = None
     # For the hook: staged copies, to be read in place of files that the settings name.
     stand_ins: Mapping[Path, Path] = field(default_factory=dict)
+    # For the hook, where the root is a staged copy and so in no repository: git's dates, by site path.
+    committed: Mapping[bytes, int] | None = None
 
     @classmethod
     def of(cls, settings: Settings) -> Self:

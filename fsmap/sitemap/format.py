@@ -14,11 +14,12 @@ from fsmap.dates import w3c
 from fsmap.settings import Settings
 from fsmap.sitemap.extensions.extension import Extension
 
-FORMAT = 1
+LATEST_FORMAT = 2
 NO_DIGEST = "0" * 16
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _NAMESPACE = ' xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"'
+_MARKER_WITHIN = 8192  # bytes of the start
 _HOME = b"<!-- from="
 _FOOT = b"</urlset>\n"
 
@@ -33,6 +34,9 @@ _URL = re.compile(_ITEM.format("url"))
 _SITEMAP = re.compile(_ITEM.format("sitemap"))
 _FIELD = re.compile(r"\s([a-z]+)=([!-~]+?)(?=\s|-->|$)")
 _LASTMOD = re.compile(r"<lastmod>([^<]*)")
+_LOC_AND_DATE = re.compile(r"<loc>([^<]*)</loc>(?:<lastmod>([^<]*))?")
+_COMMENT = re.compile(rb"<!--[^<>]*>")
+_VERSION_1 = re.compile(rb"<!--\s*fsmap 1\s[^<>]*content=yes")
 _LOC = re.compile(r"<url><loc>([^<]*)")
 
 
@@ -89,11 +93,12 @@ def with_home(lines: bytes, home: str) -> bytes:
 class FileFormat:
     """Puts lines into lists of URLs, and parts into an index."""
 
-    def __init__(self, settings: Settings, extensions: list[Extension], has_fingerprints: bool) -> None:
+    def __init__(self, settings: Settings, extensions: list[Extension], fingerprint_version: int | None) -> None:
+        self.version = fingerprint_version or 1  # the versions differ only in their fingerprints
         self._base = settings.base_url
         self._extra_sitemaps = dict.fromkeys(settings.extra_sitemap)
-        self._marker = f"fsmap {FORMAT} name={settings.name} base={self._base.replace('--', '-&#45;')}"
-        self._marker += " content=yes" * has_fingerprints
+        self._marker = f"fsmap {self.version} name={settings.name} base={self._base.replace('--', '-&#45;')}"
+        self._marker += " content=yes" * bool(fingerprint_version)
         namespaces = _NAMESPACE + "".join(f' xmlns:{each.prefix}="{each.namespace}"' for each in extensions)
         self._head = f"{_DECLARATION}<!-- {self._marker} -->\n<urlset{namespaces}>\n".encode()
         self.overhead = len(self.urlset(b""))
@@ -114,7 +119,7 @@ class FileFormat:
 
 
 def marker_in(data: bytes) -> Marker | None:
-    if not (found := _MARKER.search(data, 0, 8192)):
+    if not (found := _MARKER.search(data, 0, _MARKER_WITHIN)):
         return None
     fields = dict(_FIELD.findall(f" {found[2].decode(errors='replace')}"))
     base = fields.get("base", "").replace("&#45;", "-")
@@ -156,6 +161,23 @@ def lines_by_home(recent_lines: bytes) -> dict[str, bytes]:
 def urls_in(lines: bytes) -> list[str]:
     urls: list[str] = _LOC.findall(lines.decode(errors="replace"))
     return list(map(_unescape_url, urls)) if b"&" in lines else urls
+
+
+def dates_by_url(lines: bytes) -> dict[str, str]:
+    """Far quicker than `entries_in`, for lines as fsmap wrote them."""
+    return dict(_LOC_AND_DATE.findall(_unescape_url(lines.decode(errors="replace"))))
+
+
+def has_fingerprints_in(lines: bytes) -> bool:
+    return b"<!-- content=" in lines
+
+
+def is_version_1_with_fingerprints(data: bytes) -> bool:
+    return bool(_VERSION_1.search(data, 0, _MARKER_WITHIN))
+
+
+def without_comments(data: bytes) -> bytes:
+    return _COMMENT.sub(b"", data)
 
 
 def dates_in(lines: bytes) -> list[str]:

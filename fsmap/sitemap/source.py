@@ -2,15 +2,19 @@
 
 import errno
 import gzip
+import io
+import os
 import stat
 import tempfile
 import zlib
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
+from fsmap.dates import w3c
 from fsmap.errors import FsmapError, cause
 from fsmap.settings import PROTOCOL_MAX_BYTES
 from fsmap.urls import resolve
@@ -41,14 +45,29 @@ class DiskError(Exception):
     """A read failed, though the file may well be whole. It is no FsmapError, which would mean a damaged file."""
 
 
-def read(location: Location) -> bytes:
+class Fetched(NamedTuple):
+    data: bytes
+    written: datetime  # its mtime, or what the server says of that; else now
+
+
+def fetch(location: Location) -> Fetched:
     try:
-        with _opened(location, None) as file:
-            return b"".join(_limited(_unpacked(file), location))
+        with _opened(location, None) as (file, written):
+            return Fetched(b"".join(_limited(_unpacked(file), location)), written)
     except FsmapError as error:
         if getattr(error.__cause__, "errno", None) in _PASSING_ERRORS:
             raise DiskError(str(error)) from error
         raise
+
+
+def read(location: Location) -> bytes:
+    return fetch(location).data
+
+
+def unpacked(data: bytes, location: Location) -> bytes:
+    """For bytes that were read in some other way."""
+    with _explaining(location):
+        return b"".join(_limited(_unpacked(io.BytesIO(data)), location))
 
 
 def read_if_there(location: Location) -> bytes | None:
@@ -60,19 +79,26 @@ def read_if_there(location: Location) -> bytes | None:
 
 def chunks_of(location: Location, *, on_redirect: OnRedirect | None = None) -> Generator[bytes, None, None]:
     """The uncompressed content, a piece at a time."""
-    with _opened(location, on_redirect) as file:
+    with _opened(location, on_redirect) as (file, _):
         for _ in _limited(_unpacked(file), location):
             pass  # unpacking costs far less than parsing, so a bomb is refused before any of it is handed on
         yield from _limited(_unpacked(file), location)
 
 
 @contextmanager
-def _opened(location: Location, on_redirect: OnRedirect | None) -> Iterator[IO[bytes]]:
+def _opened(location: Location, on_redirect: OnRedirect | None) -> Iterator[tuple[IO[bytes], datetime]]:
+    """The file, or a temporary one with the download, and when it was written."""
+    with _explaining(location), _open(location) if isinstance(location, Path) else tempfile.TemporaryFile() as file:
+        if isinstance(location, str):
+            yield file, _download(location, on_redirect, file) or datetime.now(UTC)
+        else:
+            yield file, w3c.to_datetime(w3c.from_seconds(int(os.fstat(file.fileno()).st_mtime)))
+
+
+@contextmanager
+def _explaining(location: Location) -> Iterator[None]:
     try:
-        with _open(location) if isinstance(location, Path) else tempfile.TemporaryFile() as file:
-            if isinstance(location, str):
-                file.writelines(_limited(_download(location, on_redirect), location))
-            yield file
+        yield
     except (gzip.BadGzipFile, zlib.error, EOFError) as error:
         raise BadGzipError(f"{location} is a damaged gzip file ({error})") from error
     except (FileNotFoundError, NotADirectoryError) as error:
@@ -87,7 +113,8 @@ def _open(path: Path) -> IO[bytes]:
     return path.open("rb")
 
 
-def _download(url: str, on_redirect: OnRedirect | None) -> Iterator[bytes]:
+def _download(url: str, on_redirect: OnRedirect | None, file: IO[bytes]) -> datetime | None:
+    """Write the content into `file`, and return when the server says that it was last modified."""
     from fsmap import web
 
     target = resolve(url)
@@ -100,8 +127,9 @@ def _download(url: str, on_redirect: OnRedirect | None) -> Iterator[bytes]:
                     if response.status != 200:
                         failure = MissingError if response.status in (404, 410) else FsmapError
                         raise failure(f"{url} answers HTTP {response.status}")
-                    yield from web.body_of(response)
-                    return
+                    file.writelines(_limited(web.body_of(response), url))
+                    modified = w3c.parse(response.headers.get("Last-Modified", ""))
+                    return w3c.to_datetime(modified) if modified else None
         except web.UnreachableError as error:
             raise FsmapError(f"{url} cannot be fetched: {error}") from error
         if (target := resolve(location, target)) and on_redirect:

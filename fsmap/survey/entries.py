@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from fsmap.dates.sources import CONTENT, Dater, PageTimes
+from fsmap.dates.sources import CONTENT, Dater, PageTimes, stated_date
 from fsmap.dates.w3c import DAY_LENGTH
-from fsmap.pages.facts import Facts, Wanted
+from fsmap.pages.facts import Wanted
 from fsmap.rules.judge import Judge
 from fsmap.scan.batches import Batch, BatchFiles, BatchResult, Columns
 from fsmap.sitemap.extensions.extension import ListedPage, PageExtension
@@ -47,7 +47,15 @@ class EntryMaker:
         if self.extensions:
             listed = (ListedPage(batch.folder + name, url, facts[name]) for name, url in urls.items())
             tags = [first + self._extension_tags(page, result) for first, page in zip(tags, listed, strict=True)]
-        self.keep(Columns(list(urls.values()), dates, tags, self._fingerprints(names, facts)), result)
+        columns = Columns.without_fingerprints(list(urls.values()), dates, tags)
+        if self.wanted.fingerprint:
+            said = [facts[name] for name in names]
+            columns = columns._replace(
+                fingerprints=[each.fingerprint for each in said],
+                v1_fingerprints=[each.v1_fingerprint for each in said],
+                stated_dates=list(map(stated_date, said)),
+            )
+        self.keep(columns, result)
         return result
 
     def keep(self, columns: Columns, result: BatchResult) -> None:
@@ -56,7 +64,7 @@ class EntryMaker:
             sourced = zip(columns.dates, result.date_sources, strict=True)
             columns = columns._replace(dates=[date if by == CONTENT else date[:DAY_LENGTH] for date, by in sourced])
         if self.makes_lines:
-            result.lines = entry_lines(*columns)
+            result.lines = entry_lines(columns.urls, columns.dates, columns.tags)
         else:
             result.columns = columns
 
@@ -64,9 +72,6 @@ class EntryMaker:
         found = page.facts.for_extensions or {}
         users = (extension for extension in self.extensions if extension.prefix in found)
         return render(tag for extension in users for tag in extension.tags(found[extension.prefix], page, result.tally))
-
-    def _fingerprints(self, names: list[bytes], facts: dict[bytes, Facts]) -> list[str]:
-        return [facts[name].fingerprint for name in names] if self.wanted.fingerprint else [""] * len(names)
 
     def _committed(self, batch: Batch, name: bytes) -> int | None:
         return self.committed.get(batch.targets.get(name) or batch.real + name) if self.committed else None

@@ -35,7 +35,7 @@ def refresh_extra_urls(file: Path, settings: Settings, tree: Tree, store: Store,
         result = BatchResult() if number else extras.result
         result.names, result.date_sources = names, [DATE_SOURCE] * len(names)
         urls = list(map(bytes.decode, names))
-        columns = Columns(urls, [dates[url] for url in urls], list(map(extras.tags, urls)), [""] * len(urls))
+        columns = Columns.without_fingerprints(urls, [dates[url] for url in urls], list(map(extras.tags, urls)))
         maker.keep(columns, result)
         key = batch_key(EXTRA_SECTION, b"", names[0] if number else b"")
         messages = (result.tally.counts, result.tally.examples, list(map(tuple, result.skips)))

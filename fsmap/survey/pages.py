@@ -24,6 +24,8 @@ class Pages(NamedTuple):
     dates: list[str]
     tags: list[str]
     fingerprints: list[str]
+    v1_fingerprints: list[str]
+    stated_dates: list[str]
 
     @classmethod
     def empty(cls) -> Self:
@@ -38,6 +40,8 @@ class Pages(NamedTuple):
         self.dates.extend(columns.dates)
         self.tags.extend(columns.tags)
         self.fingerprints.extend(columns.fingerprints)
+        self.v1_fingerprints.extend(columns.v1_fingerprints)
+        self.stated_dates.extend(columns.stated_dates)
 
     def each(self) -> Iterator[Page]:
         return map(Page, self.paths, self.urls, self.dates, self.date_sources)
@@ -55,4 +59,6 @@ def _columns_of(batch: StoredBatch) -> Columns:
     if isinstance(stored := batch.entries, Columns):
         return stored
     entries = list(entries_in(stored))
-    return Columns([e.url for e in entries], [e.lastmod for e in entries], [e.tags for e in entries], [""] * batch.size)
+    return Columns.without_fingerprints(
+        [e.url for e in entries], [e.lastmod for e in entries], [e.tags for e in entries]
+    )

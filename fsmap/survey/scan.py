@@ -1,5 +1,7 @@
 """Brings the store up to date with the files on disk."""
 
+from typing import NamedTuple
+
 from fsmap import shortcuts
 from fsmap.dates.clock import Clock
 from fsmap.dates.git import commit_dates_in
@@ -29,11 +31,18 @@ MAX_FOLDERS_BEHIND_LINKS = 20_000
 MAX_PAGES_BEHIND_LINKS = 200_000
 
 
+class Dating(NamedTuple):
+    """What the survey must know of the history."""
+
+    sources: tuple[str, ...]
+    needs_version_1: bool  # whether pages must also be fingerprinted by that format's rule
+
+
 def survey(
     settings: Settings,
     tree: Tree,
     judge: Judge,
-    date_sources: tuple[str, ...],
+    dating: Dating,
     scope: Scope,
     store: Store,
     progress: Progress,
@@ -41,7 +50,7 @@ def survey(
     """Scan the folders in `scope`, and return the whole site."""
     tally = Tally()
     extensions = extensions_in_use(settings)
-    maker = _entry_maker(settings, tree, judge, date_sources, extensions, tally)
+    maker = _entry_maker(settings, tree, judge, dating, extensions, tally)
     scope = scope if shortcuts.ENABLED else EVERYTHING
     walker = Walker(Lister(settings, tree, judge), maker, scope, store.sections, settings.urls_per_part)
     _walk(walker, store, settings.jobs, [each for each in extensions if isinstance(each, SiteExtension)], progress)
@@ -74,11 +83,18 @@ def _walk(walker: Walker, store: Store, jobs: int | None, extensions: list[SiteE
 
 
 def _entry_maker(
-    settings: Settings, tree: Tree, judge: Judge, sources: tuple[str, ...], extensions: list[Extension], tally: Tally
+    settings: Settings, tree: Tree, judge: Judge, dating: Dating, extensions: list[Extension], tally: Tally
 ) -> EntryMaker:
-    clock = Clock.read()
+    clock, sources = Clock.read(), dating.sources
     by_page = [each for each in extensions if isinstance(each, PageExtension)]
-    wanted = Wanted(settings.inspect, "meta" in sources, CONTENT in sources, _selectors(settings), tuple(by_page))
+    wanted = Wanted(
+        directives=settings.inspect,
+        dates="meta" in sources or CONTENT in sources,
+        fingerprint=CONTENT in sources,
+        v1_fingerprint=CONTENT in sources and dating.needs_version_1,
+        selectors=_selectors(settings),
+        extensions=tuple(by_page),
+    )
     makes_lines = shortcuts.ENABLED and CONTENT not in sources and by_page == extensions
     places = list(map(settings.place_of_exclude, settings.exclude))
     return EntryMaker(

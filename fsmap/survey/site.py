@@ -12,6 +12,7 @@ from fsmap.scan.store import Store
 from fsmap.scan.tree import Tree
 from fsmap.settings import Settings
 from fsmap.sitemap.extensions.extension import Extension, SiteExtension, UrlsIn
+from fsmap.sitemap.format import LATEST_FORMAT
 from fsmap.sitemap.tags import render
 from fsmap.survey.entries import EntryMaker
 from fsmap.survey.pages import Pages, urls_by_name
@@ -31,6 +32,9 @@ class Site:
     extensions: list[Extension]
     tally: Tally
     urls: int  # how many are listed
+    is_version_1: bool = (
+        False  # whether its entries get the fingerprints of that format, to compare with such a sitemap
+    )
 
     @property
     def clock(self) -> Clock:
@@ -44,6 +48,10 @@ class Site:
     def has_fingerprints(self) -> bool:
         return self.maker.wanted.fingerprint
 
+    @property
+    def fingerprint_version(self) -> int | None:
+        return (1 if self.is_version_1 else LATEST_FORMAT) if self.has_fingerprints else None
+
     def pages(self, batches: Iterable[StoredBatch]) -> Pages:
         """The listed pages of these batches, with all their tags. `content` dates are not decided yet."""
         pages = Pages.empty()
@@ -56,7 +64,7 @@ class Site:
                     tags = extension.tags(batch.folder, urls := urls_by_name(batch), self.urls_in)
                     for position, name in enumerate(urls, start):
                         pages.tags[position] += render(tags.get(name, ()))
-        return pages
+        return pages._replace(fingerprints=pages.v1_fingerprints) if self.is_version_1 else pages
 
     @cached_property
     def urls_in(self) -> UrlsIn:

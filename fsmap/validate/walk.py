@@ -8,6 +8,7 @@ from pathlib import Path
 from fsmap.dates.spread import DateSpread
 from fsmap.errors import FsmapError, UsageError
 from fsmap.settings import PROTOCOL_MAX_URLS
+from fsmap.sitemap.locating import file_of_part
 from fsmap.sitemap.reader import XML_SPACE, Damage, DamagedError, Element, Sitemap, open_sitemap
 from fsmap.sitemap.source import BadGzipError, MissingError, TooLargeError, chunks_of
 from fsmap.urls import host_of, origin_of
@@ -16,7 +17,6 @@ from fsmap.validate.checks import Problem
 from fsmap.validate.findings import Findings
 from fsmap.validate.listed import ListedUrls
 from fsmap.validate.locations import AllowedFolders, check_scope, check_spelling, url_in
-from fsmap.validate.parts import file_of_part
 from fsmap.validate.structure import check_entry, check_head, check_other, is_entry
 from fsmap.validate.values import check_spread, check_value, moment_in
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from threading import Event
 from typing import NamedTuple
 
-from fsmap.engine.guard import EmptySiteError, ShrunkSiteError
+from fsmap.engine.guard import EmptySiteError, ShrunkSiteError, UnfinishedRedesignError
 from fsmap.engine.summary import Summary
 from fsmap.engine.update import Engine
 from fsmap.errors import FsmapError, UsageError
@@ -23,6 +23,7 @@ from fsmap.watcher.listener import Listener, NoEventsError
 
 TICK_SECONDS = 0.5
 SHRINK_SECONDS = 10  # of quiet, before the loss of over half the URLs is believed
+REDESIGN_SECONDS = 3  # without another restyled page, before a rebuild is taken to be over
 NO_EVENTS_SECONDS = 2  # between scans, without events
 _RETRY_SECONDS = (0.5, 1, 2, 5, 10, 30)
 _NEVER = float("inf")
@@ -35,8 +36,10 @@ class _Identity(NamedTuple):
     inodes: list[tuple[int, int]]  # each with its device
 
 
-class _Shrink(NamedTuple):
-    urls: int  # that are left
+class _Sighting(NamedTuple):
+    """A number of pages that a guard has found, and since when it has been the same."""
+
+    pages: int
     since: float
 
 
@@ -60,7 +63,8 @@ class _Watch:
         self._pending = Work()
         self._failures = 0
         self._notice = ""
-        self._shrunk: _Shrink | None = None
+        self._shrunk: _Sighting | None = None
+        self._restyled = _Sighting(0, 0)
         self._scan_at = self._relisten_at = 0.0
         self._retry_at = _NEVER
 
@@ -90,8 +94,14 @@ class _Watch:
         self._retry_at = _NEVER
         self._stats = self._stat_files()
         started, is_first = time.monotonic(), not self._published
+        restyled = self._restyled.pages if started >= self._restyled.since + REDESIGN_SECONDS else 0
         try:
-            summary = self._engine.update(self._pending.scope, guarded_from=None if self._is_shrink_meant() else 1)
+            summary = self._engine.update(self._pending.scope, None if self._is_shrink_meant() else 1, restyled)
+        except UnfinishedRedesignError as error:
+            if error.restyled != self._restyled.pages:
+                self._restyled = _Sighting(error.restyled, time.monotonic())
+            self._retry_at = self._restyled.since + REDESIGN_SECONDS
+            return None
         except FsmapError as error:
             if is_first and isinstance(error, UsageError) and not isinstance(error, MissingRootError):
                 raise
@@ -100,7 +110,7 @@ class _Watch:
         finally:
             if b"" in work.trees:
                 self._scan_at = time.monotonic() + self._scan_interval(time.monotonic() - started)
-        done, self._pending = self._pending, Work()
+        done, self._pending, self._restyled = self._pending, Work(), _Sighting(0, 0)
         self._published, self._failures, self._notice, self._shrunk = summary.files, 0, "", None
         return replace(summary, touched=done.touched) if summary.changed or is_first else None
 
@@ -131,7 +141,7 @@ class _Watch:
     def _plan_retry(self, error: FsmapError) -> None:
         now, shrunk, self._shrunk = time.monotonic(), self._shrunk, None
         if isinstance(error, ShrunkSiteError):
-            self._shrunk = shrunk if shrunk and shrunk.urls == error.urls else _Shrink(error.urls, now)
+            self._shrunk = shrunk if shrunk and shrunk.pages == error.urls else _Sighting(error.urls, now)
             self._retry_at = max(self._shrunk.since, self._dirty.last) + SHRINK_SECONDS
             notice = f"Over half the URLs are gone. That will be published after {SHRINK_SECONDS} quiet seconds."
         elif isinstance(error, MissingRootError | EmptySiteError):

@@ -53,7 +53,7 @@ def test_a_generated_site_keeps_its_dates_and_logs_only_news(tmp_path, serve, mo
         public.write("a.html", page(text), mtime=day(number))
         live = serve(files_in(tmp_path / str(number - 1) / "public"))
         result = run_step("build", workspace, inputs_in(EXAMPLES[0]) | {"previous": live, "changes": "changes.jsonl"})
-        assert result.outputs == {"urls": "1", "changed": "true"}
+        assert result.outputs == {"urls": "1", "changed": "true", "urls-changed": str(has_news or number == 1).lower()}
         assert public.dates() == {"https://example.com/a.html": date(3 if has_news else 1)}
         assert (workspace / "changes.jsonl").exists() == has_news
 
@@ -64,10 +64,10 @@ def test_checking_with_the_settings_file(site, tmp_path):
     inputs = inputs_in(EXAMPLES[1]) | {"working-directory": "site"}
     site.add("a.html").build()
     result = run_step("build", tmp_path, inputs)
-    assert (result.code, result.outputs) == (0, {"urls": "1", "changed": "false"})
+    assert (result.code, result.outputs) == (0, {"urls": "1", "changed": "false", "urls-changed": "false"})
     site.add("b.html")
     result = run_step("build", tmp_path, inputs)
-    assert (result.code, result.outputs) == (1, {"urls": "2", "changed": "true"})
+    assert (result.code, result.outputs) == (1, {"urls": "2", "changed": "true", "urls-changed": "true"})
     assert "Out of date" in result.summary
     assert site.urls() == ["/a.html"]
 

@@ -15,7 +15,12 @@ def test_build_reports_on_stderr_and_gives_data_on_stdout(site):
     site.add("a.html", "404.html")
     done = site.run("build")
     assert (done.returncode, done.stdout) == (0, "")
-    assert done.stderr == f"Listed 1 URL, and left out 1 (1 ignored).\nWrote sitemap.xml in {site.root}.\n"
+    assert done.stderr.splitlines() == [
+        "Listed 1 URL, and left out 1 (1 ignored).",
+        "1 added:",
+        "  added     https://e.test/a.html",
+        f"Wrote sitemap.xml in {site.root}.",
+    ]
     done = site.run("build", "--json", "--quiet")
     assert done.stderr == ""
     assert json.loads(done.stdout) == {
@@ -25,6 +30,7 @@ def test_build_reports_on_stderr_and_gives_data_on_stdout(site):
         "removed": [],
         "unchanged": 1,
         "warnings": [],
+        "changes": {"added": 0, "changed": 0, "removed": 0},
     }
 
 

@@ -208,6 +208,10 @@ def test_without_git(repository, tmp_path):
 @pytest.mark.parametrize("lastmod", ["git", "content"])
 def test_a_checkout_that_git_refuses(repository, lastmod):
     done = repository.run("build", "--lastmod", lastmod, env={"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"})
+    if lastmod == "content":  # for which git is only one source of first dates
+        assert done.returncode == 0
+        assert set(repository.dates().values()) == {date(0)}
+        return
     assert done.returncode == 3
     assert "safe.directory" in done.stderr
     assert not (repository.root / "sitemap.xml").exists()

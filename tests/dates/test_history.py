@@ -11,8 +11,8 @@ import pytest
 import fsmap
 from fsmap import web
 from fsmap.settings import PROTOCOL_MAX_BYTES
-from tests.dates.support import date, day
-from tests.support import BASE, Site, files_in, page, posix_only
+from tests.dates.support import commit, date, day, init, touch_all
+from tests.support import BASE, Site, files_in, git, page, posix_only
 
 NAMES = [f"{letter}.html" for letter in "abcdefgh"]
 KEPT = {f"/{name}": date(1) for name in NAMES}
@@ -94,13 +94,130 @@ def test_another_tools_sitemap_gives_its_dates(old, new):
     assert new.dates() == dict.fromkeys(KEPT, "2019-05-05")
 
 
-def test_the_folders_own_comes_first_then_previous_then_the_saved_copy(old, new, serve):
+@each_layout
+def test_each_page_is_compared_with_its_latest_entry_in_any_sitemap(old, new, layout):
+    """Two machines deploy in turns, and each has an outdated sitemap of its own."""
+    old.build(lastmod="content", **layout)
+    new.build(previous=old.root, **layout)
+    new.write("a.html", page("by the second"), mtime=day(6))
+    new.build(previous=old.root, **layout)
+    old.write("a.html", page("by the second"), mtime=day(7))
+    old.write("b.html", page("by the first"), mtime=day(7))
+    summary = old.build(previous=new.root, **layout)
+    assert old.dates() == KEPT | {"/a.html": date(6), "/b.html": date(7)}
+    assert summary.changes == {"added": 0, "changed": 2, "removed": 0}  # against its own folder
+    assert all(when >= new.index()[name] for name, when in old.index().items())
+
+
+@each_layout
+def test_a_rollback_sends_no_date_back(old, tmp_path, layout):
+    old.build(lastmod="content", **layout)
+    shutil.copytree(old.root, tmp_path / "release")
+    old.write("a.html", page("edited"), mtime=day(3))
+    old.build(**layout)
+    before = old.index()
+    shutil.copytree(tmp_path / "release", old.root, dirs_exist_ok=True)
+    old.build(**layout)
+    assert old.dates()["/a.html"] > date(3)
+    assert old.dates() | {"/a.html": date(1)} == KEPT
+    assert sorted(when > before[name] for name, when in old.index().items())[-2:] == [False, True] * bool(layout)
+    assert all(when >= before[name] for name, when in old.index().items())
+
+
+def test_on_a_tie_the_entry_with_the_same_fingerprint_wins(old, new):
     old.build(lastmod="content")
+    new.write("a.html", page("other"), mtime=day(1))
     new.build(lastmod="content")
-    assert not new.build(previous=serve(answering(500))).changed
-    assert set(new.dates().values()) == {date(5)}
-    generate(new.root, 7).build(previous=old.root)
-    assert new.dates() == KEPT
+    new.write("a.html", page("a.html"), mtime=day(5))
+    new.build(previous=old.root)
+    assert new.dates()["/a.html"] == date(1)
+
+
+def test_a_previous_left_in_a_script_freezes_nothing(old):
+    for number, text in ((1, "a.html"), (3, "edited")):
+        generate(old.root, number).write("a.html", page(text), mtime=day(number))
+        old.write("sitemap.xml", foreign("2019-05-05"))
+        old.build(lastmod="content", previous=old.root / "sitemap.xml")
+    assert old.dates() == dict.fromkeys(KEPT, "2019-05-05") | {"/a.html": date(3)}
+
+
+def test_with_history_in_the_folder_a_previous_that_fails_is_a_hint(new, serve):
+    new.build(lastmod="content")
+    summary = new.build(previous=serve(answering(500)))
+    assert not (summary.changed or summary.warnings)
+    assert "HTTP 500" in summary.hints[0]
+
+
+@each_layout
+def test_a_sitemap_that_git_tracks_is_the_only_history(old, tmp_path, serve, layout):
+    requests = []
+    previous = serve(type("Counting", (answering(500),), {"log_message": lambda *_: requests.append(1)}))
+    old.build(lastmod="content", **layout)
+    commit(init(old.root), 1)
+    old.write("a.html", page("on another branch"), mtime=day(3))
+    old.build(**layout)
+    git(old.root, "checkout", "--", ".")
+    assert not old.build(previous=previous, **layout).changed
+    for path in old.root.glob("sitemap*"):
+        path.unlink()
+    old.write("sitemap.xml", foreign(date(7)))
+    old.build(previous=previous, state_dir=tmp_path / "another machine", **layout)
+    assert old.dates() == KEPT
+    assert requests == []
+
+
+def test_the_saved_copy_of_another_site_is_disregarded(site):
+    site.add(*(f"{number}.html" for number in range(120)), "index.html").build(lastmod="content")
+    shutil.rmtree(site.root)
+    site.write("index.html", mtime=day(5))
+    summary = site.build(base_url="https://other.test")
+    assert site.dates() == {"https://other.test/": date(5)}
+    assert f"another site: {BASE}/" in summary.hints[0]
+
+
+def test_the_saved_copy_of_a_site_that_has_moved_is_not(old):
+    old.build(lastmod="content")
+    generate(old.root, 5).build(base_url=f"{BASE}/moved", file_urls="bare")
+    assert set(old.dates().values()) == {date(1)}
+
+
+def test_a_build_with_no_history_says_where_it_looked(new, tmp_path):
+    summary = new.build(lastmod="content", previous="curent", state_dir=tmp_path / "state")
+    assert all(str(place) in summary.notes[0] for place in (new.root, "curent", tmp_path / "state"))
+    assert "curent" in summary.hints[0]
+    assert new.build(state_dir=tmp_path / "state").notes == []
+
+
+@pytest.mark.parametrize("has_history", [False, True])
+def test_a_previous_that_lists_none_of_the_pages_is_named(old, new, site, has_history):
+    site.add("other.html").build(lastmod="content")
+    old.build(lastmod="content")
+    if has_history:
+        new.build(lastmod="content")
+    assert any(f"{site.root} lists none" in hint for hint in new.build(previous=site.root).hints)
+    assert not any("lists none" in hint for hint in new.build(previous=old.root).hints)
+
+
+@pytest.mark.parametrize(("ci", "is_hinted"), [("true", True), ("", False)])
+def test_ci_with_no_history_is_told_the_fix(new, monkeypatch, ci, is_hinted):
+    monkeypatch.setenv("CI", ci)
+    assert any("previous-in-ci" in hint for hint in new.build(lastmod="content").hints) == is_hinted
+    assert not any("previous-in-ci" in hint for hint in new.build(lastmod="content").hints)
+
+
+@pytest.mark.parametrize(("ci", "expected"), [("1", 1), ("", 5)])
+def test_previous_in_ci_reads_the_live_site_only_there(old, new, serve, monkeypatch, ci, expected):
+    live = serve(files_in(old.root))
+    old.build(lastmod="content", base_url=live)
+    monkeypatch.setenv("CI", ci)
+    new.build(lastmod="content", base_url=live, previous_in_ci=True)
+    assert set(new.dates().values()) == {date(expected)}
+
+
+def test_previous_in_ci_stops_at_a_maintenance_page_and_not_at_404(new, serve, monkeypatch):
+    monkeypatch.setenv("CI", "true")
+    assert_stops(new, "--no-previous-in-ci", previous_in_ci=True, base_url=serve(answering(503)))
+    assert new.build(lastmod="content", previous_in_ci=True, base_url=serve(answering(404))).urls == len(NAMES)
 
 
 @each_layout
@@ -152,11 +269,20 @@ def damage(path, how):
         path.write_bytes({"cut": data[:-30], "empty": b"", "html": page().encode()}[how])
 
 
-@pytest.mark.parametrize("how", ["cut", "empty", "html"])
-@pytest.mark.parametrize("layout", [{}, {"urls_per_part": 2}])
-def test_a_damaged_entry_file_needs_the_saved_copy(old, tmp_path, layout, how):
-    old.build(lastmod="content", **layout)
+@pytest.mark.parametrize("how", ["empty", "html"])
+@pytest.mark.parametrize(("layout", "state"), [({}, "state"), ({"urls_per_part": 2}, "lost")])
+def test_an_entry_point_with_no_marker_leaves_the_saved_copy_or_the_parts(old, layout, state, how):
+    old.build(lastmod="content", state_dir="state", **layout)
     damage(old.root / "sitemap.xml", how)
+    touch_all(old.root, 5)
+    old.build(lastmod="content", state_dir=state, **layout)
+    assert old.dates() == KEPT
+
+
+@pytest.mark.parametrize("layout", [{}, {"urls_per_part": 2}])
+def test_a_damaged_entry_point_needs_the_saved_copy(old, tmp_path, layout):
+    old.build(lastmod="content", **layout)
+    damage(old.root / "sitemap.xml", "cut")
     assert_stops(old, "sitemap.xml", state_dir=tmp_path / "empty", **layout)
     for name in NAMES:
         old.write(name, page(name), mtime=day(5))

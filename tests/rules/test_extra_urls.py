@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+import fsmap
 from tests.dates.support import init
 from tests.support import BASE, git, run
 
@@ -47,3 +48,37 @@ def test_explain_says_where_an_exclude_was_given(site):
         assert f"it matches `{name}` ({place})" in done.stdout
     Path("fsmap.toml").write_text(f'root = "site"\nbase-url = "{BASE}"\n\nexclude = ["a.html"]')
     assert "(fsmap.toml:4)" in run("explain", "a.html", "--exclude", "c.html", env={"FSMAP_EXCLUDE": "b.html"}).stdout
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'URL,Last modified,Priority\r\n/a?x=1,2024-01-08,0.5\r\n"/b,c",,0.5',
+        '"Title";"Address";"Published date";"Updated"\n"A; \nb";"/a?x=1";2020-01-01;"8 Jan 2024"\n;/b,c;;',
+        "sep=;\nOur shop\n\nurl;note\n/a?x=1;2024-01-08\n;\n/b,c;new",
+        "loc\tlastmod\n/a?x=1\t2024-01-08\n/b,c",
+        "/a?x=1\tShop\t2024-01-08\t0.5\n/b,c\t\t\t",
+        '/a?x=1,2024-01-08,0.5,daily\n"/b,c",,0.5,daily',
+        '"/a?x=1";"Jan 8, 2024";"x"\n"/b,c"',
+        "URL\n/a?x=1 2024-01-08\n/b,c",
+    ],
+)
+def test_a_list_saved_from_a_spreadsheet(site, text):
+    summary = build(site, text)
+    assert site.dates() == {"/a?x=1": "2024-01-08", "/b,c": ""}
+    assert summary.warnings == []
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        ("/a\n/b,0.5", "2: cannot tell where the URL ends"),
+        ("/a,2024-01-08,0.5\n/b,,0.5", "2: cannot tell where the URL ends"),
+        ("url,lastmod\n/b,c,2024-01-08", "2: it has more columns than the header"),
+        ("url,lastmod\n/b,45335", "2: '45335' is not a date"),
+        ('url,lastmod\n"/b"c,', "2: .* Check the line's quotes"),
+    ],
+)
+def test_what_is_ambiguous_is_named_by_its_line(site, text, problem):
+    with pytest.raises(fsmap.FsmapError, match=f"extra.txt:{problem}"):
+        build(site, text)

@@ -43,7 +43,7 @@ def stored(site):
 
 
 def test_format_1_is_read_whole(stored):
-    assert not stored.build(recent=5).changed
+    assert not fsmap.build(stored.settings(recent=5), check=True).changed
 
 
 def test_its_dates_carry_over_to_another_layout(stored):
@@ -52,7 +52,7 @@ def test_its_dates_carry_over_to_another_layout(stored):
 
 
 def test_a_later_format_is_refused_and_left_alone(stored):
-    later = stored.write("sitemap.xml", INDEX.replace("fsmap 1", "fsmap 2"))
+    later = stored.write("sitemap.xml", INDEX.replace("fsmap 1", "fsmap 3"))
     with pytest.raises(fsmap.FsmapError, match="Upgrade fsmap"):
         stored.build()
-    assert "fsmap 2" in later.read_text()
+    assert "fsmap 3" in later.read_text()

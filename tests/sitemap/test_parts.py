@@ -33,6 +33,7 @@ def test_a_small_site_is_one_plain_list(site):
         "removed": [],
         "unchanged": 0,
         "warnings": [],
+        "changes": {"added": 2, "changed": 0, "removed": 0},
     }
     assert (site.root / "sitemap.xml").read_bytes().decode() == (
         '<?xml version="1.0" encoding="UTF-8"?>\n'
@@ -195,8 +196,9 @@ def test_a_file_of_someone_elses_is_not_overwritten_by_a_part(site, tmp_path):
 
 def test_another_tools_sitemap_is_replaced_and_its_rivals_are_named(site):
     site.add("a.html", "sitemap.xml", "sitemap.xml.gz", "en/sitemap.xml", "sitemap-0.xml")
-    replaced, rivals = site.build().hints
-    assert "another tool" in replaced
+    summary = site.build()
+    assert "another tool" in summary.notes[0]
+    rivals = summary.hints[-1]
     assert rivals.endswith("sitemap-0.xml, sitemap.xml.gz, en/sitemap.xml")
     assert site.urls() == ["/a.html"]
 

@@ -14,7 +14,7 @@ import pytest
 import fsmap
 from fsmap.scan.folders import Lister
 from fsmap.watcher import dirty, loop
-from tests.support import LONG_AGO, Site, git, linux_only, package, page, posix_only, wait_until
+from tests.support import BASE, LONG_AGO, Site, files_in, git, linux_only, package, page, posix_only, wait_until
 
 
 @pytest.fixture
@@ -201,9 +201,9 @@ def test_beside_mkdocs_only_the_edited_pages_date_moves(site, tmp_path, watch):
 def test_the_command_prints_a_line_for_each_update(site, command):
     watching = command(site.add("a.html"))
     site.write("../new.html").rename(site.root / "new.html")
-    watching.wait_for_notice(" ms)")
+    watching.wait_for_notice(f"added     {BASE}/new.html")
     assert re.fullmatch(
-        r"\d\d:\d\d:\d\d new.html: 2 URLs \(\+1\); wrote sitemap.xml \([\d,]+ ms\)\n", watching.notices[-1]
+        r"\d\d:\d\d:\d\d new.html: 2 URLs \(1 added\); wrote sitemap.xml \([\d,]+ ms\)\n", watching.notices[-2]
     )
 
 
@@ -214,6 +214,7 @@ def test_json_lines_and_exit_codes(site, command, number, code):
     shutil.copy2(site.root / "a.html", site.write("../b.html")).rename(site.root / "b.html")
     wait_until(lambda: len(watching.updates) == 2)
     common = {"skipped": {}, "written": ["sitemap.xml"], "removed": [], "unchanged": 0, "warnings": []}
+    common["changes"] = {"added": 1, "changed": 0, "removed": 0}
     assert watching.updates == [{"urls": 1, **common}, {"urls": 2, **common}]
     watching.process.send_signal(number)
     assert watching.process.wait(60) == code
@@ -228,3 +229,16 @@ def test_systemd_hears_when_the_sitemap_is_there(site, command):
         command(site.add("a.html"), env={**os.environ, "NOTIFY_SOCKET": f"@{name}"})
         assert systemd.recv(100) == b"READY=1"
     assert site.urls() == ["/a.html"]
+
+
+def test_previous_is_fetched_once(site, tmp_path, watch, serve):
+    requests = []
+    live = Site(tmp_path / "live").add("a.html")
+    live.build(lastmod="content")
+    handler = files_in(live.root)
+    watching = watch(site.add("a.html"), previous=serve(lambda *each: requests.append(1) or handler(*each)))
+    for name in ("b.html", "c.html"):
+        (site.root / "sitemap.xml").unlink()
+        site.add(name)
+        watching.wait_for(lambda name=name: f"/{name}" in site.urls())
+    assert len(requests) == 1

@@ -23,12 +23,9 @@ class Images(PageExtension[list[str]]):
         return self.settings.images
 
     def read(self, page: "ParsedPage") -> list[str]:
-        # A script that loads images lazily keeps the real address in data-src.
-        sources = (
-            (image.attr("data-src") or image.attr("src") or "").strip()
-            for root in page.content
-            for image in root.iter_elements("img", include_self=True)
-        )
+        from fsmap.pages.fingerprint.content import source_of  # which loads the parser
+
+        sources = (source_of(image) for root in page.content for image in root.iter_elements("img", include_self=True))
         return [*dict.fromkeys(source for source in sources if source and not source.lower().startswith("data:"))]
 
     def tags(self, found: list[str], page: ListedPage, tally: Tally) -> Iterable[Tag]:

@@ -1,14 +1,12 @@
-"""What a reader gets from a page, apart from the theme around it, and its fingerprint.
-
-Fingerprints are stored in users' sitemaps. A change here that alters any needs a new rule number in `read`.
-"""
+"""The fingerprint rule of format 1. It is frozen: the first build after an upgrade needs it to see an edit."""
 
 import re
 
+import turbohtml
 from turbohtml import Document, Element
 from xxhash import xxh3_64_hexdigest
 
-from fsmap.pages.facts import Selectors
+from fsmap.pages.facts import INSPECTED_BYTES, Selectors
 from fsmap.urls import encode_path, origin_of, resolve, without_spelling
 
 # Generators make ids from titles, so a chapter called "Navigation" has the same id as a theme's menu.
@@ -33,7 +31,14 @@ _CACHE_BUSTER = re.compile(r"\?(?:(?:v|ver|version|h|hash|t|ts|rev|cb|_)=[\w.-]*
 _ANY_SITE = "https://site.invalid"  # so that the base URL has no say in a fingerprint
 
 
-def content_of(document: Document, selectors: Selectors) -> list[Element]:
+def version_1_hash(markup: bytes, path: bytes, selectors: Selectors) -> str:
+    document = turbohtml.parse(markup, scripting=True)
+    start = turbohtml.parse(markup[:INSPECTED_BYTES], scripting=True) if len(markup) > INSPECTED_BYTES else document
+    link = start.select_one("head > link[rel~=canonical i]")
+    return _hash(document, path, (link.attr("href") or "").strip() if link else "", selectors)
+
+
+def _content_of(document: Document, selectors: Selectors) -> list[Element]:
     """Strips `document` of what does not count, and returns the elements that hold the rest."""
     if selectors.ignored:
         document.remove(selectors.ignored)
@@ -47,7 +52,7 @@ def content_of(document: Document, selectors: Selectors) -> list[Element]:
     return [root.remove(_NEVER_CONTENT) for root in roots]
 
 
-def fingerprint_of(document: Document, path: bytes, canonical: str, selectors: Selectors) -> str:
+def _hash(document: Document, path: bytes, canonical: str, selectors: Selectors) -> str:
     scripts = [
         each for each in document.select("script") if not (selectors.ignored and each.closest(selectors.ignored))
     ]
@@ -59,7 +64,7 @@ def fingerprint_of(document: Document, path: bytes, canonical: str, selectors: S
     page = f"{_ANY_SITE}/{encode_path(path)}"
     own_origin = origin_of(resolve(canonical or _meta(document, 'meta[property="og:url"]'), page) or page)
     pieces = []
-    content = content_of(document, selectors)
+    content = _content_of(document, selectors)
     for root in content:
         pieces.append(_squeezed(root.text))
         pieces += [pre.text for pre in ([root] if root.tag == "pre" else root.select("pre:not(pre *)"))]

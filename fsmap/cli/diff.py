@@ -1,0 +1,66 @@
+import json
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from typing import Annotated
+
+import typer
+
+from fsmap.cli.options import LOOKING, Json, with_settings, with_terminal
+from fsmap.cli.summary import CHANGE_WORDS, change_counts
+from fsmap.cli.terminal import Terminal
+from fsmap.history.named import NamedSitemap
+from fsmap.queries.diff import ExplainedChange, diff
+from fsmap.queries.preview import Preview, with_preview
+from fsmap.settings import ESSENTIALS, Settings
+
+Against = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FILE|DIR|URL", help="Compare with this sitemap, whoever wrote it.", rich_help_panel=ESSENTIALS
+    ),
+]
+
+
+@with_terminal
+@with_settings(*LOOKING)
+def command(settings: Settings, terminal: Terminal, against: Against = None, as_json: Json = False) -> None:
+    """Print what a build would change, a URL a line, and write nothing. Exit 1 if there is anything."""
+    counts: Counter[str] = Counter()
+    print_new_lines = terminal.resumable_data()
+
+    def lines(preview: Preview) -> Iterator[str]:
+        counts.clear()
+        for each in diff(preview, other):
+            counts[each.change.change] += 1
+            yield _as_json(each) if as_json else _as_text(each)
+
+    def print_changes(preview: Preview) -> tuple[list[str], list[str]]:
+        print_new_lines(lines(preview))
+        return preview.warnings, preview.hints
+
+    with ExitStack() as stack:
+        other = stack.enter_context(closing(NamedSitemap(against, settings))) if against else None
+        warnings, hints = with_preview(settings, print_changes)
+    for warning in warnings:
+        terminal.warn(warning)
+    terminal.say(f"{change_counts(counts)}." if counts else "No URL would be added, re-dated or removed.")
+    for hint in hints:
+        terminal.hint(hint)
+    if counts or (settings.strict and warnings):
+        raise typer.Exit(1)
+
+
+def _as_json(explained: ExplainedChange) -> str:
+    url, change, lastmod, _ = explained.change
+    return json.dumps({"url": url, "change": change, "lastmod": lastmod or None, "reason": explained.reason or None})
+
+
+def _as_text(explained: ExplainedChange) -> str:
+    url, change, lastmod, old_lastmod = explained.change
+    details = {
+        "added": lastmod,
+        "changed": f"{old_lastmod or 'no date'} -> {lastmod or 'no date'}",
+        "removed": f"{explained.reason}: {explained.why}",
+    }
+    return f"{CHANGE_WORDS[change]:<8}  {url}  {details[change]}".rstrip()

@@ -1,0 +1,125 @@
+"""A sitemap that another tool wrote. Its dates are where the pages' `content` dates start."""
+
+import os
+from codecs import BOM_UTF8
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import unquote_to_bytes, urlsplit
+
+from fsmap.dates import w3c
+from fsmap.errors import FsmapError
+from fsmap.history.old_file import OldFile
+from fsmap.history.own import beside
+from fsmap.sitemap.format import Entry, date_in, marker_in
+from fsmap.sitemap.locating import file_of_part
+from fsmap.sitemap.reader import ENTRY_NAMES, DamagedError, open_sitemap
+from fsmap.sitemap.source import Fetched, Location, fetch
+from fsmap.urls import encode_path, origin_of, resolve
+
+_USUAL_NAMES = [
+    f"{stem}.xml{suffix}"
+    for stem in ("sitemap", "sitemap-index", "sitemap_index", "sitemapindex", "wp-sitemap", "sitemap/sitemap-index")
+    for suffix in ("", ".gz")
+]
+_BUILD_TIME = timedelta(hours=1)  # between reading the clock and writing the file, which may span midnight
+
+
+@dataclass(frozen=True)
+class _Contents:
+    is_index: bool
+    entries: list[Entry]  # up to any damage
+    damage: FsmapError | None
+
+
+@dataclass(frozen=True)
+class ForeignSitemap:
+    location: Location
+    fetched: Fetched
+    base: str  # of our site, against which its relative URLs are read
+    fetch_part: Callable[[Location], Fetched] = fetch
+
+    @property
+    def damage(self) -> FsmapError | None:
+        """Why its entry point cannot be read to the end."""
+        return self._contents.damage
+
+    @property
+    def latest(self) -> str:
+        """The latest date in it, if it is an index."""
+        return max((entry.lastmod for entry in self._contents.entries if self._contents.is_index), default="")
+
+    def files(self, on_fault: Callable[[FsmapError], None]) -> Iterator[OldFile]:
+        """Its lists of URLs, each as far as it can be read."""
+        if not self._contents.is_index:
+            yield OldFile(self._contents.entries, written=self.fetched.written)
+        for location in self.part_locations(on_fault):
+            try:
+                fetched = self.fetch_part(location)
+            except FsmapError as error:
+                on_fault(error)
+                continue
+            if (part := _contents(fetched.data, location, self.base)).damage:
+                on_fault(part.damage)
+            if not part.is_index:
+                yield OldFile(part.entries, written=fetched.written)
+
+    def part_locations(self, on_fault: Callable[[FsmapError], None]) -> Iterator[Location]:
+        """Where the parts are. They are sought under the index's own folder, whatever address it gives them."""
+        for url in dict.fromkeys(entry.url for entry in self._contents.entries if self._contents.is_index):
+            try:
+                if isinstance(self.location, Path):
+                    yield file_of_part(url, self.location, self.base)
+                else:
+                    yield _url_of_part(url, self.location, self.base)
+            except FsmapError as error:
+                on_fault(error)
+
+    @cached_property
+    def _contents(self) -> _Contents:
+        return _contents(self.fetched.data, self.location, self.base)
+
+
+def foreign_sitemaps_in(folder: Path, own_name: str, base: str) -> Iterator[ForeignSitemap]:
+    """Those that lie under a usual name, or under the name of fsmap's own entry point."""
+    for path in (folder / name for name in dict.fromkeys([own_name, *_USUAL_NAMES])):
+        try:
+            if os.path.isfile(path) and not marker_in((fetched := fetch(path)).data):
+                yield ForeignSitemap(path, fetched, base)
+        except FsmapError:
+            continue  # too large or not to be read, and so of no use
+
+
+def is_build_time(date: str, written: datetime) -> bool:
+    """Whether a date is only when its sitemap was written, as many generators give to every page."""
+    if len(date) == w3c.DAY_LENGTH:
+        return date in (written.date().isoformat(), written.astimezone().date().isoformat())
+    moment = w3c.to_datetime(date)
+    return moment.date() == written.date() or abs(moment - written) < _BUILD_TIME
+
+
+def _contents(data: bytes, location: Location, base: str) -> _Contents:
+    is_index, entries = False, []
+    try:
+        sitemap = open_sitemap([data.removeprefix(BOM_UTF8).lstrip()])  # Hugo may start with a blank line
+        is_index = sitemap.is_index
+        for element in sitemap.content:
+            loc = element.value("loc") if element.name == ENTRY_NAMES[sitemap.root.name] else ""
+            if url := loc and resolve(loc, base if loc.startswith("/") else None):
+                entries.append(Entry(_in_our_encoding(url), date_in(element.value("lastmod"))))
+    except DamagedError as error:
+        return _Contents(is_index, entries, FsmapError(f"{location} is not a whole sitemap: {str(error).rstrip('.')}."))
+    return _Contents(is_index, entries, None)
+
+
+def _in_our_encoding(url: str) -> str:
+    origin, path = origin_of(url), url.removeprefix(origin_of(url))
+    return url if "?" in path or "%2f" in path.lower() else origin + encode_path(unquote_to_bytes(path))
+
+
+def _url_of_part(url: str, index: str, base: str) -> Location:
+    path = url.removeprefix(origin_of(url))
+    folders = (urlsplit(str(beside(index, ""))).path, urlsplit(base).path, "/")
+    return beside(index, path.removeprefix(next(filter(path.startswith, folders))).lstrip("/"))

@@ -1,0 +1,77 @@
+"""A sitemap that the user names by its folder, file or URL, as with `--previous`."""
+
+import os
+from contextlib import ExitStack
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO, NamedTuple
+
+from fsmap.history.foreign import ForeignSitemap, foreign_sitemaps_in
+from fsmap.history.own import OwnSitemap, beside
+from fsmap.settings import Settings
+from fsmap.sitemap.format import marker_in
+from fsmap.sitemap.source import Fetched, Location, MissingError, fetch
+
+_SITEMAP_SUFFIXES = (".xml", ".gz", ".txt")
+
+
+class _Download(NamedTuple):
+    offset: int
+    size: int
+    written: datetime
+
+
+class NamedSitemap:
+    """It is read once, and so is each of its parts that is downloaded. Close it to delete those."""
+
+    def __init__(self, given: str, settings: Settings) -> None:
+        self.given, self._settings = given, settings
+        self._downloads: dict[str, _Download] = {}
+        self._resources = ExitStack()
+
+    def close(self) -> None:
+        self._resources.close()
+
+    @cached_property
+    def location(self) -> Location:
+        given, name = self.given, self._settings.entry_name
+        if "://" in given:
+            is_file = given.partition("?")[0].lower().endswith(_SITEMAP_SUFFIXES)
+            return given if is_file else f"{given.rstrip('/')}/{name}"
+        if not os.path.isdir(given):
+            return Path(given)
+        if os.path.lexists(usual := Path(given, name)):
+            return usual
+        return next((each.location for each in foreign_sitemaps_in(Path(given), name, self._settings.base_url)), usual)
+
+    @cached_property
+    def sitemap(self) -> OwnSitemap | ForeignSitemap | None:
+        """None if there is none. Raises FsmapError for anything else that is not a whole sitemap."""
+        location = self.location
+        try:
+            fetched = fetch(location)
+        except MissingError:
+            return None
+        if marker_in(fetched.data):
+            return OwnSitemap.of(location, fetched.data, lambda part: self._fetch(beside(location, part.name)).data)
+        foreign = ForeignSitemap(location, fetched, self._settings.base_url, self._fetch)
+        if foreign.damage:
+            raise foreign.damage
+        return foreign
+
+    def _fetch(self, location: Location) -> Fetched:
+        if isinstance(location, Path):
+            return fetch(location)
+        if download := self._downloads.get(location):
+            self._file.seek(download.offset)
+            return Fetched(self._file.read(download.size), download.written)
+        fetched = fetch(location)
+        offset = self._file.seek(0, os.SEEK_END)
+        self._downloads[location] = _Download(offset, self._file.write(fetched.data), fetched.written)
+        return fetched
+
+    @cached_property
+    def _file(self) -> IO[bytes]:
+        return self._resources.enter_context(TemporaryFile())

@@ -1,0 +1,96 @@
+"""Sitemaps in format 1, as its last release wrote them for the pages in format_1/site. They must never change."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+import fsmap
+from tests.dates.support import commit, date, init, moved, touch_all
+from tests.support import LONG_AGO
+
+STORED = Path(__file__).with_name("format_1")
+SETTINGS = {
+    "plain": {},
+    "parts": {"urls_per_part": 2, "recent": 5},
+    "meta": {"lastmod": "meta,content", "date_only": True},
+}
+
+
+def restore(site, name):
+    for folder in ("site", name):
+        shutil.copytree(STORED / folder, site.root, dirs_exist_ok=True)
+
+
+@pytest.fixture(params=SETTINGS)
+def settings(request, site):
+    restore(site, request.param)
+    touch_all(site.root, 9)
+    return SETTINGS[request.param]
+
+
+def edit(site, name, old, new):
+    site.write(name, (site.root / name).read_text().replace(old, new), mtime=None)
+
+
+def flags(settings):
+    return [f"--{key.replace('_', '-')}" + f"={value}" * (value is not True) for key, value in settings.items()]
+
+
+def test_the_first_build_moves_no_date(site, settings):
+    before = site.dates(), site.index()
+    summary = site.build(**settings, changes="log")
+    assert (site.dates(), site.index()) == before
+    assert all(b"<!-- fsmap 2 " in data for data in site.parts().values())
+    assert not any(summary.changes.values()) and not Path("log").exists()
+    assert not site.build(**settings).changed
+
+
+def test_it_still_sees_edits_made_in_that_deploy_and_the_next(site, settings):
+    before = site.dates()
+    for name, old in (("peas.html", "March"), ("kale.xhtml", "June"), ("list.pdf", "seeds")):
+        edit(site, name, old, "other")
+    site.build(**settings)
+    assert moved(before, before := site.dates()) == {"/peas.html", "/kale.xhtml", "/list.pdf"}
+    edit(site, "index.html", "swap", "sell")
+    site.build(**settings)
+    assert moved(before, site.dates()) == {"/"}
+
+
+def test_check_and_the_hook_pass_while_the_old_fingerprints_match(site, settings):
+    commit(init(site.root), 1)
+    before = site.parts()
+    for command in (["hook"], ["build", "--check"], ["diff"]):
+        assert site.run(*command, *flags(settings)).returncode == 0
+    assert site.parts() == before
+    dates = site.dates()
+    edit(site, "index.html", "swap", "sell")
+    commit(site.root, 10)
+    assert site.run("build", "--check", *flags(settings)).returncode == 1
+    assert site.run("hook", *flags(settings)).returncode == 1
+    assert moved(dates, site.dates()) == {"/"}
+    assert all(b"<!-- fsmap 2 " in data for data in site.parts().values())
+
+
+def test_a_build_upgrades_every_part_that_the_hook_has_passed(site, settings):
+    commit(init(site.root), 1)
+    site.run("hook", *flags(settings), "--lastmod", lastmod := settings.get("lastmod", "content"))
+    fsmap.build(site.settings(**settings | {"lastmod": lastmod}))
+    assert all(b"<!-- fsmap 2 " in data for data in site.parts().values())
+
+
+def test_a_version_1_sitemap_serves_as_previous(site, settings):
+    before = site.dates()
+    site.build(**settings)
+    edit(site, "index.html", "swap", "sell")
+    site.build(**settings, previous=STORED / "plain")
+    assert "/" in moved(before, site.dates()) <= {"/", "/peas.html"}  # which `meta` had dated earlier
+
+
+def test_files_without_fingerprints_stay_version_1(site):
+    restore(site, "mtime")
+    for path in site.root.rglob("*.*"):
+        if not path.name.startswith("sitemap"):
+            site.write(path, path.read_bytes(), LONG_AGO + 200_000 * (path.name == "beans.html"))
+    assert not site.build(urls_per_part=2).changed
+    assert site.dates()["/"] == date(0)
