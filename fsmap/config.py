@@ -84,8 +84,24 @@ def _from_file(named: Path | None) -> Iterator[Given]:
             raise UsageError(f"{place}: it is set twice, in two spellings. Keep one.")
         seen.add(field)
         if field in _RELATIVE_TO_THE_FILE and isinstance(value, str) and value.strip() and "://" not in value:
-            value = os.fspath(path.parent / os.path.expanduser(value.strip()))
-        yield Given(field, value, place)
+            value = _beside(path, value)
+        yield Given(field, _mounts_beside(path, value) if field == "mount" else value, place)
+
+
+def _mounts_beside(file: Path, value: object) -> object:
+    """With each folder relative to the settings file. What is not understood is left for `Settings` to refuse."""
+
+    def beside(folder: object) -> object:
+        return _beside(file, folder) if isinstance(folder, str) and folder.strip() else folder
+
+    if isinstance(value, dict):
+        return {prefix: beside(folder) for prefix, folder in value.items()}
+    pairs = (each.split("=", 1) if isinstance(each, str) and "=" in each else each for each in _as_list(value))
+    return [(each[0], beside(each[1])) if isinstance(each, list) and len(each) == 2 else each for each in pairs]
+
+
+def _beside(file: Path, path: str) -> str:
+    return os.fspath(file.parent / os.path.expanduser(path.strip()))
 
 
 def _table(path: Path, text: str) -> dict[str, Any]:

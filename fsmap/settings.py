@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar
+from urllib.parse import unquote
 
 from pydantic import (
     AfterValidator,
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 PROTOCOL_MAX_URLS = 50_000
 PROTOCOL_MAX_BYTES = 52_428_800
 DATE_SOURCES = ("mtime", "git", "meta", "content")
+_USUAL_EXTENSIONS = ("html", "htm", "xhtml", "shtml", "pdf")
 
 # The headings in --help.
 ESSENTIALS = "Essentials"
@@ -128,6 +130,43 @@ def _extension(text: str) -> str:
     return extension
 
 
+def _with_usual_extensions(extensions: tuple[str, ...]) -> tuple[str, ...]:
+    """`+docx` adds to the usual list, where `docx` replaces it."""
+    usual = _USUAL_EXTENSIONS if any(each.startswith("+") for each in extensions) else ()
+    return tuple(dict.fromkeys([*usual, *(_extension(each.removeprefix("+")) for each in extensions)]))
+
+
+def _mounts(value: object) -> object:
+    if isinstance(value, dict):
+        return list(value.items())
+    items = _one_or_more(value)
+    return [_prefix_and_folder(each) for each in items] if isinstance(items, list | tuple) else items
+
+
+def _prefix_and_folder(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    prefix, equals, folder = value.partition("=")
+    if not equals:
+        raise ValueError(
+            f"{value!r} has no =. Give a URL path and the folder that is served there, like files=/srv/files."
+        )
+    return prefix, folder.strip()
+
+
+def _mount_prefix(text: str) -> str:
+    if "://" in text or not (prefix := _folder(unquote(text))):
+        raise ValueError(f"{text!r} is not a path under the base URL. Give one like files or docs/v2.")
+    return prefix
+
+
+def _each_prefix_once(mounts: tuple[tuple[str, Path], ...]) -> tuple[tuple[str, Path], ...]:
+    prefixes = [prefix for prefix, _ in mounts]
+    if repeated := [prefix for prefix in prefixes if prefixes.count(prefix) > 1]:
+        raise ValueError(f"/{repeated[0]} is given twice. Give each URL path one folder.")
+    return mounts
+
+
 def _file_name(text: str) -> str:
     if not text.strip() or "/" in text:
         raise ValueError(f"{text!r} is not a file name. Give one like index.html, without a folder.")
@@ -199,6 +238,7 @@ Count = Annotated[int, Field(ge=1, le=PROTOCOL_MAX_URLS), BeforeValidator(_not_a
 Size = Annotated[int, Field(ge=1, le=PROTOCOL_MAX_BYTES), BeforeValidator(_not_a_switch)]
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False), BeforeValidator(_not_a_switch)]
 UrlStyle = Word[Literal["keep", "bare", "slash"]]
+MountSetting = tuple[Annotated[str, AfterValidator(_mount_prefix)], UserPath]
 Locale = Annotated[
     tuple[Annotated[str, AfterValidator(_language)], Annotated[str, AfterValidator(_folder)]], BeforeValidator(_locale)
 ]
@@ -244,8 +284,8 @@ class Settings(BaseModel):
         "Where dates come from, in order: mtime (the default), git, meta, content; or none.",
     )
 
-    ext: Annotated[CommaList[Annotated[str, AfterValidator(_extension)]], Field(min_length=1)] = _setting(
-        ("html", "htm", "xhtml", "shtml", "pdf"), PAGES, "EXT", "Files with this extension are pages."
+    ext: Annotated[CommaList[str], Field(min_length=1), AfterValidator(_with_usual_extensions)] = _setting(
+        _USUAL_EXTENSIONS, PAGES, "EXT", "Files with this extension are pages. +EXT adds to the usual ones."
     )
     index_name: Many[Annotated[str, AfterValidator(_file_name)]] = _setting(
         ("index.html",), PAGES, "NAME", "A file that stands for its folder. The first present wins."
@@ -254,6 +294,9 @@ class Settings(BaseModel):
     index_urls: UrlStyle = _setting(
         "slash", PAGES, "STYLE", "List a/index.html as /a/ (slash), /a (bare) or /a/index.html (keep)."
     )
+    mount: Annotated[tuple[MountSetting, ...], BeforeValidator(_mounts), AfterValidator(_each_prefix_once)] = _setting(
+        (), PAGES, "PREFIX=DIR", "Serve this folder under this URL path, in place of what the root has there."
+    )
     ignore_file: Many[UserPath] = _setting((), PAGES, "FILE", "A file of gitignore patterns, relative to the root.")
     symlinks: Word[Literal["inside", "all", "none"]] = _setting(
         "inside", PAGES, "WHICH", "Follow links whose target is inside the root, all links, or none."
@@ -261,6 +304,9 @@ class Settings(BaseModel):
     inspect: bool = _setting(True, PAGES, "", "Look in pages for noindex, redirects and canonical links.")
     obey_canonical: bool = _setting(True, PAGES, "", "Obey canonical links.")
     obey_robots: bool = _setting(True, PAGES, "", "Obey robots.txt.")
+    ask_server: bool = _setting(
+        False, PAGES, "", "Ask the live site about each URL, and leave out what it does not serve."
+    )
     extra_urls: UserPath | None = _setting(
         None, PAGES, "FILE", "URLs with no file behind them: one a line, then an optional date."
     )

@@ -9,6 +9,8 @@ WARNED = "warned"  # by topic
 HINTED = "hinted"  # by topic
 EXCLUDED = "excluded"  # by exclude pattern
 CANONICAL = "canonical"  # by the origin that the link names
+RESPELT = "respelt"  # mentions of pages that are listed as their canonical links spell them
+LINKED = "linked"  # mentions of listed pages that are reached through a link to elsewhere in the site
 
 
 @dataclass(slots=True)
@@ -28,6 +30,15 @@ class Tally:
         self.count(HINTED, topic)
         if example:
             self._keep(topic, [example])
+
+    def mention(self, kind: str, example: str) -> None:
+        """Count something that may be worth a message, once the whole site has been counted."""
+        self.count(kind, "")
+        self._keep(kind, [example])
+
+    def mentions(self, kind: str) -> str:
+        """The first few, and how many more there are. Empty if there are none."""
+        return some(self.examples.get(kind, []), self.counts.get((kind, ""), 0))
 
     def add(self, other: "Tally") -> None:
         for (kind, subject), times in other.counts.items():

@@ -12,6 +12,7 @@ import urllib3
 from fsmap.errors import FsmapError
 from fsmap.version import __version__
 
+TOO_MANY_REQUESTS = 429
 SILENCE_SECONDS = 20
 DOWNLOAD_SECONDS = 300
 _CHUNK = 1 << 16

@@ -7,10 +7,10 @@ from fsmap import web
 from fsmap.errors import FsmapError
 from fsmap.progress import Say
 from fsmap.urls import host_of
+from fsmap.web import TOO_MANY_REQUESTS
 
 PAUSES = (1, 3)  # the seconds before the second try, and the third
 PATIENCE_SECONDS = 30  # no try starts later than this after the first
-TOO_MANY_REQUESTS = 429
 _READ_BYTES = 4096
 
 

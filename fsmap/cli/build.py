@@ -20,10 +20,14 @@ Check = Annotated[
 @with_settings(*PUBLISHING)
 def command(settings: Settings, terminal: Terminal, check: Check = False, as_json: Json = False) -> None:
     """Write or update the sitemap."""
-    with (
-        terminal.progress("Scanning") as progress,
-        Engine(settings, is_dry=check, upgrades_format=not check, progress=progress, on_wait=terminal.say) as engine,
-    ):
+    with Engine(
+        settings,
+        is_dry=check,
+        upgrades_format=not check,
+        gives_hints=not terminal.quiet,
+        progress_bar=terminal.progress,
+        on_wait=terminal.say,
+    ) as engine:
         summary = engine.update()
     print_summary(summary, settings, terminal, as_json, check)
     if (check and summary.changed) or (settings.strict and summary.warnings):

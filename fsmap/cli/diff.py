@@ -37,11 +37,11 @@ def command(settings: Settings, terminal: Terminal, against: Against = None, as_
 
     def print_changes(preview: Preview) -> tuple[list[str], list[str]]:
         print_new_lines(lines(preview))
-        return preview.warnings, preview.hints
+        return preview.warnings, preview.date_hints
 
     with ExitStack() as stack:
         other = stack.enter_context(closing(NamedSitemap(against, settings))) if against else None
-        warnings, hints = with_preview(settings, print_changes)
+        warnings, hints = with_preview(settings, print_changes, terminal.progress)
     for warning in warnings:
         terminal.warn(warning)
     terminal.say(f"{change_counts(counts)}." if counts else "No URL would be added, re-dated or removed.")

@@ -29,9 +29,7 @@ def command(target: Target, settings: Settings, terminal: Terminal, show_content
         content = hashed_content(preview.site, path or b"") if show_content else None
         return said if content is None else [*said, "  Its fingerprint covers:", *(f"    {line}" for line in content)]
 
-    with terminal.progress("Scanning") as progress:
-        found = with_preview(settings, lines, progress)
-    terminal.data(*found)
+    terminal.data(*with_preview(settings, lines, terminal.progress))
 
 
 def _listed(verdict: ListedAt) -> list[str]:

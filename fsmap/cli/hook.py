@@ -1,4 +1,5 @@
 import shlex
+from typing import Annotated
 
 import typer
 
@@ -6,18 +7,29 @@ from fsmap.cli.options import PUBLISHING, Json, with_settings, with_terminal
 from fsmap.cli.summary import print_summary
 from fsmap.cli.terminal import Terminal
 from fsmap.engine.update import Engine
+from fsmap.errors import UsageError
 from fsmap.hook.repository import staging_command
 from fsmap.hook.staged import staged_tree
 from fsmap.settings import Settings
 
+AskServer = Annotated[bool | None, typer.Option("--ask-server/--no-ask-server", hidden=True)]
+
 
 @with_terminal
-@with_settings(*PUBLISHING, lastmod="content")
-def command(settings: Settings, terminal: Terminal, as_json: Json = False) -> None:
+@with_settings(*PUBLISHING, without="ask_server", lastmod="content")
+def command(settings: Settings, terminal: Terminal, as_json: Json = False, ask_server: AskServer = None) -> None:
     """Build from the pages in git's index, and exit 1 if a sitemap file needs staging. Dates default to content."""
+    if ask_server:
+        raise UsageError(
+            "The hook cannot use --ask-server: it must give one answer on every machine, and the pages that it sees "
+            "are not deployed yet. Use the flag with `fsmap build`, after a deploy."
+        )
+    settings = settings.model_copy(update={"ask_server": False})  # a settings file may have it for other commands
     with (
         staged_tree(settings) as tree,
-        Engine(settings, upgrades_format=False, tree=tree, on_wait=terminal.say) as engine,
+        Engine(
+            settings, upgrades_format=False, gives_hints=not terminal.quiet, tree=tree, on_wait=terminal.say
+        ) as engine,
     ):
         summary = engine.update()
     print_summary(summary, settings, terminal, as_json)

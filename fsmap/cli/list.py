@@ -21,13 +21,15 @@ def command(settings: Settings, terminal: Terminal, skipped: Skipped = False, as
     """Print the URLs, one a line, and write nothing."""
     print_new_lines = terminal.resumable_data()
 
-    def print_lines(preview: Preview) -> list[str]:
+    def print_lines(preview: Preview) -> tuple[list[str], list[str]]:
         print_new_lines(_skips(preview, as_json) if skipped else _pages(preview, as_json))
-        return preview.warnings
+        return preview.warnings, preview.page_hints
 
-    warnings = with_preview(settings, print_lines)
+    warnings, hints = with_preview(settings, print_lines, terminal.progress)
     for warning in warnings:
         terminal.warn(warning)
+    for hint in hints:
+        terminal.hint(hint)
     if settings.strict and warnings:
         raise typer.Exit(1)
 

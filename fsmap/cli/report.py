@@ -21,8 +21,7 @@ To = Annotated[Path, typer.Option(metavar="FILE", help="Write the report here.",
 def command(settings: Settings, terminal: Terminal, to: To = Path("fsmap-report.html")) -> None:
     """Write one HTML page that shows what is listed, what is not, and why."""
     check_destination(to)
-    with terminal.progress("Scanning") as progress:
-        census, files, warnings = with_preview(settings, _gather, progress)
+    census, files, warnings = with_preview(settings, _gather, terminal.progress)
     write(to, render(settings, census, files, warnings))
     warnings += exposure_warnings(to, settings)
     for warning in warnings:

@@ -16,6 +16,7 @@ class Clock(NamedTuple):
     now: datetime
     horizon: str  # a day ahead of the real clock
     epoch: int | None  # SOURCE_DATE_EPOCH
+    real_seconds: float  # whatever that says
 
     @classmethod
     def read(cls) -> "Clock":
@@ -24,7 +25,9 @@ class Clock(NamedTuple):
         if text and not (text.isdecimal() and len(text) <= 11):
             raise UsageError(f"SOURCE_DATE_EPOCH is {text!r}. Set it to whole seconds since 1970, or unset it.")
         epoch = int(text) if text else None
-        return cls(datetime.fromtimestamp(real if epoch is None else epoch, UTC), from_seconds(int(real) + _DAY), epoch)
+        return cls(
+            datetime.fromtimestamp(real if epoch is None else epoch, UTC), from_seconds(int(real) + _DAY), epoch, real
+        )
 
     def believes(self, date: str) -> bool:
         return EARLIEST <= date <= self.horizon

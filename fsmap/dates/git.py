@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 from functools import lru_cache
 
-from fsmap.git import Git
-from fsmap.scan.tree import SEPARATOR, Tree
+from fsmap.git import Git, NoRepositoryError
+from fsmap.scan.tree import SEPARATOR, Mount, Tree
 
 BEYOND_THE_CLONE = -1
 SHALLOW_WARNING = (
@@ -16,8 +16,22 @@ _SUBMODULE = b"160000"
 
 def commit_dates_in(tree: Tree, suffixes: tuple[bytes, ...]) -> dict[bytes, int]:
     """Seconds by real path, for the site's pages that are committed and unchanged since."""
-    dates = commit_dates(Git(tree.root.folder), suffixes) if tree.committed is None else tree.committed
-    return {tree.root.real + path.replace(b"/", SEPARATOR): date for path, date in dates.items()}
+    if tree.committed is not None:
+        return dict(tree.committed)
+    dates: dict[bytes, int] = {}
+    failures = []
+    for mount in tree.mounts:
+        try:
+            dates |= by_real_path(commit_dates(Git(mount.folder), suffixes), mount)
+        except NoRepositoryError as error:
+            failures.append(error)
+    if len(failures) == len(tree.mounts):
+        raise failures[0]
+    return dates
+
+
+def by_real_path(dates: dict[bytes, int], mount: Mount) -> dict[bytes, int]:
+    return {mount.real + path.replace(b"/", SEPARATOR): date for path, date in dates.items()}
 
 
 def commit_dates(git: Git, suffixes: tuple[bytes, ...], as_staged: bool = False) -> dict[bytes, int]:

@@ -1,21 +1,22 @@
 """What to tell the owner about the site as a whole. A warning is for a certain fault, and a hint for a likely one."""
 
 import os
-from collections import Counter
 from collections.abc import Iterator
 
 from fsmap.announce.files import robots_hint
 from fsmap.dates.spread import DateSpread
 from fsmap.dates.w3c import DAY_LENGTH
+from fsmap.engine.canonical_advice import canonical_hints, canonical_warning
 from fsmap.errors import FsmapError
 from fsmap.rules.ignore import exclude_patterns
 from fsmap.sitemap.folder import OutFolder
 from fsmap.sitemap.format import dates_in, marker_in
 from fsmap.sitemap.source import read
 from fsmap.survey.site import Site
-from fsmap.tally import CANONICAL, EXCLUDED, HINTED, WARNED, some
+from fsmap.tally import EXCLUDED, HINTED, LINKED, WARNED, some
 from fsmap.textfile import name_bytes
 
+_FEWEST_LINKED, _LINKED_SHARE = 10, 0.1
 _SAMPLED_BATCHES = 100
 _SAMPLED_PAGES = 50  # of each batch
 
@@ -23,7 +24,7 @@ _SAMPLED_PAGES = 50  # of each batch
 def warnings_about(site: Site) -> Iterator[str]:
     settings = site.settings
     yield from site.tally.messages(WARNED)
-    if complaint := other_origin_warning(site):
+    if complaint := canonical_warning(site):
         yield complaint
     patterns = [pattern.text for pattern in exclude_patterns(settings)]
     if idle := [pattern for pattern in patterns if (EXCLUDED, pattern) not in site.tally.counts]:
@@ -33,9 +34,21 @@ def warnings_about(site: Site) -> Iterator[str]:
             yield f"{flag} names a folder that is missing or ignored (give its path from the root): {some(missing)}"
 
 
-def hints_about(site: Site, out: OutFolder) -> Iterator[str]:
-    settings = site.settings
+def hints_about_pages(site: Site) -> Iterator[str]:
+    """Those that the scan has counted, and that so cost nothing."""
     yield from site.tally.messages(HINTED)
+    linked = site.tally.counts.get((LINKED, ""), 0)
+    if linked >= _FEWEST_LINKED and linked >= _LINKED_SHARE * site.urls:
+        yield (
+            "Many pages are links to other files of the site, so the same content is listed at several URLs. "
+            f"To list only the originals, use --symlinks none: {site.tally.mentions(LINKED)}"
+        )
+
+
+def hints_about_site(site: Site, out: OutFolder) -> Iterator[str]:
+    """Those that take a look at the disk or the store."""
+    settings = site.settings
+    yield from canonical_hints(site)
     if settings.lastmod is None and not site.has_fingerprints and _dates_are_alike(site):
         yield (
             "Nearly all pages have the same mtime, as after a checkout or a rebuild. For true dates use "
@@ -45,18 +58,6 @@ def hints_about(site: Site, out: OutFolder) -> Iterator[str]:
         yield f"Other sitemaps stay published. Delete them, or name them with --extra-sitemap: {some(other_sitemaps)}"
     if hint := robots_hint(settings, site.tree.root.folder):
         yield hint
-
-
-def other_origin_warning(site: Site) -> str | None:
-    origins = Counter(site.tally.of(CANONICAL))
-    origin, count = origins.most_common(1)[0] if origins else ("", 0)
-    is_typical = count * 2 > origins.total() and (count > 1 or count >= site.urls)
-    if not is_typical or origin == site.addresses.origin:
-        return None
-    return (
-        f"Most canonical links name {origin}, so their pages are left out. If the site is served there, use it in "
-        "--base-url. If not, rebuild the site with its real address, or use --no-obey-canonical"
-    )
 
 
 def _dates_are_alike(site: Site) -> bool:

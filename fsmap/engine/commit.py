@@ -7,6 +7,7 @@ from pathlib import Path
 from fsmap.announce.changelog import append_changes
 from fsmap.atomic import StagedFile, replace_file, sync_folder
 from fsmap.errors import cause
+from fsmap.history.refused import RefusedEntries
 from fsmap.plan.planner import Plan
 from fsmap.plan.snapshot import Snapshot
 from fsmap.scan.signature import signature_of
@@ -63,6 +64,8 @@ def mark_reverted_parts(snapshot: Snapshot, plan: Plan) -> None:
 def _save_copy(snapshot: Snapshot, plan: Plan, staging: Staging, messages: Messages) -> None:
     saved = snapshot.history.found.saved
     try:
+        if snapshot.site.has_fingerprints:
+            _save_refused(snapshot)
         saved.save(plan.entry_point, plan.parts, staging.file_of)
     except OSError as error:
         if snapshot.site.has_fingerprints:
@@ -70,6 +73,14 @@ def _save_copy(snapshot: Snapshot, plan: Plan, staging: Staging, messages: Messa
                 f"Cannot save a copy of the sitemap in {saved.folder}: {cause(error)}. Wiping the output folder would "
                 "lose the pages' dates (name a writable --state-dir)"
             )
+
+
+def _save_refused(snapshot: Snapshot) -> None:
+    settings = snapshot.site.settings
+    urls = (url for by_url in snapshot.site.maker.server_objections.values() for url in by_url)
+    refused = {url.removeprefix(settings.base_url) for url in urls}
+    departing = snapshot.old_entries.departing() if refused else ()
+    RefusedEntries(settings).write([entry for entry in departing if entry.path in refused])
 
 
 def _keep_foreign(snapshot: Snapshot, messages: Messages) -> None:

@@ -1,9 +1,12 @@
 """The deploy guard: refuses to publish what looks like a half-finished deploy."""
 
-from fsmap.engine.advice import other_origin_warning
+import os
+
+from fsmap.engine.canonical_advice import canonical_warning
 from fsmap.errors import FsmapError
 from fsmap.history.history import History
 from fsmap.plan.dating import FEWEST_IN_A_REDESIGN, DatingCounts
+from fsmap.scan.tree import MissingMountError, Mount
 from fsmap.survey.site import Site
 from fsmap.tally import SKIPPED, counted
 
@@ -31,6 +34,12 @@ def guard(site: Site, history: History, guarded_from: int | None) -> None:
     if not site.urls:
         kept = " The old sitemap is kept." if history.entry_point_on_disk else ""
         raise EmptySiteError(f"Found no page to list in {site.settings.root}. {_where_pages_went(site)}{kept}")
+    for mount in site.tree.mounts[1:] if guarded_from else ():
+        if _is_empty(mount) and history.lists_any_under(site.addresses.url(mount.prefix)):
+            raise MissingMountError(
+                f"{mount.folder}, which is mounted as /{os.fsdecode(mount.prefix)}, had pages and is now empty. "
+                "The old sitemap is kept. Check that its disk is mounted, or if the loss is meant, use --allow-shrink."
+            )
     if guarded_from and history.urls >= guarded_from and site.urls * 2 < history.urls:
         raise ShrunkSiteError(
             f"Found {counted(site.urls, 'URL')} where the last sitemap had {history.urls:,}, which looks like a "
@@ -49,13 +58,19 @@ def guard_redesign(counts: DatingCounts, urls: int, restyled_when_quiet: int | N
         raise UnfinishedRedesignError(counts.restyled)
 
 
+def _is_empty(mount: Mount) -> bool:
+    """As the mount point of a disk is, while the disk is not there."""
+    with os.scandir(mount.real) as children:
+        return next(children, None) is None
+
+
 def _where_pages_went(site: Site, expected: int = 0) -> str:
     skipped = site.tally.of(SKIPPED)
     reasons = ", ".join(f"{count:,} {reason}" for reason, count in skipped.items())
     sentences = [f"Left out: {reasons}; `fsmap list --skipped` names them."] if skipped else []
     if (missing := expected - site.urls - sum(skipped.values())) > 0:
         sentences.append(f"{missing:,} are {'in ignored folders or ' * ('ignored' in skipped)}not on disk.")
-    if complaint := other_origin_warning(site):
+    if complaint := canonical_warning(site):
         sentences.append(f"{complaint}.")
     kinds = ", ".join(f".{extension}" for extension in site.settings.ext)
     return " ".join(sentences) or f"No file there ends in {kinds}. Build the site first, or check the root and --ext."

@@ -10,7 +10,7 @@ from typing import Self, TypeVar
 
 from fsmap.announce.files import announcement_files, shown_name
 from fsmap.dates.sources import CONTENT
-from fsmap.engine.advice import hints_about, warnings_about
+from fsmap.engine.advice import hints_about_pages, hints_about_site, warnings_about
 from fsmap.engine.commit import PART_DIGESTS, Messages, commit, mark_reverted_parts
 from fsmap.engine.dates_advice import hints_on_dates, notes_on_dates
 from fsmap.engine.guard import GUARDED_FROM, guard, guard_redesign
@@ -24,9 +24,10 @@ from fsmap.locks import locked
 from fsmap.plan.planner import Plan, Planner
 from fsmap.plan.scratch import temporary_scratch
 from fsmap.plan.snapshot import Snapshot
-from fsmap.progress import Progress, Say, no_progress
+from fsmap.progress import ProgressBar, Say, no_progress_bar
 from fsmap.rules.judge import Judge
 from fsmap.scan.cache import CACHE_FAULTS, Cache
+from fsmap.scan.store import Slot
 from fsmap.scan.tree import Tree
 from fsmap.scan.walk import EVERYTHING, Scope
 from fsmap.settings import Settings
@@ -37,12 +38,15 @@ from fsmap.survey.scan import Dating, survey
 from fsmap.tally import SKIPPED
 
 _T = TypeVar("_T")
+_HINTS_GIVEN = Slot[list[str]]("hints given")
+_MOST_HINTS_REMEMBERED = 100
 
 
 class Engine:
     """Holds what outlives one update. With `is_dry`, it writes nothing but its cache.
 
-    With `upgrades_format` off, a sitemap in an older format is left as it is for as long as it is up to date.
+    With `upgrades_format` off, a sitemap in an older format is left as it is for as long as it is up to date. With
+    `gives_hints` off, the hints that are given only once wait for a run that will show them.
     """
 
     def __init__(
@@ -51,13 +55,14 @@ class Engine:
         *,
         is_dry: bool = False,
         upgrades_format: bool = True,
+        gives_hints: bool = True,
         tree: Tree | None = None,
-        progress: Progress = no_progress,
+        progress_bar: ProgressBar = no_progress_bar,
         on_wait: Say | None = None,
     ) -> None:
         self._settings, self._is_dry, self._tree = settings, is_dry, tree
-        self._upgrades_format = upgrades_format
-        self._progress, self._on_wait = progress, on_wait
+        self._upgrades_format, self._gives_hints = upgrades_format, gives_hints
+        self._progress_bar, self._on_wait = progress_bar, on_wait
         self._is_first_update = True
         self._judge = Judge(settings)
         self._resources = ExitStack()
@@ -118,7 +123,7 @@ class Engine:
             # What a watch has once published includes all that `--previous` had to give.
             found = Search(settings, out, tree, self._previous, previous_is_spent=not self._is_first_update)
             history = History(settings, out, found)
-            site = survey(settings, tree, self._judge, _dating(settings, history), scope, store, self._progress)
+            site = survey(settings, tree, self._judge, _dating(settings, history), scope, store, self._progress_bar)
             scratch = stack.enter_context(temporary_scratch())
             yield Snapshot(
                 site, history, out, self._old_entries, scratch, settings.keep_dates and self._is_first_update
@@ -157,11 +162,21 @@ class Engine:
         )
 
     def _hints(self, snapshot: Snapshot, plan: Plan, has_written: bool) -> list[str]:
-        """Those about the site come only with a write, and in a watch only once, so as not to be repeated for ever."""
+        """Those about the history and dates of this update, and any about the site that have not been given before."""
         hints = [*snapshot.history.hints, *hints_on_dates(snapshot, plan.dating)]
-        if has_written and self._is_first_update and not self._is_dry:
-            hints += hints_about(snapshot.site, snapshot.out)
-        return hints
+        site, store = snapshot.site, snapshot.site.store
+        # Without a cache to remember them, they come only with a write. So they do in a watch, which is else silent.
+        if (
+            self._is_dry
+            or not self._gives_hints
+            or not (has_written or (self._is_first_update and self._cache.is_kept))
+        ):
+            return hints
+        about_site = hints_about_site(site, snapshot.out) if has_written and self._is_first_update else ()
+        given = store.kept(_HINTS_GIVEN) or []
+        new = [hint for hint in (*hints_about_pages(site), *about_site) if hint not in given]
+        store.keep(_HINTS_GIVEN, [*given, *new][-_MOST_HINTS_REMEMBERED:])
+        return hints + new
 
 
 def _dating(settings: Settings, history: History) -> Dating:

@@ -11,7 +11,7 @@ from fsmap.history.own import OwnSitemap, own_file
 from fsmap.history.search import Search
 from fsmap.settings import Settings
 from fsmap.sitemap.folder import OutFolder
-from fsmap.sitemap.format import Part, digest_of, is_version_1_with_fingerprints, marker_in
+from fsmap.sitemap.format import Part, digest_of, is_version_1_with_fingerprints, marker_in, urls_in
 from fsmap.sitemap.source import read, read_if_there
 
 
@@ -82,6 +82,11 @@ class History:
     @property
     def urls(self) -> int:
         return sum(part.urls for part in self.parts.values())
+
+    def lists_any_under(self, url: str) -> bool:
+        with suppress(FsmapError):
+            return any(each.startswith(url) for name in self.parts for each in urls_in(self.read_part(name)))
+        return False
 
     def is_on_disk(self, entry_point: bytes) -> bool:
         return digest_of(self.entry_point_on_disk or b"") == digest_of(entry_point)

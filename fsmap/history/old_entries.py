@@ -1,11 +1,12 @@
 """Finds a page's old entries, though its URL may have changed. They are in a temporary database, to bound memory."""
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from fsmap.dates.content import OldVersion
 from fsmap.history.old_file import OldFile
+from fsmap.history.refused import DepartedEntry
 from fsmap.urls import without_spelling
 
 _SCHEMA = """
@@ -13,8 +14,7 @@ _SCHEMA = """
     CREATE TABLE old (stem, path, sitemap, is_in_index, lastmod, fingerprint);
     CREATE INDEX old_by_stem ON old (stem);
     CREATE TABLE listed (path PRIMARY KEY) WITHOUT ROWID;
-    CREATE TABLE departed (path, lastmod, fingerprint);
-    CREATE INDEX departed_by_path ON departed (path);
+    CREATE TABLE departed (path, lastmod, fingerprint, PRIMARY KEY (path, lastmod, fingerprint)) WITHOUT ROWID;
 """
 _DEPARTED = 100  # from here on, numbers that no old sitemap has
 
@@ -76,11 +76,22 @@ class OldEntries:
         current = (row for row in rows if row.is_in_index or row.lastmod >= published)
         return [OldVersion(row.sitemap, row.lastmod, row.fingerprint) for row in current]
 
+    def add_departed(self, entries: Iterable[DepartedEntry]) -> None:
+        self._database.executemany("INSERT OR IGNORE INTO departed VALUES (?, ?, ?)", entries)
+
+    def departing(self) -> Iterator[DepartedEntry]:
+        """The entries of the pages that are out of the sitemap after this update, in order."""
+        fields = "SELECT path, lastmod, fingerprint FROM"
+        query = (
+            f"{fields} ({fields} departed UNION {fields} old) WHERE path NOT IN listed AND lastmod != '' ORDER BY 1, 2"
+        )
+        return map(DepartedEntry._make, self._database.execute(query))
+
     def keep_departed(self) -> None:
         """After an update, remember the pages that it took out of the sitemap."""
         self._database.executescript("""
             DELETE FROM departed WHERE path IN listed;
-            INSERT INTO departed SELECT path, lastmod, fingerprint FROM old
+            INSERT OR IGNORE INTO departed SELECT path, lastmod, fingerprint FROM old
                 WHERE path NOT IN listed AND fingerprint != '';
         """)
         self.clear()

@@ -20,12 +20,20 @@ class Facts(NamedTuple):
     redirect_line: int = 0
     canonical: str = ""
     canonical_line: int = 0
+    other_canonicals: tuple[str, ...] = ()
     base: str = ""
+    unavailable_after: str = ""  # the rest of the tag, from its date on
+    unavailable_line: int = 0
+    is_empty: bool = False
+    is_fragment: bool = False
     modified: tuple[str, ...] = ()  # the dates that it states, as written, the best first
     published: tuple[str, ...] = ()
     fingerprint: str = ""
     v1_fingerprint: str = ""  # by the rule of format 1
     for_extensions: Mapping[str, object] | None = None  # what each found, by its prefix
+    # These two depend on more than the page, so they are filled in after the cache.
+    has_expired: bool = False  # whether it is past its `unavailable_after`
+    original: str = ""  # the URL of another page that its canonical link names
 
     def resolve(self, reference: str, page_url: str) -> str | None:
         """The URL that a reference in this page leads to, given any `<base>`."""

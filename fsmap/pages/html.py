@@ -13,9 +13,9 @@ def facts_in(original: bytes, path: bytes, wanted: Wanted) -> Facts:
     markup, selectors = _as_html(original, path), wanted.selectors
     start = markup[:INSPECTED_BYTES]
     if shortcuts.ENABLED and not wanted.needs_body and (head := parse_head_alone(start)):
-        return directives_in(head)
+        return directives_in(start, head)
     page = ParsedPage(start, selectors)
-    facts = directives_in(page.document)
+    facts = directives_in(start, page.document)
     if not wanted.directives:
         facts = Facts(canonical=facts.canonical, base=facts.base)
     if wanted.dates:

@@ -13,6 +13,7 @@ from fsmap.dates.sources import CONTENT
 from fsmap.errors import FsmapError
 from fsmap.history.foreign import is_build_time
 from fsmap.history.old_file import OldFile
+from fsmap.history.refused import RefusedEntries
 from fsmap.plan.pairing import Pairing
 from fsmap.plan.snapshot import Snapshot
 from fsmap.scan.folders import page_suffixes
@@ -87,6 +88,7 @@ class DatedPages:
         """Compare each page with the entry in its own part. What is left on either side goes to the old entries."""
         history, old_entries = self._snapshot.history, self._snapshot.old_entries
         old_entries.clear()
+        old_entries.add_departed(RefusedEntries(self._site.settings).read())
         matched = {}
         for stretches, old_lines in pairing.pairs():
             old = {entry.url: entry for entry in entries_in(old_lines)}

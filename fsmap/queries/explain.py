@@ -105,7 +105,8 @@ def _path_of(site: Site, target: str) -> bytes:
     settings = site.settings
     given, root = Path(os.path.abspath(target)), Path(os.path.abspath(settings.root))
     relative = [given.relative_to(root)] if given.is_relative_to(root) else []
-    relative += [Path(os.fsdecode(path)) for path in site.tree.site_paths(os.fsencode(given) + SEPARATOR)]
+    for real in (given, Path(os.path.realpath(given.parent), given.name)):
+        relative += [Path(os.fsdecode(path)) for path in site.tree.site_paths(os.fsencode(real) + SEPARATOR)]
     for each in (*relative, Path(os.path.normpath(target.lstrip("/") or "."))):
         path = os.fsencode(each.as_posix()) if each.parts else b""
         if ".." not in each.parts and not each.anchor and site.tree.exists(path):

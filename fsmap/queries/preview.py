@@ -5,7 +5,8 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from fsmap.announce.changelog import Change
-from fsmap.engine.advice import warnings_about
+from fsmap.engine.advice import hints_about_pages, warnings_about
+from fsmap.engine.canonical_advice import canonical_hints
 from fsmap.engine.dates_advice import hints_on_dates
 from fsmap.engine.update import Engine
 from fsmap.history.old_file import OldFile
@@ -14,7 +15,7 @@ from fsmap.plan.dating import DatedPages
 from fsmap.plan.pairing import Pairing
 from fsmap.plan.planner import Plan, Planner
 from fsmap.plan.snapshot import Snapshot
-from fsmap.progress import Progress, no_progress
+from fsmap.progress import ProgressBar, no_progress_bar
 from fsmap.scan.keys import FILES, Span
 from fsmap.scan.skips import Skip
 from fsmap.scan.walk import EVERYTHING
@@ -59,8 +60,12 @@ class Preview:
         return [*self._snapshot.history.warnings, *warnings_about(self.site)]
 
     @property
-    def hints(self) -> list[str]:
-        """Those about the history and the dates."""
+    def page_hints(self) -> list[str]:
+        """All of them, including those that a build has given before."""
+        return [*hints_about_pages(self.site), *canonical_hints(self.site)]
+
+    @property
+    def date_hints(self) -> list[str]:
         return [*self._snapshot.history.hints, *hints_on_dates(self._snapshot, self._dated.counts)]
 
     def changes(self, against: Iterable[OldFile] | None = None) -> Iterator[Change]:
@@ -112,7 +117,7 @@ class Preview:
         return Planner(self._snapshot, _DryStaging(self._snapshot.out))
 
 
-def with_preview(settings: Settings, use: Callable[[Preview], _T], progress: Progress = no_progress) -> _T:
+def with_preview(settings: Settings, use: Callable[[Preview], _T], progress_bar: ProgressBar = no_progress_bar) -> _T:
     """Scan the site and call `use`. It is called again if the cache proves damaged."""
-    with Engine(settings, is_dry=True, progress=progress) as engine:
+    with Engine(settings, is_dry=True, progress_bar=progress_bar) as engine:
         return engine.with_snapshot(EVERYTHING, lambda snapshot: use(Preview(snapshot)))

@@ -1,11 +1,11 @@
 """The rule that leaves out what ignore patterns match: the defaults, ignore files and excludes."""
 
 import os
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import ClassVar, Self
 
+from fsmap.rules.defaults import default_patterns
 from fsmap.rules.patterns import Pattern, PatternList, parse_pattern
 from fsmap.rules.rule import Rule
 from fsmap.scan.folders import Listing
@@ -15,20 +15,6 @@ from fsmap.settings import Settings
 from fsmap.tally import EXCLUDED, Tally
 
 IGNORE_FILE = ".sitemapignore"
-_HEX = "[0-9a-f]"
-_DEFAULTS = (
-    *(".*", "node_modules/", "lost+found/", "__MACOSX/"),
-    *("404.html", "/404/", "/403.html", "/500.html", "/50x.html"),
-)
-_VERIFICATION_PAGES = (
-    f"/google{_HEX * 16}.html",
-    f"/yandex_{_HEX * 16}.html",
-    f"/naver{_HEX * 32}*.html",
-    f"/pinterest-{_HEX * 5}.html",
-    "/baidu_verify_*.html",
-    "/ByteDanceVerify.html",
-    "/BingSiteAuth.xml",
-)
 _MAX_LINES = 10_000
 
 
@@ -57,15 +43,21 @@ class IgnoreFiles(Rule):
             _count_matches(self._lists[-1], listing)
         skips = {}
         for names, slash in ((listing.pages, b""), (listing.folders, b"/")):
-            deciding: dict[bytes, Pattern] = {}
-            for each in self._lists if names else ():
-                for name, numbers in each.matches(listing.path, names, bool(slash)).items():
-                    deciding[name] = each.patterns[max(numbers)]
-            for name, pattern in sorted(deciding.items()):
-                if not pattern.negated:
-                    why = f"it matches `{pattern.text}` ({pattern.place})"
-                    skips[name] = Skip(listing.path + name + slash, "ignored", why)
+            for name, pattern in self._ignored(listing.path, names, bool(slash)).items() if names else ():
+                why = f"it matches `{pattern.text}` ({pattern.place})"
+                skips[name] = Skip(listing.path + name + slash, "ignored", why)
         listing.leave_out(skips)
+        if listing.other_documents:
+            ignored = self._ignored(listing.path, listing.other_documents, are_folders=False)
+            listing.other_documents = [name for name in listing.other_documents if name not in ignored]
+
+    def _ignored(self, folder: bytes, names: list[bytes], are_folders: bool) -> dict[bytes, Pattern]:
+        """Those of the names that are ignored, each with the pattern that decides."""
+        deciding: dict[bytes, Pattern] = {}
+        for each in self._lists:
+            for name, numbers in each.matches(folder, names, are_folders).items():
+                deciding[name] = each.patterns[max(numbers)]
+        return {name: pattern for name, pattern in sorted(deciding.items()) if not pattern.negated}
 
     @cached_property
     def _lists(self) -> list[PatternList]:
@@ -88,15 +80,4 @@ def _count_matches(excludes: PatternList, listing: Listing) -> None:
 
 @lru_cache
 def _defaults(stem: str, indexnow_key: str | None) -> PatternList:
-    own_files = [f"{stem}.xml", f"{stem}-*.xml", f"{stem}-*.xml.gz", *[f"{indexnow_key}.txt"] * bool(indexnow_key)]
-    return PatternList(
-        [
-            *_parsed(_DEFAULTS),
-            *(pattern._replace(text="site-verification pages") for pattern in _parsed(_VERIFICATION_PAGES)),
-            *(pattern._replace(text="fsmap's own files") for pattern in _parsed(own_files)),
-        ]
-    )
-
-
-def _parsed(texts: Iterable[str]) -> list[Pattern]:
-    return [pattern for text in texts if (pattern := parse_pattern(text, "a default"))]
+    return PatternList(default_patterns(stem, indexnow_key))

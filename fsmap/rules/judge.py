@@ -6,7 +6,7 @@ from fsmap import shortcuts
 from fsmap.pages.addresses import Addresses
 from fsmap.pages.facts import NO_FACTS, Facts
 from fsmap.rules.addressing import Duplicate, TooLong
-from fsmap.rules.directives import Canonical, Noindex, Redirect, canonical_spelling
+from fsmap.rules.directives import Canonical, Empty, Fragment, Noindex, Redirect
 from fsmap.rules.ignore import IgnoreFiles
 from fsmap.rules.robots import Robots
 from fsmap.rules.rule import Candidate, Candidates, Objection, Rule
@@ -19,7 +19,7 @@ from fsmap.settings import Settings
 from fsmap.tally import Tally
 
 # The first rule that objects to a page gives the reason.
-RULES: list[type[Rule]] = [IgnoreFiles, Robots, Noindex, Redirect, Canonical, Duplicate, TooLong]
+RULES: list[type[Rule]] = [IgnoreFiles, Robots, Noindex, Redirect, Canonical, Empty, Duplicate, TooLong, Fragment]
 
 _MAX_REMEMBERED = 1000
 
@@ -70,22 +70,16 @@ class Judge:
                 if file.folder == listing.path:
                     listing.tally.add(self._rules(files[:count]).faults)
 
-    def listed(self, batch: Batch, facts: dict[bytes, Facts], result: BatchResult) -> dict[bytes, str]:
-        """The URLs of the pages that are listed, by name. The others go to the result's skips."""
-        urls = self.addresses.usual_urls(batch.folder, facts, batch.index_name)
+    def leave_out(self, batch: Batch, urls: dict[bytes, str], facts: dict[bytes, Facts], result: BatchResult) -> None:
+        """Move the pages that a rule objects to from `urls` to the result's skips."""
         pages = Candidates(batch, urls, {name: each for name, each in facts.items() if each is not NO_FACTS})
-        if self._settings.inspect and self._settings.obey_canonical:
-            for name, said in pages.facts.items():
-                if said.canonical:
-                    page = Candidate(urls[name], batch.folder + name, batch, said)
-                    urls[name] = canonical_spelling(page, self.addresses, result.tally)
         for rule in self._rules(batch.rule_files).by_page:
             for name in [*(rule.suspects(pages) if shortcuts.ENABLED else urls)]:
                 page = Candidate(urls[name], path := batch.folder + name, batch, facts[name])
                 if objection := rule.check(page, result.tally):
-                    result.skip(Skip(path, objection.reason, objection.why, urls.pop(name), objection.warning))
+                    reason, why, warning, target = objection
+                    result.skip(Skip(path, reason, why, urls.pop(name), warning, target))
                     pages.facts.pop(name, None)
-        return urls
 
     def objection_to(self, url: str, files: RuleFiles, tally: Tally) -> Objection | None:
         """The first objection to a URL that has no file behind it."""

@@ -35,6 +35,7 @@ class Objection(NamedTuple):
     reason: str  # one of the rule's `reasons`
     why: str  # a clause that names the file and line at fault, like "it says noindex (a.html:3)"
     warning: str = ""
+    target: str = ""  # the URL that the page names in its place
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ class Batch(NamedTuple):
     namesakes: Namesakes
     targets: dict[bytes, bytes]
     rule_files: RuleFiles
+    is_behind_a_link: bool  # whether the way to its folder follows one
 
 
 class Columns(NamedTuple):

@@ -72,6 +72,11 @@ class Cache:
         self._path = None
         self.close()
 
+    @property
+    def is_kept(self) -> bool:
+        """Whether the next run will find it."""
+        return self._path is not None
+
     def take_hints(self) -> list[str]:
         hints, self._hints = self._hints, []
         return hints

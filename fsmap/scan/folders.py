@@ -15,6 +15,8 @@ from fsmap.textfile import name_bytes
 from fsmap.urls import HTML_SUFFIXES, html_stem
 
 DANGLING = "Left out because the link leads nowhere (mend or delete it)"
+_NOT_LISTED = "Files that end in .{0} are not listed (if they are pages, use --ext +{0})"
+_DOCUMENT_SUFFIXES = (b".php", b".doc", b".docx", b".odt", b".ppt", b".pptx", b".odp", b".xls", b".xlsx", b".ods")
 
 # Files that could answer for one address, by the path that they share: `a` for `a.html`, `a.htm` and `a/index.html`.
 Namesakes = dict[bytes, tuple[bytes, ...]]
@@ -37,7 +39,8 @@ class Listing:
     files: list[bytes]  # of any kind
     pages: list[bytes]
     folders: list[bytes]
-    targets: dict[bytes, bytes] = field(default_factory=dict)  # the real paths behind the links that are followed
+    other_documents: list[bytes] = field(default_factory=list)  # files that would be pages, with another `--ext`
+    targets: dict[bytes, bytes] = field(default_factory=dict)  # the real paths behind mounts and followed links
     index_name: bytes | None = None  # of the file that stands for the folder
     namesakes: Namesakes = field(default_factory=dict)
     skips: list[Skip] = field(default_factory=list)
@@ -65,6 +68,7 @@ class Lister:
         self._tree, self._rules = tree, rules
         self._symlinks = settings.symlinks
         self._suffixes = page_suffixes(settings)
+        self._other_suffixes = tuple(set(_DOCUMENT_SUFFIXES) - set(self._suffixes))
         self._index_names = tuple(map(name_bytes, settings.index_name))
         self._inputs_in_root = {name_bytes(each.name): each for each in rules.inputs if each.where is not Where.PATH}
         self._inputs_below = {name: each for name, each in self._inputs_in_root.items() if each.where is not Where.ROOT}
@@ -82,7 +86,14 @@ class Lister:
             rule_files = with_files_of_folder(rule_files, present, folder.path, folder.real)
         pages = [name for name in files if name.lower().endswith(self._suffixes)]
         listing = Listing(folder.path, rule_files, files, pages, folders)
+        if len(pages) < len(files):
+            listing.other_documents = [name for name in files if name.lower().endswith(self._other_suffixes)]
         self._rules.check_names(listing)
+        for name in listing.other_documents:
+            listing.tally.hint(
+                _NOT_LISTED.format(name.rpartition(b".")[2].lower().decode()), os.fsdecode(folder.path + name)
+            )
+        listing.targets |= self._tree.mounted_in(folder.path)
         if links:
             self._follow_links(folder, listing, links)
             files = [name for name in files if name not in links or os.path.exists(folder.real + name)]
@@ -97,7 +108,8 @@ class Lister:
         path = parent.path + name
         namesakes = tuple(file for file in listing.namesakes.get(path, ()) if not file.startswith(path + b"/"))
         if target := listing.targets.get(name):
-            return Folder(path + b"/", target, listing.rule_files, (*parent.linked_from, parent.real), namesakes)
+            linked_from = () if name in self._tree.mounted_in(parent.path) else (*parent.linked_from, parent.real)
+            return Folder(path + b"/", target, listing.rule_files, linked_from, namesakes)
         return Folder(path + b"/", parent.real + name + SEPARATOR, listing.rule_files, parent.linked_from, namesakes)
 
     def _names_in(self, folder: Folder) -> tuple[list[bytes], list[bytes], set[bytes]]:
@@ -105,17 +117,26 @@ class Lister:
         files: list[bytes] = []
         folders: list[bytes] = []
         links = set()
-        with os.scandir(folder.real) as children:
-            for child in children:
-                if child.is_symlink():
-                    links.add(child.name)
-                    (folders if os.path.isdir(child.path) else files).append(child.name)
-                elif child.is_dir():
-                    folders.append(child.name)
-                else:
-                    files.append(child.name)
+        toward_mounts = self._tree.steps_toward_mounts(folder.path)
+        try:
+            with os.scandir(folder.real) as children:
+                for child in children:
+                    if child.is_symlink():
+                        links.add(child.name)
+                        (folders if os.path.isdir(child.path) else files).append(child.name)
+                    elif child.is_dir():
+                        folders.append(child.name)
+                    else:
+                        files.append(child.name)
+        except (FileNotFoundError, NotADirectoryError):
+            if not toward_mounts:
+                raise
         if (tracked := self._tree.names_tracked_in(folder.real)) is not None:
             files, folders = [n for n in files if n in tracked], [n for n in folders if n in tracked]
+        if toward_mounts:  # which hide what the disk has under their names
+            files = [name for name in files if name not in toward_mounts]
+            links -= self._tree.mounted_in(folder.path).keys() | (toward_mounts - set(folders))
+            folders = [*toward_mounts.union(folders)]
         files.sort()
         folders.sort()
         return files, folders, links
@@ -143,7 +164,10 @@ class Lister:
             return Skip(path, "symlink", "the link leads nowhere", warning=DANGLING)
         if path.endswith(b"/"):
             target = target.rstrip(SEPARATOR) + SEPARATOR
-            if any(passed.startswith(target) for passed in (*folder.linked_from, folder.real)):
+            if any(
+                passed.startswith(target)
+                for passed in (*folder.linked_from, folder.real, *self._tree.mounts_above(path))
+            ):
                 return Skip(path, "symlink", "the link leads back to a folder above it")
         if self._symlinks == "inside" and not self._tree.holds(target):
             return Skip(path, "symlink", "the link leads out of the root; --symlinks all would follow it")

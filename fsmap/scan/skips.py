@@ -9,8 +9,9 @@ from fsmap.errors import FsmapError, cause
 TOO_LONG = "Left out for a URL of 2,048 characters or more (shorten the path)"
 UNREADABLE = "Left out as unreadable (mend the permissions, or exclude it)"
 
-# What the scan's own reasons mean. Each rule brings its own.
+# What the reasons mean that need no rule. Each rule brings its own.
 REASONS = {
+    "refused": "The host answers 401, 403, 404 or 410",
     "symlink": "A link that is not followed",
     "too-long": "Its URL or path is too long",
     "unreadable": "Cannot be opened",
@@ -23,6 +24,7 @@ class Skip(NamedTuple):
     why: str  # a clause, for people
     url: str = ""  # the URL that it would have had, where that is known
     warning: str = ""
+    target: str = ""  # the URL that its canonical link names
 
 
 def skip_for(path: bytes, error: OSError) -> Skip | None:

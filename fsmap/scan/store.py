@@ -87,7 +87,7 @@ class Store:
     """One update's view of the database, inside its transaction."""
 
     def __init__(self, database: sqlite3.Connection, path: Path | None, sections: tuple[bytes, ...]) -> None:
-        self._database = database
+        self.database = database
         self.sections = sections
         self.path = path  # None if no other process can open it
         for statement in _SCHEMA:
@@ -107,33 +107,33 @@ class Store:
         self._link_stretches()
 
     def batches(self, span: Span = WHOLE_SITE) -> Iterator[StoredBatch]:
-        return map(StoredBatch._make, self._database.execute(f"SELECT {_BATCH} {_WITHIN} ORDER BY key", span))
+        return map(StoredBatch._make, self.database.execute(f"SELECT {_BATCH} {_WITHIN} ORDER BY key", span))
 
     def batches_of(self, folder: bytes) -> Iterator[StoredBatch]:
         return self.batches(self.span_of(folder))
 
     def lines(self, span: Span) -> bytes:
         """The ready-made lines of these batches."""
-        rows = self._database.execute(f"SELECT entries {_WITHIN} ORDER BY key", span)
+        rows = self.database.execute(f"SELECT entries {_WITHIN} ORDER BY key", span)
         return b"".join([unpack(entries) for (entries,) in rows])
 
     def sample(self, size: int) -> Iterator[StoredBatch]:
         """Batches with pages, from all over the site. Stamps are hashes, so their order is as good as random."""
         chosen = "SELECT rowid FROM batch WHERE size ORDER BY stamp LIMIT ?"
-        rows = self._database.execute(f"SELECT {_BATCH} FROM batch WHERE rowid IN ({chosen})", (size,))
+        rows = self.database.execute(f"SELECT {_BATCH} FROM batch WHERE rowid IN ({chosen})", (size,))
         return map(StoredBatch._make, rows)
 
     def put(self, batches: list[StoredBatch]) -> None:
-        self._database.executemany("INSERT OR REPLACE INTO batch VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", batches)
+        self.database.executemany("INSERT OR REPLACE INTO batch VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", batches)
         if not self.was_empty:
             for batch in batches:
                 self.mark_changed(key_span(batch.key))
 
     def drop(self, span: Span) -> list[bytes]:
         """Delete these batches, and return their keys."""
-        keys = [key for (key,) in self._database.execute(f"SELECT key {_WITHIN}", span)]
+        keys = [key for (key,) in self.database.execute(f"SELECT key {_WITHIN}", span)]
         if keys:
-            self._database.execute(f"DELETE {_WITHIN}", span)
+            self.database.execute(f"DELETE {_WITHIN}", span)
             # A cut may have gone, and then the stretch before it takes over the batches after it.
             self._changed.add(max(bisect_left(self._starts, span.start) - 1, 0))
             self.mark_changed(span)
@@ -161,18 +161,22 @@ class Store:
         self.keep(_OUTLINE, self._outline())
         self.was_empty, self.is_regrouped = False, True
 
+    def reopen(self) -> None:
+        """Get ready for a second scan in this update. Workers cannot join in, since they would not see the first."""
+        self.reader, self.path, self.is_regrouped = StoreReader(self.database), None, False
+
     def keep_published(self, stretch: Stretch, parts: list[PublishedPart]) -> None:
         if parts != stretch.published:
             packed = pack(list(map(tuple, parts)))
-            self._database.execute("UPDATE stretch SET published = ? WHERE start = ?", (packed, stretch.start))
+            self.database.execute("UPDATE stretch SET published = ? WHERE start = ?", (packed, stretch.start))
 
     def kept(self, slot: Slot[_T]) -> _T | None:
-        row = self._database.execute("SELECT value FROM slot WHERE name = ?", (slot.name,)).fetchone()
+        row = self.database.execute("SELECT value FROM slot WHERE name = ?", (slot.name,)).fetchone()
         return unpack(row[0]) if row else None
 
     def keep(self, slot: Slot[_T], value: _T) -> None:
         if value != self.kept(slot):
-            self._database.execute("INSERT OR REPLACE INTO slot VALUES (?, ?)", (slot.name, pack(value)))
+            self.database.execute("INSERT OR REPLACE INTO slot VALUES (?, ?)", (slot.name, pack(value)))
 
     def _outline(self) -> list[tuple[bytes, int]]:
         return [(stretch.start, stretch.size) for stretch in self.stretches]
@@ -182,7 +186,7 @@ class Store:
 
     def _group(self, span: Span) -> list[Stretch]:
         stretches: list[Stretch] = []
-        rows = self._database.execute(f"SELECT key, starts_part, size, tally {_WITHIN} ORDER BY key", span)
+        rows = self.database.execute(f"SELECT key, starts_part, size, tally {_WITHIN} ORDER BY key", span)
         for key, starts_part, size, tally in rows:
             if starts_part:
                 stretches.append(Stretch(key))
@@ -191,8 +195,8 @@ class Store:
             stretches[-1].size += size
             if tally:
                 stretches[-1].tally.add(unpack_tally(tally))
-        self._database.execute("DELETE FROM stretch WHERE start >= ? AND start < ?", span)
-        self._database.executemany(
+        self.database.execute("DELETE FROM stretch WHERE start >= ? AND start < ?", span)
+        self.database.executemany(
             "INSERT INTO stretch VALUES (?, ?, ?, x'')", [(s.start, s.size, pack_tally(s.tally)) for s in stretches]
         )
         return stretches

@@ -88,7 +88,7 @@ class Walker:
         listing = self.lister.list_folder(folder)
         section = section_of(path, self.sections)
         stamps = stored.stamps(folder_span(section, path))
-        shared = (listing.index_name, listing.namesakes, listing.targets, listing.rule_files)
+        shared = (listing.index_name, listing.namesakes, listing.targets, listing.rule_files, bool(folder.linked_from))
         first, *others = cut_into_batches(path, listing.pages, self.urls_per_part)
         for names in others:
             batch = Batch(batch_key(section, path, names[0]), True, path, folder.real, names, *shared)
@@ -124,10 +124,19 @@ class Walker:
         statuses, skips = _stat_pages(batch)
         found.files_seen += len(statuses)
         context = self.processor.stamp + digest_of_files(batch.rule_files)
-        subfolders = counts = None
+        subfolders = None
+        counts: object = None
         if listing:
-            skips, subfolders, counts = listing.skips + skips, _subfolders(listing), listing.tally.counts
-        files = (list(statuses), list(map(signature_of, statuses.values())), batch.index_name, batch.namesakes)
+            skips, subfolders, tally = listing.skips + skips, _subfolders(listing), listing.tally
+            counts = tally.counts and (tally.counts, tally.examples)
+        files = (
+            list(statuses),
+            list(map(signature_of, statuses.values())),
+            batch.index_name,
+            batch.namesakes,
+            batch.targets,
+            batch.is_behind_a_link,
+        )
         outside = self.processor.outside_inputs(batch)
         stamp = stamp_of((files, context, outside, subfolders, counts, list(map(tuple, skips))))
         if stamp == old_stamp and shortcuts.ENABLED:

@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
 from fsmap.dates.sources import UNBELIEVABLE
+from fsmap.rules.rule import Objection
 from fsmap.scan.batches import BatchResult, Columns, StoredBatch
 from fsmap.scan.folders import page_suffixes
 from fsmap.scan.keys import EXTRA_SECTION, EXTRA_URLS, batch_key, cut_into_batches, key_span
@@ -66,6 +67,9 @@ class _ExtraUrls:
             elif len(url) > MAX_URL_LENGTH:
                 tally.warn("Left out an extra URL of 2,048 characters or more (shorten it)", place)
             elif not (self._is_ruled_out(url, place) or self._has_page(url) or self._has_ignored_file(url, place)):
+                if objection := self._maker.server_objections.get(EXTRA_SECTION, {}).get(url):
+                    self._leave_out(url, place, objection)
+                    continue
                 if date and not dater.clock.believes(date):
                     tally.warn(UNBELIEVABLE, place)
                     date = ""
@@ -91,10 +95,13 @@ class _ExtraUrls:
     def _is_ruled_out(self, url: str, place: str) -> bool:
         files = self._probe.rule_files(folder_of(self._path_of(url)))
         if objection := self._maker.judge.objection_to(url, files, self.result.tally):
-            self.result.skips.append(Skip(url.encode(), objection.reason, objection.why, url))
-            topic = f"Left out an extra URL for the reason `{objection.reason}` (remove it, or see `fsmap explain URL`)"
-            self.result.tally.warn(topic, f"{place}, since {objection.why}")
+            self._leave_out(url, place, objection)
         return bool(objection)
+
+    def _leave_out(self, url: str, place: str, objection: Objection) -> None:
+        self.result.skips.append(Skip(url.encode(), objection.reason, objection.why, url))
+        topic = f"Left out an extra URL for the reason `{objection.reason}` (remove it from the list)"
+        self.result.tally.warn(topic, f"{place} ({objection.why})")
 
     def _has_page(self, url: str) -> bool:
         """Whether a page has this URL. Then the page decides: it is listed already, or must not be."""

@@ -38,6 +38,7 @@ def facts_of_batch(batch: Batch, files: BatchFiles, wanted: Wanted, result: Batc
                 facts = Facts(*fields) if fields else NO_FACTS
             else:
                 facts = read_facts(batch.real + name, path, status.st_size, wanted)
+                facts = NO_FACTS if facts == NO_FACTS else facts  # which the rules tell at a glance
         except OSError as error:
             if skip := skip_for(path, error):
                 result.skip(skip)
@@ -45,9 +46,9 @@ def facts_of_batch(batch: Batch, files: BatchFiles, wanted: Wanted, result: Batc
             del pages[name]
             continue
         if status.st_size > INSPECTED_BYTES and wanted.directives and not facts.noindex_line and html_stem(name):
-            result.tally.warn(TOO_BIG, os.fsdecode(path))
+            result.tally.hint(TOO_BIG, os.fsdecode(path))
         pages[name] = facts
         if name not in files.just_changed:
-            new[name] = signature, () if facts == NO_FACTS else tuple(facts)
+            new[name] = signature, () if facts is NO_FACTS else tuple(facts)
     result.facts = pack((label, new))
     return pages

@@ -9,7 +9,7 @@ from fsmap.dates.sources import CONTENT, Dater
 from fsmap.errors import FsmapError
 from fsmap.git import NoRepositoryError
 from fsmap.pages.facts import Selectors, Wanted
-from fsmap.progress import Progress
+from fsmap.progress import Progress, ProgressBar
 from fsmap.rules.judge import Judge
 from fsmap.scan import pool
 from fsmap.scan.folders import Lister, page_suffixes
@@ -21,7 +21,7 @@ from fsmap.scan.walk import EVERYTHING, FolderJob, Scope, Walker
 from fsmap.settings import Settings
 from fsmap.sitemap.extensions import extensions_in_use
 from fsmap.sitemap.extensions.extension import Extension, PageExtension, SiteExtension
-from fsmap.survey.entries import EntryMaker
+from fsmap.survey.entries import EntryMaker, ServerObjections
 from fsmap.survey.extra_urls import refresh_extra_urls
 from fsmap.survey.priorities import Priorities
 from fsmap.survey.site import Site
@@ -45,12 +45,34 @@ def survey(
     dating: Dating,
     scope: Scope,
     store: Store,
-    progress: Progress,
+    progress_bar: ProgressBar,
 ) -> Site:
     """Scan the folders in `scope`, and return the whole site."""
+
+    def scan(scope: Scope, objections: ServerObjections) -> Site:
+        with progress_bar("Scanning") as progress:
+            return _scan(settings, tree, judge, dating, objections, scope, store, progress)
+
+    if not settings.ask_server:
+        return scan(scope, {})
+    from fsmap.survey.server import survey_with_server  # which loads HTTP
+
+    return survey_with_server(scan, scope, store, progress_bar)
+
+
+def _scan(
+    settings: Settings,
+    tree: Tree,
+    judge: Judge,
+    dating: Dating,
+    objections: ServerObjections,
+    scope: Scope,
+    store: Store,
+    progress: Progress,
+) -> Site:
     tally = Tally()
     extensions = extensions_in_use(settings)
-    maker = _entry_maker(settings, tree, judge, dating, extensions, tally)
+    maker = _entry_maker(settings, tree, judge, dating, objections, extensions, tally)
     scope = scope if shortcuts.ENABLED else EVERYTHING
     walker = Walker(Lister(settings, tree, judge), maker, scope, store.sections, settings.urls_per_part)
     _walk(walker, store, settings.jobs, [each for each in extensions if isinstance(each, SiteExtension)], progress)
@@ -83,7 +105,13 @@ def _walk(walker: Walker, store: Store, jobs: int | None, extensions: list[SiteE
 
 
 def _entry_maker(
-    settings: Settings, tree: Tree, judge: Judge, dating: Dating, extensions: list[Extension], tally: Tally
+    settings: Settings,
+    tree: Tree,
+    judge: Judge,
+    dating: Dating,
+    objections: ServerObjections,
+    extensions: list[Extension],
+    tally: Tally,
 ) -> EntryMaker:
     clock, sources = Clock.read(), dating.sources
     by_page = [each for each in extensions if isinstance(each, PageExtension)]
@@ -99,13 +127,16 @@ def _entry_maker(
     places = list(map(settings.place_of_exclude, settings.exclude))
     return EntryMaker(
         stamp=stamp_of((sources, clock.epoch, places, wanted.label, makes_lines)),
+        tree=tree,
         wanted=wanted,
         judge=judge,
         dater=Dater(sources, clock),
         priorities=Priorities(settings.rules) if settings.rules else None,
         extensions=by_page,
+        obeys_canonical=settings.obey_canonical,
         date_only=settings.date_only,
         committed=_git_dates(settings, tree, sources, tally) if "git" in sources else {},
+        server_objections=objections,
         makes_lines=makes_lines,
     )
 

@@ -17,18 +17,24 @@ http {{
     client_body_temp_path temp; fastcgi_temp_path temp; proxy_temp_path temp; scgi_temp_path temp; uwsgi_temp_path temp;
     types {{ text/html html htm; text/xml xml; text/plain txt; application/gzip gz; application/pdf pdf; }}
     sendfile on;
-    server {{ listen 127.0.0.1:{port}; root "{root}"; }}
+    server {{ listen 127.0.0.1:{port}; root "{root}"; {locations} }}
 }}
 """
 
 
 @pytest.fixture
-def nginx(site, tmp_path):
+def locations():
+    """More of nginx's configuration, for a test to override."""
+    return ""
+
+
+@pytest.fixture
+def nginx(site, tmp_path, locations):
     """The address at which a real nginx serves `site`."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     (folder := tmp_path / "nginx").mkdir()
-    (folder / "nginx.conf").write_text(CONFIG.format(port=port, root=site.root))
+    (folder / "nginx.conf").write_text(CONFIG.format(port=port, root=site.root, locations=locations))
     with subprocess.Popen([program("nginx"), "-p", folder, "-c", folder / "nginx.conf"]) as server:
         try:
             wait_until(lambda: server.poll() is not None or (folder / "nginx.pid").exists())  # written once it listens

@@ -4,6 +4,8 @@ import gzip
 import os
 import subprocess
 
+import re
+
 import pytest
 
 from tests.support import BASE, linux_only, page
@@ -45,8 +47,9 @@ def test_a_page_is_inspected_for_two_megabytes(site, build):
     site.write("within.html", " " * (2 * MB - len(NOINDEX)) + NOINDEX)
     site.write("past.html", " " * 2 * MB + NOINDEX)
     sparse(site.root / "huge.html", 4096 * MB)
-    (warning,) = build().stderr.splitlines()
-    assert "first 2 MB" in warning and warning.endswith(": huge.html, past.html")
+    done = build("--strict")
+    assert done.returncode == 0
+    assert re.search(r"^hint: .*first 2 MB.*: huge.html, past.html$", site.run("list").stderr, re.MULTILINE)
     assert site.urls() == ["/huge.html", "/ok.html", "/past.html"]
 
 
@@ -55,7 +58,7 @@ def test_a_page_too_big_to_parse_is_hashed_whole(site, build, filling):
     dates = []
     for end in ("", "<!-- which would not count in a smaller page -->"):
         site.write("big.html", filling * MB + end)
-        assert "first 2 MB" in build("--lastmod", "content").stderr
+        assert build("--lastmod", "content").returncode == 0
         dates.append(site.dates()["/big.html"])
     assert dates[0] < dates[1]
 

@@ -1,0 +1,67 @@
+"""What a page's canonical link comes to: a spelling of its own URL, another page, or a fault of its template."""
+
+import os
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from fsmap.pages.addresses import Addresses
+from fsmap.pages.facts import Facts
+from fsmap.scan.batches import Batch, BatchResult
+from fsmap.tally import CANONICAL, RESPELT
+from fsmap.urls import html_stem, origin_of, without_spelling
+
+_DISAGREEING = "Disregarded canonical links that name different URLs, as Google does (keep one)"
+_MISSPELT = (
+    "Listed a page at its own URL, since its canonical link spells that in a way that a server does not answer, or "
+    "redirects (mend the link)"
+)
+
+
+class CanonicalUrls(NamedTuple):
+    own: str  # at which the page is listed, unless it names another
+    other: str = ""  # the page that it names as the original
+
+
+class CanonicalLinks(NamedTuple):
+    addresses: Addresses
+    has_other_file: Callable[[bytes, bytes], bool]  # whether a file other than the second path has the first address
+
+    def read(self, batch: Batch, name: bytes, url: str, facts: Facts, result: BatchResult) -> CanonicalUrls:
+        """`url` is the page's usual one."""
+        path, tally = batch.folder + name, result.tally
+        target = url if facts.canonical == url else facts.resolve(facts.canonical, url)
+        if facts.other_canonicals:
+            targets = {target, *(facts.resolve(each, url) for each in facts.other_canonicals)} - {None}
+            if len(targets) > 1:
+                tally.warn(_DISAGREEING, _place(path, facts))
+            target = targets.pop() if len(targets) == 1 else None
+        if not target:
+            return CanonicalUrls(url)
+        tally.count(CANONICAL, origin_of(target))
+        if target == url:
+            return CanonicalUrls(url)
+        address = self.addresses.address_in(target)
+        owner = None if address is None else self.addresses.owner(address, path, batch)
+        if address is not None and owner == path and (address == path or not html_stem(address)):
+            if (own := self.addresses.url(address)) != url and name != batch.index_name:
+                tally.mention(RESPELT, _place(path, facts))
+            return CanonicalUrls(own)
+        if owner in (None, path) and _loosely(target) == _loosely(self.addresses.url(path)):
+            if owner is None:  # a page in another letter case could lie in any folder
+                result.is_cacheable = False
+            if owner or address is None or not self.has_other_file(address, path):
+                tally.warn(_MISSPELT, _place(path, facts))
+                return CanonicalUrls(url)
+        return CanonicalUrls(url, target)
+
+
+def _loosely(url: str) -> str:
+    """The URL without its letter case, its doubled slashes, or any `.html` or `index.html` at its end."""
+    origin = origin_of(url)
+    return origin + without_spelling(re.sub("//+", "/", unquote(url.removeprefix(origin)).casefold()))
+
+
+def _place(path: bytes, facts: Facts) -> str:
+    return f"{os.fsdecode(path)}:{facts.canonical_line}"
