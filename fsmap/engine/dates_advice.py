@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 
 from fsmap.dates.content import Likeness
+from fsmap.history.foreign import ForeignSitemap
 from fsmap.history.history import History
 from fsmap.plan.dating import DatingCounts
 from fsmap.plan.snapshot import Snapshot
 from fsmap.settings import Settings, is_in_ci
+from fsmap.sitemap.source import Location
 from fsmap.tally import counted
 
 _FEWEST_MOVED = 5  # for a hint. On a smaller site, most pages may well be edited at once
@@ -30,6 +32,12 @@ def hints_on_dates(snapshot: Snapshot, counts: DatingCounts) -> Iterator[str]:
     if not site.has_fingerprints:
         if snapshot.keeps_dates:
             yield "--keep-dates does nothing, since it is for --lastmod content."
+        if site.maker.dater.sources == ("mtime",) and history.foreign and history.foreign.has_true_dates():
+            copy = history.found.saved.replaced_entry_point if history.replaces_foreign else history.foreign.location
+            yield (
+                f"{history.foreign.location} had dates of its own, which only --lastmod content keeps. "
+                + _how_to_start_from(copy, settings, history)
+            )
         return
     if is_in_ci() and not (history.has_own or settings.previous_location):
         yield (
@@ -38,12 +46,30 @@ def hints_on_dates(snapshot: Snapshot, counts: DatingCounts) -> Iterator[str]:
         )
     if _previous_matches_nothing(history, counts):
         yield f"The sitemap at {settings.previous_location} lists none of these pages. Check that it is this site's."
+    elif history.foreign and not (history.foreign.damage or counts.found_in[0]):
+        yield f"Kept no date from {history.foreign.location}, which lists none of these pages. Check the base URL."
+    if (
+        isinstance(passed_over := history.found.at_previous, ForeignSitemap)
+        and history.has_own
+        and not history.has_fingerprints
+    ):
+        yield (
+            f"Went by fsmap's own earlier sitemap, and not by the dates in {passed_over.location}. "
+            + _how_to_start_from(passed_over.location, settings, history)
+        )
     if counts.moved >= _FEWEST_MOVED and 2 * counts.moved > site.urls - counts.likenesses[Likeness.NEW]:
         yield (
             f"The dates of most pages move ({counts.moved:,}). For a deploy that changes only the look, use "
             "--keep-dates. If every build does this, name what keeps changing in --content-ignore; "
             "`fsmap explain PAGE --show-content` shows what counts."
         )
+
+
+def _how_to_start_from(foreign: Location, settings: Settings, history: History) -> str:
+    return (
+        f"To start from those, delete fsmap's sitemap in {settings.out_folder} and its copy in "
+        f"{history.found.saved.folder}, and build once with --lastmod content --previous {foreign}"
+    )
 
 
 def _places_searched(settings: Settings, history: History) -> str:

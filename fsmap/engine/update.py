@@ -125,9 +125,8 @@ class Engine:
             history = History(settings, out, found)
             site = survey(settings, tree, self._judge, _dating(settings, history), scope, store, self._progress_bar)
             scratch = stack.enter_context(temporary_scratch())
-            yield Snapshot(
-                site, history, out, self._old_entries, scratch, settings.keep_dates and self._is_first_update
-            )
+            keeps_dates = settings.keep_dates and self._is_first_update
+            yield Snapshot(site, history, out, self._old_entries, scratch, keeps_dates)
 
     def _update(self, snapshot: Snapshot, guarded_from: int | None, restyled_when_quiet: int | None) -> Summary:
         settings, site, history, out = self._settings, snapshot.site, snapshot.history, snapshot.out
@@ -158,12 +157,12 @@ class Engine:
             files=files,
             changes=plan.change_counts.counts,
             changed_urls=plan.change_counts.examples,
-            notes=[*notes_on_dates(snapshot, plan.dating), *said.notes],
+            notes=[*notes_on_dates(snapshot, plan.dating_counts), *said.notes],
         )
 
     def _hints(self, snapshot: Snapshot, plan: Plan, has_written: bool) -> list[str]:
         """Those about the history and dates of this update, and any about the site that have not been given before."""
-        hints = [*snapshot.history.hints, *hints_on_dates(snapshot, plan.dating)]
+        hints = [*snapshot.history.hints, *hints_on_dates(snapshot, plan.dating_counts)]
         site, store = snapshot.site, snapshot.site.store
         # Without a cache to remember them, they come only with a write. So they do in a watch, which is else silent.
         if (

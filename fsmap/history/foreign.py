@@ -1,6 +1,7 @@
 """A sitemap that another tool wrote. Its dates are where the pages' `content` dates start."""
 
 import os
+import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ _USUAL_NAMES = [
     for stem in ("sitemap", "sitemap-index", "sitemap_index", "sitemapindex", "wp-sitemap", "sitemap/sitemap-index")
     for suffix in ("", ".gz")
 ]
+_BARE_AMPERSAND = re.compile(rb"&(?!#?\w{1,10};)")
 _BUILD_TIME = timedelta(hours=1)  # between reading the clock and writing the file, which may span midnight
 
 
@@ -50,6 +52,10 @@ class ForeignSitemap:
     def latest(self) -> str:
         """The latest date in it, if it is an index."""
         return max((entry.lastmod for entry in self._contents.entries if self._contents.is_index), default="")
+
+    def has_true_dates(self) -> bool:
+        dated = ((entry.lastmod, file.written) for file in self.files(lambda fault: None) for entry in file.entries)
+        return any(date and written and not is_build_time(date, written) for date, written in dated)
 
     def files(self, on_fault: Callable[[FsmapError], None]) -> Iterator[OldFile]:
         """Its lists of URLs, each as far as it can be read."""
@@ -103,15 +109,21 @@ def is_build_time(date: str, written: datetime) -> bool:
 def _contents(data: bytes, location: Location, base: str) -> _Contents:
     is_index, entries = False, []
     try:
-        sitemap = open_sitemap([data.removeprefix(BOM_UTF8).lstrip()])  # Hugo may start with a blank line
+        # Hugo may start with a blank line, and a template may leave an & unescaped.
+        sitemap = open_sitemap([_BARE_AMPERSAND.sub(b"&amp;", data.removeprefix(BOM_UTF8).lstrip())])
         is_index = sitemap.is_index
         for element in sitemap.content:
             loc = element.value("loc") if element.name == ENTRY_NAMES[sitemap.root.name] else ""
             if url := loc and resolve(loc, base if loc.startswith("/") else None):
-                entries.append(Entry(_in_our_encoding(url), date_in(element.value("lastmod"))))
+                entries.append(Entry(_in_our_encoding(url), _date(element.value("lastmod"))))
     except DamagedError as error:
         return _Contents(is_index, entries, FsmapError(f"{location} is not a whole sitemap: {str(error).rstrip('.')}."))
     return _Contents(is_index, entries, None)
+
+
+def _date(text: str) -> str:
+    """The W3C allows a month alone."""
+    return date_in(f"{text}-01" if re.fullmatch(r"\d{4}-\d\d", text) else text)
 
 
 def _in_our_encoding(url: str) -> str:

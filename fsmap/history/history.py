@@ -189,11 +189,13 @@ class History:
         # With --lastmod unset, only the sitemap that cannot be read could tell whether they do.
         is_unknown = bool(settings.previous_location) and not (self.sitemap or self.found.at_previous)
         if "content" in settings.lastmod if settings.lastmod else (self.has_fingerprints or is_unknown):
-            fix = "Restore it, or name a good copy with --previous. To date the pages afresh, run `fsmap build` once "
-            fix += "with --lastmod mtime."
+            fix = "Restore it, or name a good copy with --previous. To give up the dates, run `fsmap build` once with "
+            fix += "--lastmod mtime."
             if is_unknown:
                 way = "leave out --previous" if settings.previous else "add --no-previous-in-ci"
-                fix += f" If no sitemap is published yet, {way} this once."
+                fix = (
+                    f"Try again, or name a good copy with --previous. If no sitemap is published yet, {way} this once."
+                )
             raise FsmapError(f"{fault}. Going on without it would re-date the site. {fix}")
         warning = f"Disregarded a part of the previous sitemap: {fault}."
         if (self.sitemap or self.found.at_previous) and warning not in self.warnings:

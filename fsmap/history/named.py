@@ -1,13 +1,14 @@
 """A sitemap that the user names by its folder, file or URL, as with `--previous`."""
 
 import os
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
+from fsmap.errors import FsmapError
 from fsmap.history.foreign import ForeignSitemap, foreign_sitemaps_in
 from fsmap.history.own import OwnSitemap, beside
 from fsmap.settings import Settings
@@ -15,6 +16,7 @@ from fsmap.sitemap.format import marker_in
 from fsmap.sitemap.source import Fetched, Location, MissingError, fetch
 
 _SITEMAP_SUFFIXES = (".xml", ".gz", ".txt")
+_OTHER_INDEXES = ("sitemap-index.xml", "sitemap_index.xml")
 
 
 class _Download(NamedTuple):
@@ -53,13 +55,24 @@ class NamedSitemap:
         try:
             fetched = fetch(location)
         except MissingError:
-            return None
+            return self._index_under_another_name()
         if marker_in(fetched.data):
             return OwnSitemap.of(location, fetched.data, lambda part: self._fetch(beside(location, part.name)).data)
         foreign = ForeignSitemap(location, fetched, self._settings.base_url, self._fetch)
         if foreign.damage:
             raise foreign.damage
         return foreign
+
+    def _index_under_another_name(self) -> ForeignSitemap | None:
+        """For a site's address, where Astro and others have no `sitemap.xml`."""
+        is_site = isinstance(self.location, str) and self.location != self.given
+        for location in [beside(self.location, name) for name in _OTHER_INDEXES if is_site]:
+            with suppress(FsmapError):
+                fetched = fetch(location)
+                foreign = ForeignSitemap(location, fetched, self._settings.base_url, self._fetch)
+                if not (marker_in(fetched.data) or foreign.damage):
+                    return foreign
+        return None
 
     def _fetch(self, location: Location) -> Fetched:
         if isinstance(location, Path):

@@ -16,6 +16,7 @@ _SCHEMA = """
     CREATE TABLE listed (path PRIMARY KEY) WITHOUT ROWID;
     CREATE TABLE departed (path, lastmod, fingerprint, PRIMARY KEY (path, lastmod, fingerprint)) WITHOUT ROWID;
 """
+LAST_RESORT = -1  # as the number of a sitemap: it serves only the pages that no other lists
 _DEPARTED = 100  # from here on, numbers that no old sitemap has
 
 
@@ -67,6 +68,7 @@ class OldEntries:
         path = url.removeprefix(self._base)
         query = f"SELECT {', '.join(_OldRow._fields)} FROM old WHERE stem = ? AND (path = ? OR path NOT IN listed)"
         rows = list(map(_OldRow._make, self._database.execute(query, (without_spelling(path), path))))
+        rows = [row for row in rows if row.sitemap != LAST_RESORT] or rows
         exact = {row.sitemap for row in rows if row.path == path}
         if not (rows := [row for row in rows if row.path == path or row.sitemap not in exact]):
             departed = self._database.execute("SELECT lastmod, fingerprint FROM departed WHERE path = ?", (path,))

@@ -36,6 +36,7 @@ class Search:
         self.at_previous: OwnSitemap | ForeignSitemap | None = None
         self.own: list[OwnSitemap] = []  # in the order found
         self.foreign: ForeignSitemap | None = None  # only where there is none of ours
+        self.second_foreign: ForeignSitemap | None = None  # the generator's, for pages that `--previous` lacks
         self.faults: list[str] = []  # of what could have been the first sitemap of ours
         self.hints: list[str] = []
         self._search(previous, previous_is_spent)
@@ -59,7 +60,9 @@ class Search:
         if previous and not (previous_first or self.own):
             self._read_previous(previous)
         if not (self.own or self._out.own_parts):
-            self.foreign = self.at_previous if isinstance(self.at_previous, ForeignSitemap) else self._find_foreign()
+            local = self._find_foreign()
+            self.foreign = self.at_previous if isinstance(self.at_previous, ForeignSitemap) else local
+            self.second_foreign = None if self.foreign is local else local
 
     def _read_folder(self) -> None:
         try:

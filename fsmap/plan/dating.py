@@ -12,6 +12,7 @@ from fsmap.dates.git import BEYOND_THE_CLONE, commit_dates_in
 from fsmap.dates.sources import CONTENT
 from fsmap.errors import FsmapError
 from fsmap.history.foreign import is_build_time
+from fsmap.history.old_entries import LAST_RESORT
 from fsmap.history.old_file import OldFile
 from fsmap.history.refused import RefusedEntries
 from fsmap.plan.pairing import Pairing
@@ -110,6 +111,8 @@ class DatedPages:
                 old_entries.add(self._believed(file), number)
         for file in history.files_of(history.foreign) if history.foreign else ():
             old_entries.add(self._believed(file), 0)
+        for file in history.files_of(second) if (second := history.found.second_foreign) else ():
+            old_entries.add(self._believed(file), LAST_RESORT)
         return matched
 
     def _believed(self, file: OldFile) -> OldFile:

@@ -21,7 +21,7 @@ from fsmap.sitemap.publish import Staging
 
 @dataclass
 class Plan:
-    dating: DatingCounts
+    dating_counts: DatingCounts
     change_counts: ChangeCounts
     changes_to_log: Changes | None
     entry_point: bytes = b""  # the index, or the plain list

@@ -15,7 +15,9 @@ _DATE = re.compile(rf"(?:{_DAY})(?:[T\s].*)?", re.IGNORECASE)
 _BEFORE_A_DATE = re.compile(rf'(\S+?)\s*([,;])\s*("?(?:{_DAY})(?:[T\s",;].*)?)', re.IGNORECASE)
 _OTHER_COLUMN = re.compile(r"[,;](?:[,;]|[01][.,]\d+|always|hourly|daily|weekly|monthly|yearly|never)(?:$|[,;])")
 _URL_HEADING = re.compile(r"(?:(?:page|full|web) ?)?(?:urls?|loc|location|address|links?|path)|pages?", re.IGNORECASE)
-_DATE_HEADINGS = (re.compile("mod|updated|changed|edited", re.IGNORECASE), re.compile("date", re.IGNORECASE))
+_DATE_HEADINGS = (re.compile(".*(?:mod|updated|changed|edited).*", re.IGNORECASE), re.compile("date", re.IGNORECASE))
+_OTHER_DATE = re.compile("crawl|index|visit|expir", re.IGNORECASE)
+_URL_START = re.compile("(?:/|https?:).*")
 _SEPARATORS = "\t;,"
 _ROWS_ABOVE_THE_HEADER = 10
 _ADD_A_HEADER = "Add a header line like `url,lastmod,notes`, and put any URL that holds a comma in quotes."
@@ -33,6 +35,7 @@ class _Header(NamedTuple):
     width: int
     url: int  # columns
     date: int | None
+    possible_dates: list[int]
 
 
 def url_lines(text: str, file: str) -> Iterator[UrlLine]:
@@ -50,16 +53,34 @@ def url_lines(text: str, file: str) -> Iterator[UrlLine]:
 
 
 def _find_header(lines: list[str]) -> _Header | None:
-    """A row that names a column of URLs, with no URL above it."""
+    """A row that names a column of URLs, or else one with as many cells as the first URL's below it."""
     for number, line in enumerate(lines[:_ROWS_ABOVE_THE_HEADER], 1):
-        if len(line) > MAX_URL_LENGTH or re.search(r'(?:^|[\t;,])[ "]*(?:/|https?:)', line):
+        if len(line) > MAX_URL_LENGTH:
             return None
         separator = max(_SEPARATORS, key=line.count)
-        names = _cells(line, separator) if separator in line else line.strip('" ').split()[:1]
-        if (url := next((at for at, name in enumerate(names) if _URL_HEADING.fullmatch(name)), None)) is not None:
-            dates = (at for heading in _DATE_HEADINGS for at, name in enumerate(names) if heading.search(name))
-            return _Header(number, separator, len(names), url, next(dates, None))
+        cells = _cells(line, separator) if separator in line else line.strip('" ').split()[:1]
+        if (url := _position(_URL_START, cells)) is not None:
+            names = _cells(lines[number - 2], separator) if number > 1 else []
+            is_header = len(names) == len(cells) > 1 and not names[0].startswith("#") and not _has_date(names)
+            return _header(number - 1, separator, names, url) if is_header else None
+        if (url := _position(_URL_HEADING, cells)) is not None:
+            return _header(number, separator, cells, url)
     return None
+
+
+def _header(line: int, separator: str, names: list[str], url: int) -> _Header:
+    """Where no heading names the date, it may be in any column whose heading does not name another."""
+    named = next((at for heading in _DATE_HEADINGS if (at := _position(heading, names)) is not None), None)
+    unnamed = [at for at, name in enumerate(names) if not _OTHER_DATE.search(name)]
+    return _Header(line, separator, len(names), url, named, unnamed)
+
+
+def _position(pattern: re.Pattern[str], cells: list[str]) -> int | None:
+    return next((at for at, cell in enumerate(cells) if pattern.fullmatch(cell)), None)
+
+
+def _has_date(cells: list[str]) -> bool:
+    return _position(_DATE, cells) is not None
 
 
 def _table_rows(lines: list[str], header: _Header, file: str) -> Iterator[tuple[int, str, str]]:
@@ -74,8 +95,8 @@ def _table_rows(lines: list[str], header: _Header, file: str) -> Iterator[tuple[
                     f"{file}:{number}: it has more columns than the header. "
                     f"Put a URL that holds `{header.separator}` in quotes."
                 )
-            dates = filter(_DATE.fullmatch, cells) if header.date is None else [cells[header.date]]
-            yield number, url, next(iter(dates), "")
+            dates = filter(_DATE.fullmatch, [cells[at] for at in header.possible_dates])
+            yield number, url, next(dates, "") if header.date is None else cells[header.date]
     except csv.Error as error:
         raise UsageError(f"{file}:{header.line + rows.line_num}: {error}. Check the line's quotes.") from None
 
@@ -89,7 +110,9 @@ def _plain_rows(lines: list[str], header: _Header | None, file: str) -> Iterator
             yield number, line.split()[0], ""
             continue
         reference, *others = _split(line)
-        if not line.startswith('"') and _OTHER_COLUMN.search(reference.partition("?")[0]):
+        path = "" if line.startswith('"') else reference.partition("?")[0]
+        after = line[len(reference) :][:1]
+        if _OTHER_COLUMN.search(path) or (after in (",", ";") and after in path):
             raise UsageError(f"{file}:{number}: cannot tell where the URL ends in {reference!r}. {_ADD_A_HEADER}")
         # With several columns the date may be in any, but a lone one must be a date, or the URL has a space in it.
         yield number, reference, others[0] if len(others) == 1 else next(filter(_DATE.fullmatch, others), "")

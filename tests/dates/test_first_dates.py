@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -33,6 +34,7 @@ LAYOUTS = {
     "other-origin": {"sitemap.xml": urlset(TRUE, "http://localhost:4000")},
     "relative": {"sitemap.xml": urlset(TRUE, "")},
     "other-spellings": {"sitemap.xml": urlset({"/a/index.html": "2019-03-04", "/b c": "2019-05-06T08:08:09+01:00"})},
+    "a-bare-ampersand": {"sitemap.xml": urlset({"/x?a&b": "", **TRUE})},
     "cut-short": {"sitemap.xml": urlset(TRUE)[:-5]},
     "a-missing-part": {"sitemap.xml": index(f"{BASE}/gone.xml", f"{BASE}/1.xml"), "1.xml": urlset(TRUE)},
 }
@@ -56,13 +58,14 @@ def test_another_tools_dates_are_kept_and_that_is_said_once(generated, files, ou
     assert site.build().notes == []
 
 
-def test_a_live_sites_index_leads_to_parts_in_subfolders(generated, tmp_path, serve):
+@pytest.mark.parametrize("layout", ["languages", "astro"])
+def test_a_live_sites_index_leads_to_its_parts(generated, tmp_path, serve, layout):
     live = Site(tmp_path / "live")
-    for name, text in LAYOUTS["languages"].items():
+    for name, text in LAYOUTS[layout].items():
         live.write(name, text)
-    generated.write("sitemap.xml", urlset(dict.fromkeys(TRUE, "2001-01-01")))
-    generated.build(lastmod="content", previous=serve(files_in(live.root)))
-    assert generated.dates() == TRUE
+    generated.write("sitemap.xml", urlset(dict.fromkeys([*TRUE, "/new.html"], "2020-01")))
+    generated.add("new.html").build(lastmod="content", previous=serve(files_in(live.root)))
+    assert generated.dates() == TRUE | {"/new.html": "2020-01-01"}
 
 
 @pytest.mark.parametrize("is_live", [False, True])
@@ -134,3 +137,22 @@ def test_microdata_counts_where_it_is_the_pages_own(site, body, expected):
     site.write("a.html", page(body))
     site.build(lastmod="meta")
     assert site.dates() == {"/a.html": expected}
+
+
+def test_a_sitemap_that_lists_none_of_the_pages_is_named(generated):
+    generated.write("sitemap.xml", urlset(TRUE, f"{BASE}/repository"))
+    assert "lists none of these pages" in generated.build(lastmod="content").hints[0]
+
+
+def test_a_first_build_by_mtime_says_how_to_get_the_dates_back(generated):
+    generated.write("sitemap.xml", urlset(TRUE))
+    advice = r"delete fsmap's sitemap in .* and its copy in (.*), and build once with --lastmod content --previous (.*)"
+    saved, replaced = re.search(advice, generated.build().hints[0]).groups()
+    assert re.search(advice, generated.build(lastmod="content", previous=replaced).hints[0]).groups() == (
+        saved,
+        replaced,
+    )
+    (generated.root / "sitemap.xml").unlink()
+    shutil.rmtree(saved)
+    generated.build(lastmod="content", previous=replaced)
+    assert generated.dates() == TRUE

@@ -2,9 +2,8 @@
 
 import gzip
 import os
-import subprocess
-
 import re
+import subprocess
 
 import pytest
 
@@ -155,7 +154,7 @@ def test_folders_deeper_than_any_url_or_path(site, build):
             os.mkdir("d", dir_fd=folder)
             parent, folder = folder, os.open("d", os.O_RDONLY, dir_fd=folder)
             os.close(parent)
-            os.close(os.open("index.html", os.O_CREAT | os.O_WRONLY, dir_fd=folder))
+            os.link(site.root / "ok.html", "index.html", dst_dir_fd=folder)
         done = build()
     finally:
         os.close(folder)

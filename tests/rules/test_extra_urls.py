@@ -60,6 +60,8 @@ def test_explain_says_where_an_exclude_was_given(site):
         "/a?x=1\tShop\t2024-01-08\t0.5\n/b,c\t\t\t",
         '/a?x=1,2024-01-08,0.5,daily\n"/b,c",,0.5,daily',
         '"/a?x=1";"Jan 8, 2024";"x"\n"/b,c"',
+        "Titel;Seite;Datum\nA;/a?x=1;2024-01-08\nB;/b,c;",
+        'Top pages,Last crawled,When\n/a?x=1,2025-01-01,2024-01-08\n"/b,c",2025-01-01,',
         "URL\n/a?x=1 2024-01-08\n/b,c",
     ],
 )
@@ -74,6 +76,7 @@ def test_a_list_saved_from_a_spreadsheet(site, text):
     [
         ("/a\n/b,0.5", "2: cannot tell where the URL ends"),
         ("/a,2024-01-08,0.5\n/b,,0.5", "2: cannot tell where the URL ends"),
+        ("/shop,Peas,2024-01-08", "1: cannot tell where the URL ends"),
         ("url,lastmod\n/b,c,2024-01-08", "2: it has more columns than the header"),
         ("url,lastmod\n/b,45335", "2: '45335' is not a date"),
         ('url,lastmod\n"/b"c,', "2: .* Check the line's quotes"),

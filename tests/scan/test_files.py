@@ -58,7 +58,7 @@ def test_odd_files_neither_stop_nor_hang_a_build(site, lastmod):
     os.mkfifo(site.root / "robots.txt")
     summary = site.build(lastmod=lastmod)
     assert site.urls() == ["/folder.html/a.html", "/noise.html"]
-    assert summary.skipped == {"unreadable": 1}
+    assert summary.skipped == {"empty": 1, "unreadable": 1}
     assert "x.html" in summary.warnings[0]
 
 
