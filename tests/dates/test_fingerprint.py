@@ -401,11 +401,96 @@ def test_writing_around_the_longest_paragraphs_is_prose_too(counts, page):
 
 @pytest.mark.parametrize(
     "page",
-    ["", SHELL, '<ul><li><a href="a">Kale</a></ul>', f"<div>{LONG}</div><div>{'Price: 3 ' * 20}</div>"],
+    ["", SHELL, '<div><a href="a">Kale</a></div>', f"<div>{LONG}</div><div>{'Price: 3 ' * 20}</div>"],
     ids=["empty", "scripts", "links", "mostly-other-text"],
 )
 def test_a_page_with_little_writing_has_no_prose(fingerprint, page):
     assert fingerprint(page).prose == ""
+
+
+@pytest.mark.parametrize(
+    "beside",
+    [
+        '<div class="notice">Sold in <b>May</b> only.</div>',
+        "<div>May\u306b\u307e\u304f\u3002</div>",
+        '<a class="card" href="/a/">Sold in May only.</a>',
+        '<a class="card" href="/a/">Curly kale</a>' * 9,
+        '<div><h2>More</h2><ul><li><a href="/a/">May</a></ul></div>',
+    ],
+)
+def test_a_page_with_writing_that_may_be_the_themes_has_no_prose(fingerprint, beside):
+    assert fingerprint(f"<main><div>{LONG}</div>{beside}</main>").prose == ""
+
+
+def test_a_themes_licence_line_is_not_writing(fingerprint):
+    licence = '<div>All posts are under <a rel="license" href="/by/">CC BY</a> unless they say otherwise.</div>'
+    assert fingerprint(f"<main><div>{LONG}</div>{licence}</main>").prose == fingerprint(LONG).prose != ""
+
+
+def test_a_list_of_links_is_writing(counts):
+    page = '<main><h1>Seeds</h1><div><ul><li><a href="/kale/">Kale seeds</a></ul></div><b>Share</b></main>'
+    assert all(counts(page, old, hash="prose") for old in ("Seeds", "Kale", "kale"))
+    assert not counts(page, "Share", hash="prose")
+
+
+@pytest.mark.parametrize(
+    "heading", ["<h1>On beans</h1>", '<div class="title">On beans</div>', "<h1>On beans</h1><h1>On beans</h1>"]
+)
+def test_an_h1_in_the_text_does_not_take_the_place_of_the_pages_name(fingerprint, counts, heading):
+    page = f"<title>On beans | Seeds</title><main>{{}}<div><h1>Sowing</h1>{LONG}</div></main>"
+    assert fingerprint(page.format(heading)).prose == fingerprint(page.format("")).prose
+    assert all(counts(page.format(heading), old, hash="prose") for old in ("On beans", "Sowing"))
+
+
+def test_a_title_that_only_names_the_site_is_not_writing(fingerprint):
+    body = f"<main><h1>Welcome</h1>{LONG}</main>"
+    assert (
+        fingerprint(f"<title>Seeds</title>{body}").prose == fingerprint(f"<title>Welcome | Seeds</title>{body}").prose
+    )
+
+
+def archive(entry, around=""):
+    posts = [("Curly kale", "kale", 8), ("Sweet corn", "corn", 17), ("Early peas", "peas", 23)]
+    return f'<main>{around}<div class="list">{"".join(entry.format(*post) for post in posts)}</div></main>'
+
+
+ENTRY = '<article><time>2024-05-{2:02}</time><a href="/{1}/">{0}</a></article>'
+ARCHIVE = archive(ENTRY)
+
+
+@pytest.mark.parametrize(
+    ("entry", "around"),
+    [
+        ('<a href="/{1}/"><span>05-{2:02}</span><b>{0}</b></a>', "<h1>Archive</h1><b>3 posts in total.</b>"),
+        ('<div><p class="on"><a href="/{1}/">May {2}</a></p><h1><a href="/{1}/">{0}</a></h1></div>', "<h2>2024</h2>"),
+        ('<dl><dt>Wed {2} May 2024<dd><a href="/{1}/">{0}</a></dl>', '<aside>05-01 <a href="/new/">New</a></aside>'),
+    ],
+)
+def test_an_archives_prose_is_what_it_lists(fingerprint, entry, around):
+    assert fingerprint(archive(entry, around)).prose == fingerprint(ARCHIVE).prose != ""
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("Curly", "Red"), ("/kale/", "/leek/"), ("05-08", "05-09"), ("corn</a>", "corn</a> 2.50")]
+)
+def test_an_edit_to_an_entry_changes_an_archives_prose(counts, old, new):
+    assert counts(ARCHIVE, old, new, hash="prose")
+
+
+@pytest.mark.parametrize(
+    "around",
+    [
+        "<p>WORD</p>",
+        '<p class="intro">WORD now.</p>',
+        "<div>We sow all WORD by hand.</div>",
+        '<ul><li><a href="/a/">WORD</a></ul>',
+        '<img src="WORD.jpg">',
+        "<pre>WORD</pre>",
+    ],
+)
+def test_a_page_with_writing_of_its_own_is_no_archive(fingerprint, counts, around):
+    page = archive(ENTRY, around)
+    assert not fingerprint(page).prose or counts(page, "WORD", hash="prose")
 
 
 @pytest.mark.parametrize(
@@ -472,6 +557,8 @@ HARD_PAGES = {
     "mains": lambda: "<main><p>x</p></main>" * 30_000,
     "asides": lambda: "<article></article><aside><a href=x>y</a></aside>" * 30_000,
     "deep-articles": lambda: "<div>" * 500 + "<article></article><aside></aside>" * 10_000,
+    "dates": lambda: "<div>" * 500 + numbered("<li>05-08 <a href={0}.html>y</a>", 20_000),
+    "dates-and-sidebars": lambda: ARCHIVE.removesuffix("</main>") + "<aside><ul>" * 250 + "05-08<br>" * 20_000,
     "margins": lambda: LONG + "<header></header><h1>x</h1>" * 50_000,
     "links": lambda: numbered("<a href={0}.html class=c{0}>y</a>", 100_000),
     "streamed": lambda: (
@@ -505,13 +592,14 @@ def test_other_files_count_whole_but_for_line_ends(site):
 @pytest.mark.parametrize(
     ("page", "hashes"),
     [
-        (PAGE, ("f96e323bcda5a1cc", "c1b468363d64", "33fe59")),
-        (PLAIN, ("c383919dfc411367", "ecc1c5dfd0bf", "9623a2")),
-        (SHELL, ("e6225741d7ca30d1", "", "cbe6ee")),
-        (STREAMED, ("650377c89cd849ba", "9ba6b07aa3f6", "713cb2")),
-        (NEW_LOOK, ("127a49060774c50e", "e084b5424e8a", "3d95a2")),
+        (PAGE, ("f96e323bcda5a1cc", "c1b468363d64", "47e409")),
+        (PLAIN, ("c383919dfc411367", "ecc1c5dfd0bf", "2e8ff6")),
+        (SHELL, ("e6225741d7ca30d1", "", "2e8ff6")),
+        (STREAMED, ("650377c89cd849ba", "9ba6b07aa3f6", "4a5d78")),
+        (NEW_LOOK, ("127a49060774c50e", "e084b5424e8a", "1f89a0")),
+        (ARCHIVE, ("cab3f2c2e6d53e2b", "71c5e8a39e84", "3aa96c")),
     ],
-    ids=["page", "plain", "shell", "streamed", "new-look"],
+    ids=["page", "plain", "shell", "streamed", "new-look", "archive"],
 )
 def test_stored_fingerprints_keep_their_meaning(fingerprint, page, hashes):
     """Users' sitemaps hold these. If one must change, raise the rule's number."""

@@ -15,12 +15,17 @@ _MAIN = "main, [role=main]"
 _MAIN_BY_ID = f":is(#content, #main):is(div, section, article, td):has(*):not(.section){_OUTSIDE_ARTICLES}"
 _HEADERS = f":is(header, [role=banner], #header{_NOT_A_CHAPTER}){_OUTSIDE_ARTICLES}"
 _FOOTERS = f":is(footer, [role=contentinfo], .footer, .site-footer, #footer{_NOT_A_CHAPTER}){_OUTSIDE_ARTICLES}"
-NEVER_CONTENT = (
+_CODE_AND_MENUS = (
     f"script, style, noscript, nav, [role=navigation], .navbar, :is(#nav, #navigation){_NOT_A_CHAPTER}, "
-    "a.headerlink, a[rel~=prev], a[rel~=next], a.prev, a.previous, a.next, "
     ".prev-next, .prev-next-area, .pager, .pagination, .pagination-links"
 )
-_STREAMED = 'div[hidden][id*="S:"], table[hidden] [id*="S:"]'
+_THEME_LINKS = "a:is(.headerlink, [rel~=prev], [rel~=next], .prev, .previous, .next)"
+_NOT_INLINE = ":not(span, a, code)"  # rules out most of a page's elements at once, which halves the work
+NEVER_CONTENT = f"{_THEME_LINKS}, {_NOT_INLINE}:is({_CODE_AND_MENUS})"
+_NOT_IN_MAIN = f"{_THEME_LINKS}, {_NOT_INLINE}:is({_CODE_AND_MENUS}, {_FOOTERS})"
+_NOT_IN_BODY = f"{_THEME_LINKS}, {_NOT_INLINE}:is({_CODE_AND_MENUS}, {_FOOTERS}, {_HEADERS})"
+_STREAMED = '[id*="S:"]:is(div[hidden], table[hidden] *)'
+_STREAMED_HOLDERS = ('div[hidden][id*="S:"]', "table[hidden]")  # a search for one tag is far quicker
 _STREAMED_ID = re.compile(r"(.*)S:([\da-f]+)")
 _MOST_PLACED = 1000  # with the next, bounds the work and the depth of the tree
 _DEEPEST_PLACE = 200
@@ -42,8 +47,8 @@ def settle(document: Document, ignored: str | None) -> list[Element]:
 
     Returns the streamed parts that had no place to go.
     """
-    templates = list(document.iter_elements("template"))
-    unplaced = _place_streamed(document, templates)
+    templates = document.select("template")
+    unplaced = _place_streamed(document, templates) if any(map(document.select_one, _STREAMED_HOLDERS)) else []
     if ignored:
         document.remove(ignored)
     if templates:
@@ -62,8 +67,8 @@ def usual_content(document: Document, unplaced: list[Element]) -> list[Element]:
     Streamed parts with no known place count too, since they may be all that the page says.
     """
     if main := _main_of(document):
-        return _stripped(main + unplaced, f"{_FOOTERS}, {NEVER_CONTENT}")
-    return _stripped(document.select("html > :is(body, frameset)"), f"{_HEADERS}, {_FOOTERS}, {NEVER_CONTENT}")
+        return _stripped(main + unplaced, _NOT_IN_MAIN)
+    return _stripped(document.select("html > :is(body, frameset)"), _NOT_IN_BODY)
 
 
 def _main_of(document: Document) -> list[Element]:

@@ -1,23 +1,25 @@
 """Version 2 of the fingerprint rule: hashes of a page's content, of its writing alone, and of its design."""
 
 import re
-from itertools import chain, islice
+from itertools import chain, pairwise
 from typing import NamedTuple, cast
 
 from turbohtml import Document, Element
 from xxhash import xxh3_64_hexdigest
 
+from fsmap.pages.fingerprint.archives import entries_in
 from fsmap.pages.fingerprint.content import NEVER_CONTENT, chosen_content, settle, source_of, usual_content
-from fsmap.pages.fingerprint.design import markup_of, writing_in
+from fsmap.pages.fingerprint.markup import markup_of
 from fsmap.pages.fingerprint.targets import Targets, targets_for
+from fsmap.pages.fingerprint.writing import writing_in
 from fsmap.urls import encode_path
 
 _PROSE_DIGITS, _MARKUP_DIGITS = 12, 6
 _TITLE_SEPARATOR = re.compile(r"\s(?:[-|/\u2013\u2014\u00b7\u2022\u00bb]|::)\s|[|\uff5c]")
-_NOT_A_LETTER = re.compile(r"[\W_]+")
 _SENTENCE_END = re.compile(r"(?<=[.!?]) |(?<=\u3002)")
 _HOME = re.compile(r"https?://[^/]+/|/[^/]+/")  # a site may be served from a folder
 _PROMINENT = "html :not(nav *, aside *, footer *)"
+_EXACT = ("code", "link", "source")
 _MOST_HEADINGS = 3  # of each rank; the page's own is among the first
 
 _Parts = dict[str, list[str]]
@@ -32,9 +34,9 @@ class Hashes(NamedTuple):
 class _Gathered(NamedTuple):
     parts: _Parts  # all that the content hash covers, by kind
     content: Element
-    name: str  # the page's part of the title; "" where its own `h1` says something else
+    name: str  # the page's part of the title, if it has one
     targets: Targets
-    markup: list[str]
+    markup: str
 
 
 def fingerprint_of(
@@ -46,7 +48,7 @@ def fingerprint_of(
     return Hashes(
         _digest(page.parts),
         _digest(prose)[:_PROSE_DIGITS] if prose else "",
-        _digest({"markup": page.markup})[:_MARKUP_DIGITS],
+        xxh3_64_hexdigest(page.markup.encode(errors="replace"))[:_MARKUP_DIGITS],
     )
 
 
@@ -68,16 +70,15 @@ def _lines_of(kind: str, text: str) -> list[str]:
 
 
 def _digest(parts: _Parts) -> str:
-    """A hash of `parts`, in which white space counts only in code."""
+    """A hash of `parts`, in which white space counts only in code and addresses."""
     pieces = []
     for kind, texts in parts.items():
         text = "\0".join(filter(None, texts))
-        pieces.append(text.encode(errors="replace") if kind == "code" else _squeezed(text))
+        if kind in _EXACT or not text:
+            pieces.append(text.encode(errors="replace"))
+        else:
+            pieces.append(text.replace("\xa0", "").encode(errors="replace").translate(None, b" \t\n\r\f"))
     return xxh3_64_hexdigest(b"\1".join(pieces))
-
-
-def _squeezed(text: str) -> bytes:
-    return text.replace("\xa0", "").encode(errors="replace").translate(None, b" \t\n\r\f")
 
 
 def _read(document: Document, path: bytes, canonical: str, selector: str | None, ignored: str | None) -> _Gathered:
@@ -87,7 +88,7 @@ def _read(document: Document, path: bytes, canonical: str, selector: str | None,
     logos, headings = _logos_and_headings(document, path, targets)
     unplaced = settle(document, ignored)
     markup = markup_of(document)
-    scripts = list(document.iter_elements("script"))
+    scripts = document.select("script")
     prominent = [heading for heading in headings if heading.matches(_PROMINENT)]
     chosen = chosen_content(document, selector)
     content = _in_one_box(chosen or usual_content(document, unplaced))
@@ -97,19 +98,21 @@ def _read(document: Document, path: bytes, canonical: str, selector: str | None,
     inner = [heading for heading in _first(content, "h1") if heading not in logos]
     outer = [] if chosen or inner else [heading.remove(NEVER_CONTENT).text for heading in prominent]
     whole = title.text if title else ""
-    name = _repeated(whole, inner) or _repeated(whole, _first(content, "h2")) or _repeated(whole, headings)
-    segment = name or _first_segment(whole, logos)
+    segments = _segments_of(whole)
+    repeated = _repeated(segments, inner) or _repeated(segments, _first(content, "h2")) or _repeated(segments, headings)
+    segment = repeated or _first_segment(segments, logos)
     parts = {"title": [segment if logos or headings else whole], "heading": outer, **parts}
-    return _Gathered(parts, content, name if inner else segment, targets, markup)
+    is_sites_name = inner and not repeated and len(segments) == 1  # as on a home page
+    return _Gathered(parts, content, "" if is_sites_name else segment, targets, markup)
 
 
 def _first(within: Document | Element, tag: str) -> list[Element]:
-    return list(islice(within.iter_elements(tag), _MOST_HEADINGS))
+    return within.select(tag)[:_MOST_HEADINGS]
 
 
 def _stated_url(document: Document) -> str:
-    metas = (meta for meta in document.iter_elements("meta") if meta.attr("property") == "og:url")
-    return next((meta.attr("content") or "" for meta in metas), "")
+    meta = document.select_one('meta[property="og:url"]')
+    return (meta.attr("content") or "") if meta else ""
 
 
 def _in_one_box(roots: list[Element]) -> Element:
@@ -166,24 +169,31 @@ def _is_logo(heading: Element, path: bytes, targets: Targets) -> bool:
     return own.startswith(target) or _HOME.fullmatch(target) is not None
 
 
-def _repeated(title: str, headings: list[Element]) -> str:
-    """The segment of `title` that one of `headings` repeats, or ""."""
+def _segments_of(title: str) -> dict[str, str]:
+    """The segments of `title` by their letters, in order."""
+    segments: dict[str, str] = {}
+    for segment in _TITLE_SEPARATOR.split(title):
+        segments.setdefault(_letters(segment), segment)
+    return segments
+
+
+def _repeated(segments: dict[str, str], headings: list[Element]) -> str:
+    """The one of the title's `segments` that one of `headings` repeats, or ""."""
     for heading in headings:
         letters = _letters(_TITLE_SEPARATOR.split(heading.text, maxsplit=1)[0])
-        for segment in _TITLE_SEPARATOR.split(title) if letters else ():
-            if _letters(segment) == letters:
-                return segment
+        if letters and letters in segments:
+            return segments[letters]
     return ""
 
 
-def _first_segment(title: str, logos: list[Element]) -> str:
-    """The first segment of `title` that is not the site's name."""
+def _first_segment(segments: dict[str, str], logos: list[Element]) -> str:
+    """The first of the title's `segments` that is not the site's name."""
     site_names = [_letters(logo.text) for logo in logos]
-    return next((segment for segment in _TITLE_SEPARATOR.split(title) if _letters(segment) not in site_names), "")
+    return next((segment for letters, segment in segments.items() if letters not in site_names), "")
 
 
 def _letters(text: str) -> str:
-    return _NOT_A_LETTER.sub("", text).casefold()
+    return "".join(filter(str.isalnum, text)).casefold()
 
 
 def _prose_of(page: _Gathered) -> _Parts:
@@ -191,9 +201,12 @@ def _prose_of(page: _Gathered) -> _Parts:
 
     Headings that name the page are kept apart from the text, since each theme puts them somewhere else.
     """
+    if entries := entries_in(page.content, page.targets):
+        return entries
     name = _letters(page.name)
     headings = [_letters(heading.extract().text) for heading in page.content.select("h1:not(h1 *)")]
-    others = [heading for heading in headings if not name.endswith(heading)]  # a copy may lack a chapter's number
+    # A theme may repeat a heading, with or without the chapter's number.
+    others = [each for each, later in pairwise([*headings, ""]) if not (name.endswith(each) or later.endswith(each))]
     writing = writing_in(page.content)
     if not writing:
         return {}

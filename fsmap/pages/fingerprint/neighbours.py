@@ -5,12 +5,12 @@ They are told by their shape and their place, since every theme has its own clas
 
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import islice
 
 from turbohtml import Element, Node, Text
 
 _ASIDE = ":is(aside, [role=complementary])"
-_NAMED_ASIDE = "div:is([class*=aside i], [class*=sidebar i], [id*=aside i], [id*=sidebar i])"
+SIDEBARS = f":is({_ASIDE}, div:is([class*=aside i], [class*=sidebar i], [id*=aside i], [id*=sidebar i]))"
 _BOXES = frozenset(("div", "section", "article", "main", "body", "header", "footer", "aside"))
 _PAGER_TAGS = _BOXES | frozenset(("ul", "ol", "li", "p", "span", "table", "tbody", "tr", "td"))
 _NO_PAGER_IN = "pre, code, dl, details, summary, blockquote, h1, h2, h3, h4, h5, h6"
@@ -44,15 +44,16 @@ def drop_neighbour_links(root: Element) -> None:
     for aside in _asides_beside(articles, root) if articles else ():
         if _is_mostly_links(aside):
             aside.extract()
+    article = articles[0] if len(articles) == 1 else None
     for block in _link_blocks(root):
-        if _says_it_is_a_pager(block) or (len(articles) == 1 and _follows(articles[0], block)):
+        if _says_it_is_a_pager(block) or (article and _follows(article, block)):
             block.extract()
 
 
 def _asides_beside(articles: list[Element], root: Element) -> list[Element]:
     """The outermost asides in `root`, by tag, role or name, that neither lie in one of `articles` nor hold one."""
     holders = {above for article in articles for above in article.ancestors}
-    found = root.select(f":is({_ASIDE}, {_NAMED_ASIDE}):not(article *)")
+    found = root.select(f"{SIDEBARS}:not(article *)")
     asides = {aside for aside in found if aside not in holders}
     return [aside for aside in found if aside in asides and asides.isdisjoint(aside.ancestors)]
 
@@ -80,9 +81,16 @@ def _unlinked_texts(element: Element, skipped: tuple[str, ...]) -> Iterator[str]
 def _link_blocks(root: Element) -> list[Element]:
     """The blocks at either end of `root` that hold a few links to pages, and nothing else but labels."""
     links = root.select('a[href]:not([href^="#"])')
-    ends = dict.fromkeys(links[:_FIRST_LINKS] + links[-_LAST_LINKS:])
-    blocks = [_block_around(link, root) for link in ends if not link.closest(_NO_PAGER_IN)]
+    ends = [link for link in dict.fromkeys(links[:_FIRST_LINKS] + links[-_LAST_LINKS:]) if _may_be_in_a_pager(link)]
+    blocks = [_block_around(link, root) for link in ends]
     return [block for block in dict.fromkeys(blocks) if block and len("".join(block.text.split())) <= _LONGEST_PAGER]
+
+
+def _may_be_in_a_pager(link: Element) -> bool:
+    """Rules out most links far sooner than a look at the blocks around them would."""
+    if link.closest(_NO_PAGER_IN) or _is_in_a_sentence(link):
+        return False
+    return any(link.stripped_strings) or not link.select_one("img")
 
 
 def _block_around(link: Element, root: Element) -> Element | None:
@@ -98,31 +106,28 @@ def _block_around(link: Element, root: Element) -> Element | None:
     parent = block.parent
     if not isinstance(parent, Element) or (parent.tag not in _BOXES and parent != root):
         return None
-    if block == link and (_is_in_a_sentence(link) or not _holds_only_links(link)):
+    if block == link and not _holds_only_links(link):
         return None
     return block
 
 
 def _is_in_a_sentence(link: Element) -> bool:
-    return any(
-        isinstance(node, Text) and _WORD.search(node.data) for node in (link.previous_sibling, link.next_sibling)
-    )
+    beside = (node for node in (link.previous_sibling, link.next_sibling) if isinstance(node, Text))
+    return any(_WORD.search(text.data) and not _is_bare_label(text.data) for text in beside)
 
 
 def _holds_only_links(block: Element) -> bool:
     """Whether `block` is small and has at most a few links, with no words or pictures of its own but for labels."""
-    links = 0
-    for count, node in enumerate(chain((block,), block.descendants)):
-        links += isinstance(node, Element) and node.tag == "a"
-        if count > _MOST_NODES or links > _MOST_LINKS or _is_more_than_a_link(node):
-            return False
-    return True
+    if len(list(islice(block.iter_elements("a"), _MOST_LINKS + 1))) > _MOST_LINKS:
+        return False
+    nodes = [block, *islice(block.descendants, _MOST_NODES + 1)]
+    return len(nodes) <= _MOST_NODES + 1 and not any(map(_is_more_than_a_link, nodes))
 
 
 def _is_more_than_a_link(node: Node) -> bool:
     """Whether `node` is something that no pager has: words outside links, a download, or a picture with no words."""
     if isinstance(node, Text):
-        return not (_is_inside(node, "a, time") or not _WORD.search(node.data) or _is_bare_label(node.data))
+        return bool(_WORD.search(node.data)) and not (is_inside(node, "a, time") or _is_bare_label(node.data))
     if not isinstance(node, Element):
         return False
     if node.tag == "a":
@@ -134,7 +139,7 @@ def _leads_to_a_file(link: Element) -> bool:
     return _FILE_SUFFIX.search((link.attr("href") or "").partition("#")[0].partition("?")[0]) is not None
 
 
-def _is_inside(text: Text, selector: str) -> bool:
+def is_inside(text: Text, selector: str) -> bool:
     return isinstance(text.parent, Element) and text.parent.closest(selector) is not None
 
 

@@ -49,6 +49,8 @@ class Targets(dict[str, str]):
         if plain := _PLAIN_PAGE.fullmatch(address):  # most links, and far quicker than resolving them
             levels_up = min(len(plain[1]) // len("../"), len(self._folders_above) - 1)
             return f"{self._folders_above[levels_up]}{plain[2]}/"
+        if address.startswith(("https://", "http://")) and not address.startswith(self._own_origins):
+            return address
         url = None if address.startswith("?") else resolve(address, self._base)
         if not url:
             return address
