@@ -37,7 +37,7 @@ def load_settings(flags: Mapping[str, object], file: Path | None = None, **defau
         if field == "exclude":
             exclude_places |= dict.fromkeys(map(str, _as_list(value)), place.rpartition(": ")[0] or place)
     try:
-        return Settings(**values).with_exclude_places(exclude_places)
+        return Settings(**values).with_exclude_places(exclude_places).found_in(file.parent if file else Path())
     except SettingError as error:
         key, _, inner_key = error.key.partition(".")
         if key not in places:

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar, get_args
 from urllib.parse import unquote
 
 from pydantic import (
@@ -239,6 +239,9 @@ Size = Annotated[int, Field(ge=1, le=PROTOCOL_MAX_BYTES), BeforeValidator(_not_a
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False), BeforeValidator(_not_a_switch)]
 UrlStyle = Word[Literal["keep", "bare", "slash"]]
 MountSetting = tuple[Annotated[str, AfterValidator(_mount_prefix)], UserPath]
+HostName = Literal[
+    "apache", "nginx", "netlify", "cloudflare", "vercel", "firebase", "azure", "github", "gitlab", "none"
+]
 Locale = Annotated[
     tuple[Annotated[str, AfterValidator(_language)], Annotated[str, AfterValidator(_folder)]], BeforeValidator(_locale)
 ]
@@ -276,6 +279,9 @@ class Settings(BaseModel):
         ..., ESSENTIALS, "URL", "Where the root is served, like https://example.com."
     )
     out: UserPath | None = _setting(None, ESSENTIALS, "DIR", "Write the sitemap here instead of into the root.")
+    host: Word[HostName] | None = _setting(
+        None, ESSENTIALS, "HOST", f"Whose URL style and rule files count: {', '.join(get_args(HostName))}."
+    )
     exclude: Many[str] = _setting((), ESSENTIALS, "PATTERN", "Leave out what this gitignore pattern matches.")
     lastmod: Annotated[CommaList[str], AfterValidator(_date_sources)] | None = _setting(
         None,
@@ -364,6 +370,8 @@ class Settings(BaseModel):
     rescan: Seconds = _setting(300, WATCHING, "SECONDS", "Scan this often beside the events, in case one was lost.")
 
     _exclude_places: dict[str, str] = PrivateAttr(default_factory=dict)
+    _folder: Path = PrivateAttr(default=Path())
+    _spares_dots: bool = PrivateAttr(default=False)
 
     def __init__(self, **values: Any) -> None:
         try:
@@ -380,6 +388,28 @@ class Settings(BaseModel):
         copy = self.model_copy()
         copy._exclude_places = {pattern: place for pattern, place in places.items() if place != "--exclude"}
         return copy
+
+    def found_in(self, folder: Path) -> Self:
+        copy = self.model_copy()
+        copy._folder = folder
+        return copy
+
+    def with_default_style(self, file_urls: str, index_urls: str, spares_dots: bool) -> Self:
+        """With the host's URL style, as far as none was given."""
+        styles = {"file_urls": file_urls, "index_urls": index_urls}
+        copy = self.model_copy(update={key: style for key, style in styles.items() if key not in self.model_fields_set})
+        copy._spares_dots = spares_dots
+        return copy
+
+    @property
+    def folder(self) -> Path:
+        """That of the settings file, or else the working folder."""
+        return self._folder
+
+    @property
+    def spares_dots(self) -> bool:
+        """Whether the host takes the slash off `/v1.2/`."""
+        return self.host == "vercel" and self._spares_dots
 
     @property
     def previous_location(self) -> str | None:

@@ -1,6 +1,7 @@
 """The address of a file, and the file behind an address. An address is a URL's path under the base, unescaped."""
 
 import os
+import re
 from collections.abc import Collection
 from functools import lru_cache
 from urllib.parse import unquote_to_bytes
@@ -11,27 +12,45 @@ from fsmap.settings import Settings
 from fsmap.textfile import name_bytes
 from fsmap.urls import HTML_SUFFIXES, encode_path, html_stem, origin_of, without_spelling
 
+_DOTTED = re.compile(rb"[^/]\.\w+/$")
+
 
 class Addresses:
-    def __init__(self, base: str, file_urls: str, index_urls: str, index_names: tuple[str, ...]) -> None:
+    def __init__(
+        self,
+        base: str,
+        file_urls: str,
+        index_urls: str,
+        index_names: tuple[str, ...],
+        host: str | None = None,
+        spares_dots: bool = False,
+    ) -> None:
         self.base = base
         self.origin = origin_of(self.base)
         self._base_path = unquote_to_bytes(self.base.removeprefix(self.origin))
         self._file_urls = file_urls
         self._index_urls = index_urls
+        self._drops_any_suffix = host in (None, "none", "apache", "nginx")  # the others drop only `.html`
+        self._spares_dots = spares_dots
         self._index_names = tuple(map(name_bytes, index_names))
 
     @classmethod
     def of(cls, settings: Settings) -> "Addresses":
-        return _shared(settings.base_url, settings.file_urls, settings.index_urls, settings.index_name)
+        style = settings.file_urls, settings.index_urls, settings.index_name, settings.host, settings.spares_dots
+        return _shared(settings.base_url, *style)
 
     def usual(self, folder: bytes, name: bytes, is_index: bool) -> bytes:
         """The file's address in the chosen URL style."""
         if is_index:
-            return {"slash": folder, "bare": folder[:-1], "keep": folder + name}[self._index_urls]
+            return {"slash": self._with_slash(folder), "bare": folder[:-1], "keep": folder + name}[self._index_urls]
         if self._file_urls == "keep" or not (stem := html_stem(name)) or not stem.strip(b"."):
             return folder + name
-        return folder + stem + (b"/" if self._file_urls == "slash" else b"")
+        if not (self._drops_any_suffix or name.endswith(b".html")):
+            return folder + name
+        return self._with_slash(folder + stem + b"/") if self._file_urls == "slash" else folder + stem
+
+    def _with_slash(self, address: bytes) -> bytes:
+        return address[:-1] if self._spares_dots and _DOTTED.search(address) else address
 
     def usual_urls(self, folder: bytes, names: Collection[bytes], index_name: bytes | None) -> dict[bytes, str]:
         if self._file_urls != "keep" or len(names) < 2 or not shortcuts.ENABLED:
@@ -71,6 +90,8 @@ class Addresses:
                 return address
             inside = stem + b"/" if stem else b""
             index_paths = [inside + name for name in self._index_names]
+            if batch.index_name and inside == batch.folder:  # which the host's rules may have chosen
+                index_paths.insert(0, inside + batch.index_name)
             index = next((file for file in index_paths if file in files), None)
             plain = next((file for file in files if html_stem(file) == stem), None)
             if address in (inside, *index_paths) or (address == stem and self._index_urls == "bare"):

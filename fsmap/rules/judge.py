@@ -7,6 +7,7 @@ from fsmap.pages.addresses import Addresses
 from fsmap.pages.facts import NO_FACTS, Facts
 from fsmap.rules.addressing import Duplicate, TooLong
 from fsmap.rules.directives import Canonical, Empty, Fragment, Noindex, Redirect
+from fsmap.rules.hosts.kinds import HOST_RULES
 from fsmap.rules.ignore import IgnoreFiles
 from fsmap.rules.robots import Robots
 from fsmap.rules.rule import Candidate, Candidates, Objection, Rule
@@ -19,7 +20,18 @@ from fsmap.settings import Settings
 from fsmap.tally import Tally
 
 # The first rule that objects to a page gives the reason.
-RULES: list[type[Rule]] = [IgnoreFiles, Robots, Noindex, Redirect, Canonical, Empty, Duplicate, TooLong, Fragment]
+RULES: list[type[Rule]] = [
+    IgnoreFiles,
+    *HOST_RULES,
+    Robots,
+    Noindex,
+    Redirect,
+    Canonical,
+    Empty,
+    Duplicate,
+    TooLong,
+    Fragment,
+]
 
 _MAX_REMEMBERED = 1000
 
@@ -51,15 +63,32 @@ class _FolderRules(NamedTuple):
 class Judge:
     """It keeps the parsed rule files, so one should serve for all the updates of a watch."""
 
-    def __init__(self, settings: Settings, rules: list[type[Rule]] | None = None) -> None:
-        self._settings, self._classes = settings, rules or RULES
-        self._without_files = _FolderRules.of([rule(settings) for rule in self._classes], Tally())
+    def __init__(
+        self, settings: Settings, rules: list[type[Rule]] | None = None, lenient: tuple[str, ...] = ()
+    ) -> None:
+        self.settings, self._classes, self._lenient = settings, rules or RULES, lenient
+        made = [rule(settings, is_lenient=rule.__name__ in lenient) for rule in self._classes]
+        self._without_files = _FolderRules.of(made, Tally())
+        self._variant: Judge | None = None
         self._by_digest: dict[bytes, _FolderRules] = {}
         self.addresses = Addresses.of(settings)
         self.inputs = [*dict.fromkeys(each for rule in self._without_files.every for each in rule.inputs)]
 
-    def __reduce__(self) -> tuple[type["Judge"], tuple[Settings, list[type[Rule]]]]:
-        return Judge, (self._settings, self._classes)  # a worker parses the files for itself
+    def __reduce__(self) -> tuple[type["Judge"], tuple[Settings, list[type[Rule]], tuple[str, ...]]]:
+        return Judge, (self.settings, self._classes, self._lenient)  # a worker parses the files for itself
+
+    def under(self, settings: Settings, lenient: tuple[str, ...] = ()) -> "Judge":
+        """A judge with the same rules, for settings in another URL style, and with the named rules lenient."""
+        for judge in (self, self._variant):
+            if judge and (judge.settings, judge._lenient) == (settings, lenient):
+                return judge
+        self._variant = Judge(settings, self._classes, lenient)
+        return self._variant
+
+    @property
+    def label(self) -> object:
+        """What sets it apart from the others that `under` gives."""
+        return self.settings.file_urls, self.settings.index_urls, self.settings.spares_dots, self._lenient
 
     def check_names(self, listing: Listing) -> None:
         files = listing.rule_files

@@ -1,7 +1,7 @@
 """What a rule is: a reason to leave URLs out, with the files that it reads."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple, Self
 
 from fsmap.pages.facts import NO_FACTS, Facts
@@ -46,6 +46,7 @@ class Rule:
     """
 
     settings: Settings
+    is_lenient: bool = field(default=False, kw_only=True)  # whether to disregard a line that leaves out every page
     reasons: ClassVar[dict[str, str]] = {}  # each reason that it gives, with its meaning for the report
 
     @property

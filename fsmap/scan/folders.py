@@ -41,6 +41,7 @@ class Listing:
     folders: list[bytes]
     other_documents: list[bytes] = field(default_factory=list)  # files that would be pages, with another `--ext`
     targets: dict[bytes, bytes] = field(default_factory=dict)  # the real paths behind mounts and followed links
+    index_names: tuple[bytes, ...] | None = None  # where a rule overrides the setting
     index_name: bytes | None = None  # of the file that stands for the folder
     namesakes: Namesakes = field(default_factory=dict)
     skips: list[Skip] = field(default_factory=list)
@@ -97,7 +98,8 @@ class Lister:
         if links:
             self._follow_links(folder, listing, links)
             files = [name for name in files if name not in links or os.path.exists(folder.real + name)]
-        indexes = [name for name in self._index_names if name in files]
+        index_names = self._index_names if listing.index_names is None else listing.index_names
+        indexes = [name for name in dict.fromkeys(index_names) if name in files]
         listing.index_name = indexes[0] if indexes else None
         listing.namesakes = self._namesakes(folder.path, pages, files, folders)
         if indexes and len(indexes) + len(folder.namesakes) > 1:

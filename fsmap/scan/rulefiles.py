@@ -9,7 +9,7 @@ from typing import NamedTuple
 from xxhash import xxh3_64_digest
 
 from fsmap.scan.tree import Tree
-from fsmap.textfile import decode_text, read_start, unreadable
+from fsmap.textfile import MEGABYTE, decode_text, read_start, unreadable
 
 
 class Where(Enum):
@@ -23,13 +23,14 @@ class Input(NamedTuple):
 
     name: str
     where: Where = Where.ROOT
+    max_bytes: int = MEGABYTE
 
 
 class RuleFile(NamedTuple):
     input: Input
     name: str  # as messages give it
     folder: bytes  # where it applies
-    data: bytes  # 1 MB at most, and one byte more if the file is longer
+    data: bytes  # up to the input's limit, and one byte more if the file is longer
     error: OSError | None  # why it cannot be read. Only a file named by its path is reported as missing
     digest: bytes  # of this file and those before it
 
@@ -68,7 +69,7 @@ def with_files_of_folder(above: RuleFiles, present: Iterable[Input], folder: byt
 def _read(source: Input, name: str, folder: bytes, real: bytes, before: RuleFiles) -> RuleFile:
     data, failure = b"", None
     try:
-        data = read_start(real)
+        data = read_start(real, source.max_bytes)
     except OSError as error:
         failure = error.with_traceback(None)
     about = ascii((name, source.where.name, type(failure).__name__, len(data))).encode()

@@ -1,5 +1,6 @@
 """Brings the store up to date with the files on disk."""
 
+from functools import partial
 from typing import NamedTuple
 
 from fsmap import shortcuts
@@ -23,6 +24,7 @@ from fsmap.sitemap.extensions import extensions_in_use
 from fsmap.sitemap.extensions.extension import Extension, PageExtension, SiteExtension
 from fsmap.survey.entries import EntryMaker, ServerObjections
 from fsmap.survey.extra_urls import refresh_extra_urls
+from fsmap.survey.hosts import as_hosted
 from fsmap.survey.priorities import Priorities
 from fsmap.survey.site import Site
 from fsmap.tally import Tally
@@ -51,7 +53,8 @@ def survey(
 
     def scan(scope: Scope, objections: ServerObjections) -> Site:
         with progress_bar("Scanning") as progress:
-            return _scan(settings, tree, judge, dating, objections, scope, store, progress)
+            scan_with = partial(_scan, tree, dating, objections, scope, store, progress)
+            return as_hosted(settings, tree, judge, store, scan_with)
 
     if not settings.ask_server:
         return scan(scope, {})
@@ -61,16 +64,15 @@ def survey(
 
 
 def _scan(
-    settings: Settings,
     tree: Tree,
-    judge: Judge,
     dating: Dating,
     objections: ServerObjections,
     scope: Scope,
     store: Store,
     progress: Progress,
+    judge: Judge,
 ) -> Site:
-    tally = Tally()
+    settings, tally = judge.settings, Tally()
     extensions = extensions_in_use(settings)
     maker = _entry_maker(settings, tree, judge, dating, objections, extensions, tally)
     scope = scope if shortcuts.ENABLED else EVERYTHING
@@ -126,7 +128,7 @@ def _entry_maker(
     makes_lines = shortcuts.ENABLED and CONTENT not in sources and by_page == extensions
     places = list(map(settings.place_of_exclude, settings.exclude))
     return EntryMaker(
-        stamp=stamp_of((sources, clock.epoch, places, wanted.label, makes_lines)),
+        stamp=stamp_of((sources, clock.epoch, places, wanted.label, judge.label, makes_lines)),
         tree=tree,
         wanted=wanted,
         judge=judge,

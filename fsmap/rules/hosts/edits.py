@@ -1,0 +1,69 @@
+"""Works out the headers that a page is sent with, from the lines that set them."""
+
+import re
+from collections.abc import Iterable, Set
+from typing import Literal, NamedTuple
+from urllib.parse import unquote
+
+from fsmap.rules.hosts.answers import HostAnswer
+from fsmap.rules.hosts.headers import LINK_HEADER, ROBOTS_HEADER, canonical_references, says_noindex
+from fsmap.urls import resolve, without_spelling
+
+HEADERS_THAT_COUNT = (ROBOTS_HEADER, LINK_HEADER)
+
+_PLACEHOLDER = re.compile(r"[/<]:[A-Za-z]|\$\w")
+
+EditAction = Literal["set", "append", "add", "setifempty", "unset"]
+
+
+class HeaderEdit(NamedTuple):
+    action: EditAction  # `append` joins the value to the header, and `add` sends a second header
+    name: str  # in lower case
+    value: str
+    place: str
+    is_always: bool = False  # Apache keeps these in a table of their own
+
+
+class _Header(NamedTuple):
+    value: str
+    place: str
+
+
+def answer_by_headers(url: str, edits: Iterable[tuple[HeaderEdit, bool]], passed_over: Set[str]) -> HostAnswer | None:
+    """Each edit comes with whether it surely applies. One that may not is taken to do whatever keeps the page."""
+    tables: dict[tuple[str, bool], list[_Header]] = {}
+    for edit, is_sure in edits:
+        if edit.place not in passed_over:
+            key = edit.name, edit.is_always
+            tables[key] = _edited(tables.get(key, []), edit, is_sure)
+    sent = [(name, header) for (name, _), headers in tables.items() for header in headers]
+    for name, header in sent:
+        if name == ROBOTS_HEADER and says_noindex(header.value):
+            return HostAnswer("noindex", "the host sends a noindex header with it", header.place)
+    links = [header for name, header in sent if name == LINK_HEADER]
+    targets = {resolve(each, url): link for link in links for each in canonical_references(link.value)}
+    if len(targets) == 1:  # several void each other
+        ((target, link),) = targets.items()
+        if target and not _PLACEHOLDER.search(link.value) and _page_at(target) != _page_at(url):
+            return HostAnswer("canonical", f"the host's canonical header names {target}", link.place)
+    return None
+
+
+def _edited(headers: list[_Header], edit: HeaderEdit, is_sure: bool) -> list[_Header]:
+    new = _Header(edit.value, edit.place)
+    if edit.action == "unset":
+        return []
+    if not is_sure:
+        is_harmless = edit.action != "set" or says_noindex(edit.value)
+        return (headers if is_harmless else []) or [new._replace(value="")]
+    if edit.action == "set" or not headers:
+        return [new]
+    if edit.action == "append":
+        first, *others = headers
+        counts = says_noindex(first.value) or canonical_references(first.value)
+        return [_Header(f"{first.value}, {edit.value}", first.place if counts else edit.place), *others]
+    return [*headers, new] if edit.action == "add" else headers
+
+
+def _page_at(url: str) -> str:
+    return without_spelling(unquote(url))
