@@ -13,6 +13,8 @@ _AFTER_THE_STAR = re.compile(r"(?:\.(\w+)|\.\{(\w+(?:,\w+)*)\})?", re.ASCII)
 
 
 def azure_responder(document: Fields) -> Routes:
+    if document.text("trailingSlash").lower() not in ("", "always", "never", "auto"):
+        document.warn("trailingSlash should be always, never or auto")
     return Routes([*_routes(document)], _with_index)
 
 

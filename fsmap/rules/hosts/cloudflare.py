@@ -8,7 +8,7 @@ from fsmap.rules.hosts.documents import lines_in
 from fsmap.rules.hosts.edits import HeaderEdit
 from fsmap.rules.hosts.faults import warn_of
 from fsmap.rules.hosts.header_blocks import header_blocks
-from fsmap.rules.hosts.paths import PathPattern
+from fsmap.rules.hosts.paths import NO_PATH, PathPattern
 from fsmap.rules.hosts.routes import Route
 from fsmap.scan.rulefiles import RuleFile
 from fsmap.settings import Settings
@@ -54,7 +54,7 @@ def cloudflare_headers(file: RuleFile, settings: Settings, tally: Tally) -> Iter
     blocks = header_blocks(file, tally)
     by_pattern = {block.pattern: block for block in (blocks[:_MAX_BLOCKS] if settings.host else blocks)}
     for source, block in by_pattern.items():
-        if block.edits and (path := _path_on(host_of(settings.base_url), source)) and source.count("*") < 2:
+        if block.edits and (path := _path_on(host_of(settings.base_url), source)):
             edits = [edit for edit in block.edits if edit.action == "unset"]
             replaced: set[str] = set()
             for edit in (edit for edit in block.edits if edit.action == "set"):
@@ -84,6 +84,8 @@ def _escaped(path: str) -> str:
 def _pattern(source: str, step: str = "[^/]+") -> PathPattern:
     if not (first := _WILD.search(source)):
         return PathPattern(source)
+    if len(names := _WILD.findall(source)) > len(set(names)):  # each is a named group there, and none may repeat
+        return NO_PATH
     rest, end = "^", first.start()
     for wild in _WILD.finditer(source):
         rest += re.escape(source[end : wild.start()]) + (".*" if wild[0] == "*" else step)

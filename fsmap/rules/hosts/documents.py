@@ -35,7 +35,7 @@ class Fields:
         return value
 
     def status(self, key: str, default: int) -> int:
-        if re.fullmatch(r"[0-9]{3}", text := str(self.values.get(key) or default)):
+        if re.fullmatch(r"[0-9]{3}", text := str(self.values.get(key) or default).removesuffix(".0")):
             return int(text)
         self.warn(f"{key} should be an HTTP status")
         return 200

@@ -19,7 +19,7 @@ UNFORCED = "Listed, though a redirect matches it: that beats a file on Cloudflar
 
 _STATUS = re.compile(r"([0-9]{3})(!?)")
 _WILD = re.compile(r"/:|/\*(?:/|$)")
-_HEADER_WILD = re.compile(r"/\*$|\*|(?<=/):[^/]+")
+_HEADER_WILD = re.compile(r"/\*(?=/|$)|\*|(?<=/):[^/]+")
 _TARGETS = ("/", "http:", "https:")
 
 
@@ -33,6 +33,8 @@ def netlify_redirects(file: RuleFile, settings: Settings, tally: Tally) -> Itera
         target = words.pop(0) if words and words[0].startswith(_TARGETS) else ""
         status = _STATUS.fullmatch(words[0]) if words else None
         if not (status or (target and (not words or "=" in words[0]))):
+            if not (settings.host or target or "!" in line) and 0 < len(words) < 3:
+                continue  # Cloudflare takes a TO with no first slash
             warn_of("write FROM, then TO as a path or URL, then a status", place, tally)
         elif not has_query and (pattern := _redirect_pattern(source, origin)):
             conditions = [word.partition("=")[0] for word in words[bool(status) :]]
@@ -98,14 +100,13 @@ def _redirect_pattern(source: str, origin: str) -> PathPattern | None:
             return None
         source = source[len(origin) :]
     source = source.removesuffix("/")
+    end = "(?:/|$)" if source.endswith("/*") else "" if source.endswith("*") else "/?$"
+    source = source.removesuffix("*").removesuffix("/")
     if not (wild := _WILD.search(source)):
-        return PathPattern(source, "^/?$")
-    rest = "^"
-    for step in source[wild.start() + 1 :].split("/"):
-        if step == "*":
-            return PathPattern(source[: wild.start()], f"{rest}(?:/|$)")
-        rest += "/[^/]+" if step.startswith(":") else f"/{re.escape(step)}"
-    return PathPattern(source[: wild.start()], f"{rest}/?$")
+        return PathPattern(source, f"^{end}")
+    steps = source[wild.start() + 1 :].split("/")
+    rest = "".join("/[^/]+" if s.startswith(":") else "(?:/.*)?" if s == "*" else f"/{re.escape(s)}" for s in steps)
+    return PathPattern(source[: wild.start()], f"^{rest}{end}")
 
 
 def _header_pattern(source: str) -> PathPattern:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from fsmap.rules.hosts.answers import HostAnswer, PageRequest, as_doubt
 from fsmap.rules.hosts.edits import HeaderEdit, answer_by_headers
-from fsmap.rules.hosts.paths import PathIndex, PathPattern
+from fsmap.rules.hosts.path_index import PathIndex
+from fsmap.rules.hosts.paths import PathPattern
 
 Spellings = Callable[[PageRequest], Sequence[str]]
 

@@ -18,7 +18,7 @@ from fsmap.tally import Tally
 
 _OLD_STYLE = ("order", "allow", "deny", "satisfy")
 _NEEDS_A_LOGIN = re.compile(r"valid-user|user|group|(?:ldap|dbd|dbm|file)-[\w-]+")
-_ADDRESS = re.compile(r"[\d./]+|[\da-f:./]*:[\da-f:./]*|localhost")
+_ADDRESS = re.compile(r"[\d./]+|(?=.*:)[\da-f:./]+|localhost")
 _ORDERS = ("deny,allow", "allow,deny", "mutual-failure")
 
 
@@ -108,7 +108,7 @@ def _grants(line: Directive, tally: Tally) -> bool | None:
     if "${" in line.text and not _NEEDS_A_LOGIN.fullmatch(kind):
         return None
     if kind in ("all", ""):
-        if values not in (["granted"], ["denied"]):
+        if values not in (["granted"], ["denied"]) or "all" not in line.words:
             warn_of("write Require all granted, or Require all denied, with no comment after it", line.place, tally)
         return values[:1] == ["granted"]
     if kind in ("ip", "host"):

@@ -26,8 +26,7 @@ def with_redirect_lines(above: Responder | None, file: RuleFile, tally: Tally) -
     ]
     if not routes:
         return above
-    own = Routes(routes, _spellings)
-    return InTurn((own, above)) if above else own
+    return InTurn((Routes(routes, _spellings), *(above.responders if isinstance(above, InTurn) else ())))
 
 
 def status_in(word: str) -> int | None:

@@ -12,8 +12,14 @@ from fsmap.scan.rulefiles import RuleFile
 from fsmap.tally import Tally
 
 _ACTIONS: dict[str, EditAction] = {
-    "set": "set", "append": "append", "merge": "append", "add": "add", "setifempty": "setifempty",
-    "unset": "unset", "edit": "unset", "edit*": "unset",  # what an edit leaves is not worked out
+    "set": "set",
+    "append": "append",
+    "merge": "append",
+    "add": "add",
+    "setifempty": "setifempty",
+    "unset": "unset",
+    "edit": "unset",
+    "edit*": "unset",  # what an edit leaves is not worked out
 }
 
 _Edit = tuple[HeaderEdit, bool]  # with whether it is free of conditions

@@ -11,7 +11,8 @@ from fsmap.rules.hosts.apache.alias import status_in
 from fsmap.rules.hosts.apache.sections import file_name, sections_in
 from fsmap.rules.hosts.apache.syntax import Directive, decoded, readable
 from fsmap.rules.hosts.faults import checked, warn_of
-from fsmap.rules.hosts.paths import PathIndex, PathPattern
+from fsmap.rules.hosts.path_index import PathIndex
+from fsmap.rules.hosts.paths import PathPattern
 from fsmap.scan.rulefiles import RuleFile
 from fsmap.tally import Tally
 
@@ -19,8 +20,17 @@ _WORD = re.compile(r""""((?:\\\s|[^"])*+)"?|'((?:\\\s|[^'])*+)'?|((?:\\\s|\S)++)
 _FILE_TEST = re.compile(r'"?%\{(?:REQUEST|SCRIPT)_FILENAME\}"?\s+"?(!?-[fd])"?')
 _PLAIN_HOST = re.compile(r"https?://([\w.-]+)(?::\d+)?(?:/|$)", re.ASCII | re.IGNORECASE)
 _SHORT_FLAGS = {
-    "redirect": "r", "forbidden": "f", "gone": "g", "last": "l", "nocase": "nc", "chain": "c", "skip": "s",
-    "next": "n", "proxy": "p", "passthrough": "pt", "nosubreq": "ns",
+    "redirect": "r",
+    "forbidden": "f",
+    "gone": "g",
+    "last": "l",
+    "nocase": "nc",
+    "chain": "c",
+    "skip": "s",
+    "next": "n",
+    "proxy": "p",
+    "passthrough": "pt",
+    "nosubreq": "ns",
 }
 _STOPPING = {"l", "end", "s", "c", "n", "p", "pt"}
 _UNTRUE = {"file": {"!-f", "-d"}, "folder": {"-f", "!-d"}, "": set[str]()}

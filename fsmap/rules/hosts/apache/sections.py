@@ -10,7 +10,8 @@ from fsmap.rules.hosts.apache.conditions import covers_get, holds
 from fsmap.rules.hosts.apache.syntax import Directive, decoded, directives_in
 from fsmap.rules.hosts.documents import why_unreadable
 from fsmap.rules.hosts.faults import checked
-from fsmap.rules.hosts.paths import ANY_PATH, PathIndex, PathPattern
+from fsmap.rules.hosts.path_index import PathIndex
+from fsmap.rules.hosts.paths import ANY_PATH, PathPattern
 from fsmap.scan.rulefiles import RuleFile
 from fsmap.tally import Tally
 

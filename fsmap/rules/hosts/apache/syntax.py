@@ -55,7 +55,8 @@ def directives_in(file: RuleFile, tally: Tally) -> list[Directive]:
             open_ones.append(Directive(name, text.rpartition(">")[0].strip(_BLANKS), place, []))
             siblings.append(open_ones[-1])
     for directive in open_ones:
-        warn_of("this section is never closed", directive.place, tally)
+        if directive.name != "ifmodule" or directive.text.startswith("!"):  # Apache forgives one that it enters
+            warn_of("this section is never closed", directive.place, tally)
     return top
 
 
