@@ -1,4 +1,4 @@
-"""The settings that follow from how a site is made and hosted: URL style, dates and excludes."""
+"""The settings that follow from how a site is made and hosted: the host, dates and excludes."""
 
 import os
 from collections.abc import Iterator
@@ -8,20 +8,21 @@ from fsmap.errors import FsmapError
 from fsmap.git import Git
 from fsmap.init.generators import MKDOCS, SPHINX
 from fsmap.init.guess import Guess
-from fsmap.init.hosts import Host
-from fsmap.init.project import OUTPUT_FOLDERS, Project
+from fsmap.init.hosts import Host, host_by_traces
+from fsmap.init.project import HERE, OUTPUT_FOLDERS, Project
 
 _ALWAYS_IN_SPHINX = ("genindex.html", "search.html")
 _MAYBE_IN_SPHINX = ("genindex-*.html", "py-modindex.html", "genindex*/", "search/", "py-modindex/", "_static/")
 _TRACES = {SPHINX: ("searchindex.js", "_static"), MKDOCS: ("sitemap.xml.gz", "search/search_index.json")}
-_FILE_URLS = {"bare": "/a", "slash": "/a/"}
+_FILE_URLS = {"keep": "/a.html", "bare": "/a", "slash": "/a/"}
 _INDEX_URLS = {"bare": "/a", "keep": "/a/index.html"}
 
 
 def guess_conventions(project: Project, root: Path) -> list[Guess]:
     generator = found.name if (found := project.generator_of(root)) else _generator_by_traces(root)
     host = project.host_of(root)
-    guesses = [*_url_style(host)] if host else []
+    likely = host or host_by_traces(project.files, HERE, root)
+    guesses = [*_hosting(likely)] if likely else []
     if reason := _why_mtimes_mislead(root, generator):
         guesses.append(Guess("lastmod", "content", reason))
     if groups := [(patterns, reason) for patterns, reason in _not_pages(root, generator, host) if patterns]:
@@ -30,8 +31,8 @@ def guess_conventions(project: Project, root: Path) -> list[Guess]:
     return guesses
 
 
-def _url_style(host: Host) -> Iterator[Guess]:
-    """Only what differs from the default."""
+def _hosting(host: Host) -> Iterator[Guess]:
+    yield Guess("host", host.name.lower(), f"by {host.file}")
     if address := _FILE_URLS.get(host.file_urls):
         yield Guess("file-urls", host.file_urls, f"{host.name} serves a.html as {address}, by {host.file}")
     if address := _INDEX_URLS.get(host.index_urls):

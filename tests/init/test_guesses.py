@@ -127,27 +127,38 @@ def test_github_pages_own_address(project, remote, files, url):
 
 
 @pytest.mark.parametrize(
-    ("name", "text", "file_urls", "index_urls"),
+    ("name", "text", "host", "urls"),
     [
-        ("vercel.json", "{}", None, None),
-        ("vercel.json", '{"cleanUrls": true}', "bare", None),
-        ("vercel.json", '{"cleanUrls": true, "trailingSlash": true}', "slash", None),
-        ("vercel.json", '{"trailingSlash": false}', None, "bare"),
-        ("vercel.json", "[1]", None, None),
-        ("firebase.json", '{"hosting": {"cleanUrls": true, "trailingSlash": false}}', "bare", "bare"),
-        ("firebase.json", '{"hosting": [{"public": "a"}, {"public": ".", "cleanUrls": true}]}', "bare", None),
-        ("netlify.toml", "[build]", "bare", None),
-        ("netlify.toml", "[build.processing.html]\npretty_urls = false", None, None),
-        ("wrangler.toml", "pages_build_output_dir = '.'", "bare", None),
-        ("wrangler.toml", "main = 'api.js'", None, None),
-        ("wrangler.json", '{"assets": {"html_handling": "force-trailing-slash"}}', "slash", None),
-        ("wrangler.json", '{"assets": {"html_handling": "drop-trailing-slash"}}', "bare", "bare"),
-        ("wrangler.json", '{"assets": {"html_handling": "none"}}', None, "keep"),
+        ("vercel.json", "{}", "vercel", "/a.html /b/"),
+        ("vercel.json", '{"cleanUrls": true}', "vercel", "/a /b/"),
+        ("vercel.json", '{"cleanUrls": true, "trailingSlash": true}', "vercel", "/a/ /b/"),
+        ("vercel.json", '{"trailingSlash": false}', "vercel", "/a.html /b"),
+        ("vercel.json", "[1]", "vercel", "/a.html /b/"),
+        ("firebase.json", '{"hosting": {"cleanUrls": true, "trailingSlash": false}}', "firebase", "/a /b"),
+        ("firebase.json", '{"hosting": [{"public": "a"}, {"public": ".", "cleanUrls": true}]}', "firebase", "/a /b/"),
+        ("netlify.toml", "[build]", "netlify", "/a /b/"),
+        ("netlify.toml", "[build.processing.html]\npretty_urls = false", "netlify", "/a.html /b/"),
+        ("wrangler.toml", "pages_build_output_dir = '.'", "cloudflare", "/a /b/"),
+        ("wrangler.toml", "main = 'api.js'", None, "/a.html /b/"),
+        ("wrangler.json", '{"assets": {"html_handling": "force-trailing-slash"}}', "cloudflare", "/a/ /b/"),
+        ("wrangler.json", '{"assets": {"html_handling": "drop-trailing-slash"}}', "cloudflare", "/a /b"),
+        ("wrangler.json", '{"assets": {"html_handling": "none"}}', "cloudflare", "/a.html /b/index.html"),
+        (".assetsignore", "", "cloudflare", "/a /b/"),
+        ("staticwebapp.config.json", '{"trailingSlash": "auto"}', "azure", "/a /b/"),
+        (".gitlab-ci.yml", "pages:\n  script: make", "gitlab", "/a.html /b/"),
+        ("CNAME", "e.test", "github", "/a.html /b/"),
+        (".htaccess", "", None, "/a.html /b/"),
     ],
 )
-def test_the_url_style(project, name, text, file_urls, index_urls):
-    guessed = habits(project, {name: text})
-    assert (guessed.get("file-urls"), guessed.get("index-urls")) == (file_urls, index_urls)
+def test_the_host_and_the_urls_that_follow(project, name, text, host, urls):
+    guessed = habits(project.add("a.html", "b/index.html"), {name: text})
+    assert guessed.get("host") == host
+    project.build(**guessed)
+    assert project.urls() == urls.split()
+
+
+def test_a_mere_trace_of_a_host_never_turns_a_login_off(project):
+    assert "host" not in habits(project, {"CNAME": "e.test", "staff/.htaccess": "Require valid-user"})
 
 
 def test_mtimes_are_left_alone_only_where_they_are_true(project):
