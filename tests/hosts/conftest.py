@@ -1,0 +1,17 @@
+import pytest
+
+from fsmap.queries.preview import with_preview
+
+
+@pytest.fixture
+def left_out(site):
+    """Builds the site with these files, and gives `reason place` for each file that is left out."""
+
+    def build(files, **values):
+        for name, text in files.items():
+            site.write(name, text)
+        site.summary = site.build(**values)
+        skips = with_preview(site.settings(**values), lambda preview: [*preview.skips()])
+        return {skip.path.decode(): f"{skip.reason} {skip.why.rpartition('(')[2].rstrip(')')}" for skip in skips}
+
+    return build

@@ -1,0 +1,127 @@
+"""Random trees with random `.htaccess` files: from the subset that fsmap settles, or with lines from outside it."""
+
+FOLDERS = ["", "a/", "a/b/", "ab/", "c d/", "a/b/é/"]
+NAMES = ["index.html", "home.html", "x.html", "X.html", "xy.html", "y.pdf", "é.html"]
+LOGIN = "AuthType Basic\nAuthName Staff\nRequire valid-user"
+
+REQUIRES = [
+    *("Require all denied", "Require all granted", "require all Granted", "Require ip 192.0.2.0/24", LOGIN),
+    "Require ip 192.0.2.1\nRequire all granted",
+    "<RequireAll>\nRequire all granted\nRequire not ip 192.0.2.1\n</RequireAll>",
+    "<RequireAll>\nRequire all granted\nRequire ip 192.0.2.1\n</RequireAll>",
+    "<RequireAny>\nRequire all denied\n<RequireAll>\nRequire all granted\n</RequireAll>\n</RequireAny>",
+    "Require method GET POST",
+]
+OLD_STYLE = [
+    *("Deny from all", "Allow from all", "Order allow,deny", "Order Deny,Allow", "Deny from 192.0.2.1"),
+    *("Allow from 192.0.2.1 192.0.2.2", "Satisfy Any", "Satisfy all", "Order allow,deny\nAllow from all"),
+]
+FILES = [
+    *('Files "*.pdf"', "Files x.html", "Files index.html", "Files *", "Files ?.html", "Files [!x]*", "Files é.html"),
+    *('Files ~ "^x"', r'FilesMatch "\.(pdf|htm)$"', 'FilesMatch "(?i)^x\\.html$"', r"FilesMatch ^\w{2}\."),
+]
+WRAPPERS = [
+    *("IfModule mod_rewrite.c", "IfModule !mod_authz_core.c", "IfModule headers_module"),
+    *("IfVersion >= 2.4", "IfVersion < 2.4"),
+]
+LIMITS = ["Limit GET POST", "Limit POST", "LimitExcept GET", "LimitExcept POST"]
+ROBOTS = ["noindex", '"noindex, nofollow"', "NONE", "all", '"otherbot: noindex"', '"googlebot: noindex"', "nosnippet"]
+INDEXES = ["home.html", "home.html index.html", "missing.html index.html", "disabled", "index.html"]
+REGEXES = [r"^x\.html$", "^x", r"\.pdf$", "^a/", "^b/?$", "^$", "index", "^(x|y)", "!x", "^a|home", "é", r"^c\ d/x"]
+
+UNSURE_WRAPPERS = [
+    *("If \"%{HTTP_HOST} == 'e.test'\"", "If \"%{HTTP_HOST} == 'other.test'\"", "IfDefine STAGING"),
+    *(
+        "IfDefine !STAGING",
+        "IfModule mod_php.c",
+        "IfModule !mod_php.c",
+        'FilesMatch "^(?!x)"',
+        'FilesMatch "^(?!x)[xy]"',
+        r'FilesMatch "^(.)\1?\."',
+    ),
+]
+UNSURE_ACCESS = [
+    *("Require env staff", "Require expr true", "Allow from env=!staff", "Deny from env=robot"),
+    *("AuthMerging Or\nRequire all denied", "<RequireAll>\nRequire all granted\nRequire not env x\n</RequireAll>"),
+]
+CONDITIONS = [
+    *("%{HTTPS} off", "%{HTTPS} on", "%{REQUEST_FILENAME} !-f", "%{REQUEST_FILENAME} -f", "%{REQUEST_FILENAME} !-d"),
+    *("%{REQUEST_FILENAME} -d", "%{REQUEST_FILENAME} !-f [OR]\nRewriteCond %{HTTPS} off"),
+]
+
+FAULTY = [
+    *("<Files a.html>", "</Files>", "<IfModule mod_alias.c", "<IfModule !mod_dir.c>", "Order allow, deny", "Deny all"),
+    *("Redirect 301 /x /y # moved", "Redirect gone /x /y", "RedirectMatch ( /y", "RedirectMatch *.html /y"),
+    *("RewriteRule x y [R, L]", "RewriteRule x", "Header set X-Robots-Tag noindex, nofollow", "Require All granted"),
+    *("Require all granted # all", "<RequireAll>"),
+]
+
+
+class RandomRules:
+    def __init__(self, dice, base, goes_outside):
+        self.dice, self.base, self.goes_outside = dice, base, goes_outside
+
+    def tree(self):
+        """The pages, and the text of each rule file by its path."""
+        pages = [folder + name for folder in FOLDERS for name in NAMES if self.dice.random() < 0.7]
+        kinds = self.dice.sample([self.access, self.redirect, self.rewrite, self.header, self.index], 2)
+        files = {}
+        for folder in self.dice.sample(FOLDERS[1:], 3) + [""] * (self.dice.random() < 0.8):
+            lines = [self.wrapped(self.dice.choice(kinds)(), WRAPPERS, 0.2) for _ in range(self.dice.randint(1, 5))]
+            if self.goes_outside:
+                lines = [self.wrapped(line, UNSURE_WRAPPERS, 0.25) for line in lines]
+            files[f"{folder}.htaccess"] = "\n".join(["# Rules", *lines, ""]).replace("\n", self.pick(["\n", "\r\n"]))
+        return pages, files
+
+    def pick(self, inside, outside=()):
+        return self.dice.choice([*inside, *outside] if self.goes_outside else inside)
+
+    def wrapped(self, text, wrappers, odds):
+        start = self.dice.choice(wrappers)
+        if self.dice.random() > odds or (start.startswith("Files") and "<Files" in text):
+            return text
+        return f"<{start}>\n{text}\n</{start.split()[0]}>"
+
+    def access(self):
+        return self.wrapped(self.wrapped(self.pick(REQUIRES + OLD_STYLE, UNSURE_ACCESS), LIMITS, 0.15), FILES, 0.3)
+
+    def redirect(self):
+        folder = self.base + self.pick(FOLDERS)
+        path = self.pick([folder + self.pick(NAMES[:1] + NAMES[2:])] * 3 + [folder, folder[:-1] or "/", f"{folder}x"])
+        regex = self.pick([r"/x\.html$", f"^{self.base}a/[^/]+$", "(?i)/X", r"b/$", "y", r"/\w\.\w{3}$"], ["/(?!a)x"])
+        return self.pick(
+            [
+                f'Redirect "{path}" /new',
+                f"redirect 301 '{path}' \\\n  https://other.test/",
+                f'Redirect {self.pick(["gone", "403", "404"])} "{path}"',
+                f'RedirectPermanent "{path}" /new',
+                f'RedirectTemp "{path}" /new',
+                f"RedirectMatch seeother {regex} /new",
+                f'RedirectMatch 410 "{regex}"',
+            ]
+        )
+
+    def rewrite(self):
+        if self.dice.random() < 0.25:
+            options = ["Inherit", "InheritBefore", "InheritDown", "InheritDownBefore", "IgnoreInherit"]
+            return self.pick(["RewriteEngine On", "RewriteEngine off", f"RewriteOptions {self.pick(options)}"])
+        action = self.pick(
+            [
+                *("/new [R=301,L]", "/new [redirect,last]", "- [F]", "- [G,NC]", "- [R=404]", "- [L]", "- [E=a:b]"),
+                *("https://other.test/ [L]", "/new [NC,R,END]", "- [forbidden,NS]"),
+            ],
+            ["- [S=1]", "- [C]", "- [END]", "/new [R]", f"{self.base}x.html [L]", "x.html", "- [R=301]", "- [PT]"],
+        )
+        condition = f"RewriteCond {self.pick(CONDITIONS)}\n" if self.goes_outside and self.dice.random() < 0.4 else ""
+        engine = "RewriteEngine On\n" if self.dice.random() < 0.5 else ""
+        return f"{engine}{condition}RewriteRule {self.pick(REGEXES, ['^(?!x)', '.*', '.'])} {action}"
+
+    def header(self):
+        action = self.pick(["set", "set", "append", "add", "merge", "setifempty", "unset"], ["edit"])
+        value = {"unset": "", "edit": "no(index|ne) all"}.get(action, self.pick(ROBOTS))
+        condition = self.pick([""], ["", "env=staging", "env=!staging", "expr=false"])
+        line = f"Header {self.pick(['', '', 'always'])} {action} {self.pick(['X-Robots-Tag', 'x-robots-tag'])} {value}"
+        return self.wrapped(f"{line} {condition}", FILES, 0.4)
+
+    def index(self):
+        return f"DirectoryIndex {self.pick(INDEXES, [f'{self.base}x.html index.html'])}"

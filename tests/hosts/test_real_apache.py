@@ -1,0 +1,70 @@
+"""Apache itself says which pages should be listed. `FAULT_EFFORT=20` tries twenty times as many trees."""
+
+import os
+import random
+import shutil
+from urllib.parse import quote
+
+import pytest
+
+from fsmap.queries.preview import with_preview
+from fsmap.rules.hosts.headers import says_noindex
+from tests.hosts.apache import running_apache
+from tests.hosts.htaccess import FAULTY, RandomRules
+from tests.support import BASE, Site, linux_only, page
+
+pytestmark = linux_only
+TREES = 25 * int(os.environ.get("FAULT_EFFORT", 1))
+
+
+@pytest.fixture(scope="module")
+def apache():
+    with running_apache() as running:
+        yield running
+
+
+def verdicts(apache, seed, goes_outside):
+    """For each page: its URL, whether fsmap lists it, and whether Apache serves it there for indexing."""
+    dice = random.Random(seed)
+    base = dice.choice(["/", "/", "/docs/"])
+    pages, files = RandomRules(dice, base, goes_outside).tree()
+    shutil.rmtree(apache.root)
+    site = Site(apache.root / base.strip("/"))
+    for name in pages:
+        site.write(name, page(f"[{name}]"))
+    for name, text in files.items():
+        site.write(name, text)
+    settings = site.settings(base_url=BASE + base, host="apache", cache=False)
+    listed, skips, warnings = with_preview(settings, lambda seen: ([*seen.pages()], [*seen.skips()], seen.warnings))
+    story = "".join(f"\n--- {name}\n{text}" for name, text in files.items()) + f"\nseed {seed}"
+    assert (warnings, len(listed) + len(skips)) == ([], len(pages)), story
+    for each in (*listed, *skips):
+        path = os.fsdecode(each.path)
+        url = each.url.removeprefix(BASE) or base + quote(path)
+        status, robots, body = apache.get(url)
+        is_served = status == 200 and f"[{path}]".encode() in body and not any(map(says_noindex, robots))
+        yield each in listed, is_served, f"{path} at {url}: {status} {robots} {getattr(each, 'why', '')}{story}"
+
+
+@pytest.mark.parametrize("batch", range(4))
+def test_within_the_subset_a_page_is_listed_exactly_when_it_is_served(apache, batch):
+    outcomes = set()
+    for seed in range(batch * TREES, (batch + 1) * TREES):
+        for is_listed, is_served, story in verdicts(apache, seed, goes_outside=False):
+            assert is_listed == is_served, story
+            outcomes.add(is_listed)
+    assert outcomes == {True, False}
+
+
+@pytest.mark.parametrize("batch", range(4))
+def test_outside_the_subset_no_page_that_is_served_is_dropped(apache, batch):
+    for seed in range(batch * TREES, (batch + 1) * TREES):
+        for is_listed, is_served, story in verdicts(apache, seed, goes_outside=True):
+            assert is_listed or not is_served, story
+
+
+@pytest.mark.parametrize("text", [*FAULTY, "\ufeffRequire all granted"])
+def test_what_is_warned_of_is_a_fault_to_apache_too(apache, text):
+    shutil.rmtree(apache.root)
+    Site(apache.root).add("a.html").write(".htaccess", f"{text}\n")
+    assert apache.get("/a.html")[0] == 500
