@@ -1,5 +1,6 @@
 """Puts every page and URL before the rules."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 from fsmap import shortcuts
@@ -56,7 +57,7 @@ class _FolderRules(NamedTuple):
     @classmethod
     def of(cls, rules: list[Rule], faults: Tally) -> "_FolderRules":
         in_force = [rule for rule in rules if rule.is_in_force or not shortcuts.ENABLED]
-        by_name = [rule for rule in in_force if type(rule).check_names is not Rule.check_names]
+        by_name = [rule for rule in in_force if rule.checks_names]
         return cls(rules, by_name, [rule for rule in in_force if type(rule).check is not Rule.check], faults)
 
 
@@ -92,7 +93,8 @@ class Judge:
 
     def check_names(self, listing: Listing) -> None:
         files = listing.rule_files
-        for rule in self._rules(files).by_name:
+        judge = self._of_names if self.settings.host and shortcuts.ENABLED else self
+        for rule in judge._rules(files).by_name:
             rule.check_names(listing)
         if files and files[-1].folder == listing.path:  # a file's faults are reported once, by its own folder
             for count, file in enumerate(files, 1):
@@ -113,6 +115,11 @@ class Judge:
     def objection_to(self, url: str, files: RuleFiles, tally: Tally) -> Objection | None:
         """The first objection to a URL that has no file behind it."""
         return next(filter(None, (rule.check(Candidate(url), tally) for rule in self._rules(files).by_page)), None)
+
+    @cached_property
+    def _of_names(self) -> "Judge":
+        """Spares a worker the parsing of a host's long list of redirects, until it meets a page that has changed."""
+        return Judge(self.settings, [type(rule) for rule in self._without_files.every if rule.checks_names])
 
     def _rules(self, files: RuleFiles) -> _FolderRules:
         if known := self._by_digest.get(digest_of_files(files)):

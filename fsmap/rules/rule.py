@@ -62,6 +62,11 @@ class Rule:
         """False if it could object to nothing, given its settings and the files so far."""
         return True
 
+    @property
+    def checks_names(self) -> bool:
+        """Whether `check_names` could do anything, given its settings. If not, its files may never need parsing."""
+        return type(self).check_names is not Rule.check_names
+
     def check(self, page: Candidate, tally: Tally) -> Objection | None:
         return None
 

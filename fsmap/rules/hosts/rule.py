@@ -60,6 +60,10 @@ class HostRule(Rule):
     def is_in_force(self) -> bool:
         return self.responder is not None
 
+    @property
+    def checks_names(self) -> bool:
+        return not self.settings.host
+
     def check_names(self, listing: Listing) -> None:
         """A folder that is opened again shows that the line is meant, even while that folder has no pages."""
         if self.sweeping and not self._objects_to(self._any_page_in(listing.path)):
