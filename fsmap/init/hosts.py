@@ -31,12 +31,14 @@ def host_by_traces(files: Files, folder: Path, root: Path) -> Host | None:
     """For a host with no settings file. An `.htaccess` is no proof, since it is often left from an earlier server."""
     if os.path.exists(file := root / ".assetsignore"):
         return Host("Cloudflare", file, None)
-    if os.path.exists(root / "_redirects") or os.path.exists(root / "_headers") or any(root.glob("**/.htaccess")):
-        return None  # naming the wrong host would have these disregarded
     if re.search(r"^(?:create-)?pages:", files.text(file := folder / ".gitlab-ci.yml"), re.MULTILINE):
-        return Host("GitLab", file, None)
-    file = root / "CNAME"
-    return Host("GitHub", file, None) if os.path.exists(file) else None
+        host = Host("GitLab", file, None)
+    elif os.path.exists(file := root / "CNAME"):
+        host = Host("GitHub", file, None)
+    else:
+        return None
+    # Naming the wrong host would have these disregarded.
+    return None if any(any(root.glob(name)) for name in ("_redirects", "_headers", "**/.htaccess")) else host
 
 
 def _vercel(files: Files, folder: Path) -> Iterator[Host]:

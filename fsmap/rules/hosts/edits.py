@@ -24,14 +24,14 @@ class HeaderEdit(NamedTuple):
     is_always: bool = False  # Apache keeps these in a table of their own
 
 
-class _Header(NamedTuple):
+class _SentHeader(NamedTuple):
     value: str
     place: str
 
 
 def answer_by_headers(url: str, edits: Iterable[tuple[HeaderEdit, bool]], passed_over: Set[str]) -> HostAnswer | None:
     """Each edit comes with whether it surely applies. One that may not is taken to do whatever keeps the page."""
-    tables: dict[tuple[str, bool], list[_Header]] = {}
+    tables: dict[tuple[str, bool], list[_SentHeader]] = {}
     for edit, is_sure in edits:
         if edit.place not in passed_over:
             key = edit.name, edit.is_always
@@ -49,8 +49,8 @@ def answer_by_headers(url: str, edits: Iterable[tuple[HeaderEdit, bool]], passed
     return None
 
 
-def _edited(headers: list[_Header], edit: HeaderEdit, is_sure: bool) -> list[_Header]:
-    new = _Header(edit.value, edit.place)
+def _edited(headers: list[_SentHeader], edit: HeaderEdit, is_sure: bool) -> list[_SentHeader]:
+    new = _SentHeader(edit.value, edit.place)
     if edit.action == "unset":
         return []
     if not is_sure:
@@ -61,7 +61,7 @@ def _edited(headers: list[_Header], edit: HeaderEdit, is_sure: bool) -> list[_He
     if edit.action == "append":
         first, *others = headers
         counts = says_noindex(first.value) or canonical_references(first.value)
-        return [_Header(f"{first.value}, {edit.value}", first.place if counts else edit.place), *others]
+        return [_SentHeader(f"{first.value}, {edit.value}", first.place if counts else edit.place), *others]
     return [*headers, new] if edit.action == "add" else headers
 
 
