@@ -3,13 +3,16 @@
 import os
 from collections.abc import Iterable
 from enum import Enum, auto
+from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from xxhash import xxh3_64_digest
 
 from fsmap.scan.tree import Tree
 from fsmap.textfile import MEGABYTE, decode_text, read_start, unreadable
+
+_LONG = 10_000  # bytes
 
 
 class Where(Enum):
@@ -33,6 +36,9 @@ class RuleFile(NamedTuple):
     data: bytes  # up to the input's limit, and one byte more if the file is longer
     error: OSError | None  # why it cannot be read. Only a file named by its path is reported as missing
     digest: bytes  # of this file and those before it
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _received, tuple(self)
 
     def text(self, kind: str, max_lines: int = 1_000_000) -> str:
         """Raises UsageError unless it is whole UTF-8 text. `kind` is what the message calls it."""
@@ -64,6 +70,17 @@ def with_files_of_folder(above: RuleFiles, present: Iterable[Input], folder: byt
         if not isinstance(file.error, FileNotFoundError):  # a link to nowhere, or deleted since the listing
             files += (file,)
     return files
+
+
+def _received(*fields: Any) -> RuleFile:
+    """Jobs pass to and fro between processes. If each trip left a copy of a long file, the next would carry all."""
+    file = RuleFile(*fields)
+    return file._replace(data=_one_copy(file.data)) if len(file.data) > _LONG else file
+
+
+@lru_cache(maxsize=16)
+def _one_copy(data: bytes) -> bytes:
+    return data
 
 
 def _read(source: Input, name: str, folder: bytes, real: bytes, before: RuleFiles) -> RuleFile:

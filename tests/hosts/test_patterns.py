@@ -1,6 +1,7 @@
 """Patterns, and their index, against Python's `re`; the values of headers; and mangled files."""
 
 import os
+import pickle
 import random
 import re
 from contextlib import suppress
@@ -12,6 +13,7 @@ from fsmap.engine.guard import EmptySiteError
 from fsmap.rules.hosts.headers import canonical_references, says_noindex
 from fsmap.rules.hosts.path_index import PathIndex
 from fsmap.rules.hosts.paths import PathPattern
+from fsmap.scan.rulefiles import Input, RuleFile
 
 WORDS = ["/", "/", "a", "B", "alpha", "Gamma/", "-", "1", "é", "."]
 PIECES = [
@@ -104,3 +106,10 @@ def test_no_mangled_file_stops_a_build(site, host):
             site.write(name, text)
         with suppress(EmptySiteError):
             site.build(host=host)
+
+
+def test_jobs_that_come_back_from_workers_share_one_copy_of_a_long_file():
+    file = RuleFile(Input("_redirects"), "_redirects", b"", b"/a /b\n" * 10_000, None, b"digest")
+    returned = [pickle.loads(pickle.dumps(file)) for _ in range(10)]
+    assert returned == [file] * 10
+    assert len(pickle.dumps(returned)) < 2 * len(file.data)
