@@ -49,9 +49,10 @@ def command(*, root: Root = None, base_url: BaseUrl = None, terminal: Terminal) 
     _create(text_of(guesses))
 
     terminal.say(f"Wrote {SETTINGS_FILE}:")
+    width = max(len(guess.key) for guess in guesses)
     for key, value, reason in guesses:
-        shown = value if isinstance(value, str) else " ".join(value)
-        terminal.say(f"  {key:<10}  {shown}{reason and f'  ({reason})'}")
+        shown = " ".join(value) if isinstance(value, list) else "true" if value is True else value
+        terminal.say(f"  {key:<{width}}  {shown}{reason and f'  ({reason})'}")
     _say_what_is_next(project, folder, [claim for claim in claims if claim.url != url_guess.value], terminal)
 
 

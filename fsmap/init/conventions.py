@@ -25,6 +25,8 @@ def guess_conventions(project: Project, root: Path) -> list[Guess]:
     guesses = [*_hosting(likely)] if likely else []
     if reason := _why_mtimes_mislead(root, generator):
         guesses.append(Guess("lastmod", "content", reason))
+    if generator or root.name in OUTPUT_FOLDERS:
+        guesses.append(Guess("previous-in-ci", True, "CI keeps no dates between runs, so it reads the live sitemap"))
     if groups := [(patterns, reason) for patterns, reason in _not_pages(root, generator, host) if patterns]:
         everything = [pattern for patterns, _ in groups for pattern in patterns]
         guesses.append(Guess("exclude", everything, "; ".join(reason for _, reason in groups)))

@@ -5,5 +5,5 @@ from typing import NamedTuple
 
 class Guess(NamedTuple):
     key: str
-    value: str | list[str]
+    value: str | bool | list[str]
     reason: str
