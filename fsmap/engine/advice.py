@@ -1,7 +1,7 @@
 """What to tell the owner about the site as a whole. A warning is for a certain fault, and a hint for a likely one."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from fsmap.announce.files import robots_hint
 from fsmap.dates.spread import DateSpread
@@ -9,6 +9,7 @@ from fsmap.dates.w3c import DAY_LENGTH
 from fsmap.engine.canonical_advice import canonical_hints, canonical_warning
 from fsmap.errors import FsmapError
 from fsmap.rules.ignore import exclude_patterns
+from fsmap.scan.store import Slot, Store
 from fsmap.sitemap.folder import OutFolder
 from fsmap.sitemap.format import dates_in, marker_in
 from fsmap.sitemap.source import read
@@ -16,6 +17,8 @@ from fsmap.survey.site import Site
 from fsmap.tally import EXCLUDED, HINTED, LINKED, WARNED, some
 from fsmap.textfile import name_bytes
 
+_HINTS_GIVEN = Slot[list[str]]("hints given")
+_MOST_HINTS_REMEMBERED = 100
 _FEWEST_LINKED, _LINKED_SHARE = 10, 0.1
 _SAMPLED_BATCHES = 100
 _SAMPLED_PAGES = 50  # of each batch
@@ -58,6 +61,14 @@ def hints_about_site(site: Site, out: OutFolder) -> Iterator[str]:
         yield f"Other sitemaps stay published. Delete them, or name them with --extra-sitemap: {some(other_sitemaps)}"
     if hint := robots_hint(settings, site.tree.root.folder):
         yield hint
+
+
+def not_given_before(hints: Iterable[str], store: Store) -> list[str]:
+    """The hints that the store has no record of. It keeps one from now on."""
+    given = store.kept(_HINTS_GIVEN) or []
+    new = [hint for hint in hints if hint not in given]
+    store.keep(_HINTS_GIVEN, [*given, *new][-_MOST_HINTS_REMEMBERED:])
+    return new
 
 
 def _dates_are_alike(site: Site) -> bool:

@@ -77,7 +77,7 @@ def _save_copy(snapshot: Snapshot, plan: Plan, staging: Staging, messages: Messa
 
 def _save_refused(snapshot: Snapshot) -> None:
     settings = snapshot.site.settings
-    urls = (url for by_url in snapshot.site.maker.server_objections.values() for url in by_url)
+    urls = (url for by_url in snapshot.site.maker.verdicts.server_objections.values() for url in by_url)
     refused = {url.removeprefix(settings.base_url) for url in urls}
     departing = snapshot.old_entries.departing() if refused else ()
     RefusedEntries(settings).write([entry for entry in departing if entry.path in refused])

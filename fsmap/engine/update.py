@@ -10,11 +10,12 @@ from typing import Self, TypeVar
 
 from fsmap.announce.files import announcement_files, shown_name
 from fsmap.dates.sources import CONTENT
-from fsmap.engine.advice import hints_about_pages, hints_about_site, warnings_about
+from fsmap.engine.advice import hints_about_pages, hints_about_site, not_given_before, warnings_about
 from fsmap.engine.commit import PART_DIGESTS, Messages, commit, mark_reverted_parts
 from fsmap.engine.dates_advice import hints_on_dates, notes_on_dates
 from fsmap.engine.guard import GUARDED_FROM, guard, guard_redesign
 from fsmap.engine.summary import Summary
+from fsmap.engine.upgrade import as_version_1_if_up_to_date
 from fsmap.errors import FsmapError, cause
 from fsmap.history.history import History
 from fsmap.history.named import NamedSitemap
@@ -27,19 +28,16 @@ from fsmap.plan.snapshot import Snapshot
 from fsmap.progress import ProgressBar, Say, no_progress_bar
 from fsmap.rules.judge import Judge
 from fsmap.scan.cache import CACHE_FAULTS, Cache
-from fsmap.scan.store import Slot
 from fsmap.scan.tree import Tree
 from fsmap.scan.walk import EVERYTHING, Scope
 from fsmap.settings import Settings
 from fsmap.sitemap.folder import OutFolder
 from fsmap.sitemap.publish import Staging
 from fsmap.sitemap.source import DiskError
-from fsmap.survey.scan import Dating, survey
+from fsmap.survey.scan import Dating, Surveyor
 from fsmap.tally import SKIPPED
 
 _T = TypeVar("_T")
-_HINTS_GIVEN = Slot[list[str]]("hints given")
-_MOST_HINTS_REMEMBERED = 100
 
 
 class Engine:
@@ -123,7 +121,7 @@ class Engine:
             # What a watch has once published includes all that `--previous` had to give.
             found = Search(settings, out, tree, self._previous, previous_is_spent=not self._is_first_update)
             history = History(settings, out, found)
-            site = survey(settings, tree, self._judge, _dating(settings, history), scope, store, self._progress_bar)
+            site = Surveyor(tree, _dating(settings, history), store, self._progress_bar).survey(self._judge, scope)
             scratch = stack.enter_context(temporary_scratch())
             keeps_dates = settings.keep_dates and self._is_first_update
             yield Snapshot(site, history, out, self._old_entries, scratch, keeps_dates)
@@ -133,7 +131,7 @@ class Engine:
         guard(site, history, guarded_from)
         announcements = announcement_files(settings, Path(os.path.realpath(settings.root)), out.path)
         if not self._upgrades_format:
-            snapshot = _as_version_1_if_up_to_date(snapshot)
+            snapshot = as_version_1_if_up_to_date(snapshot)
         with _writing_to(settings.out_folder), Staging(out, self._is_dry) as staging:
             plan = Planner(snapshot, staging).plan(
                 lambda counts: guard_redesign(counts, site.urls, restyled_when_quiet)
@@ -163,35 +161,20 @@ class Engine:
     def _hints(self, snapshot: Snapshot, plan: Plan, has_written: bool) -> list[str]:
         """Those about the history and dates of this update, and any about the site that have not been given before."""
         hints = [*snapshot.history.hints, *hints_on_dates(snapshot, plan.dating_counts)]
-        site, store = snapshot.site, snapshot.site.store
-        # Without a cache to remember them, they come only with a write. So they do in a watch, which is else silent.
-        if (
-            self._is_dry
-            or not self._gives_hints
-            or not (has_written or (self._is_first_update and self._cache.is_kept))
-        ):
+        if self._is_dry or not self._gives_hints:
             return hints
-        about_site = hints_about_site(site, snapshot.out) if has_written and self._is_first_update else ()
-        given = store.kept(_HINTS_GIVEN) or []
-        new = [hint for hint in (*hints_about_pages(site), *about_site) if hint not in given]
-        store.keep(_HINTS_GIVEN, [*given, *new][-_MOST_HINTS_REMEMBERED:])
-        return hints + new
+        # A watch is silent unless it writes. Without a cache, only that keeps each run from repeating itself.
+        if has_written or (self._is_first_update and self._cache.is_kept):
+            hints += not_given_before(hints_about_pages(snapshot.site), snapshot.site.store)
+        if has_written and self._is_first_update:
+            hints += not_given_before(hints_about_site(snapshot.site, snapshot.out), snapshot.site.store)
+        return hints
 
 
 def _dating(settings: Settings, history: History) -> Dating:
     """The sources are those that the settings name. Else `content` for a sitemap with fingerprints, and else mtime."""
     sources = settings.lastmod or ((CONTENT,) if history.has_fingerprints else ("mtime",))
     return Dating(() if sources == ("none",) else sources, history.may_have_version_1_fingerprints)
-
-
-def _as_version_1_if_up_to_date(snapshot: Snapshot) -> Snapshot:
-    """The snapshot with the fingerprints of format 1, if the sitemap has those and would stay as it is."""
-    published = snapshot.history.in_folder
-    if not (published and published.marker.version == 1 and snapshot.site.maker.wanted.v1_fingerprint):
-        return snapshot
-    as_version_1 = snapshot._replace(site=replace(snapshot.site, is_version_1=True))
-    plan = Planner(as_version_1, staging := Staging(snapshot.out, is_dry=True)).plan()
-    return as_version_1 if snapshot.history.is_on_disk(plan.entry_point) and not staging.names else snapshot
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from fsmap.plan.part_dates import PartDates
 from fsmap.plan.recent import RecentIsFullError, RecentPart
 from fsmap.plan.snapshot import Snapshot
 from fsmap.scan.store import PublishedPart, Stretch
-from fsmap.settings import PROTOCOL_MAX_BYTES, PROTOCOL_MAX_URLS
+from fsmap.setting_types import PROTOCOL_MAX_BYTES, PROTOCOL_MAX_URLS
 from fsmap.sitemap.folder import NOT_OURS
 from fsmap.sitemap.format import FileFormat, Part, digest_of, urls_in
 from fsmap.sitemap.partition import Partition

@@ -4,20 +4,19 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property, lru_cache
-from pathlib import Path
 from typing import NamedTuple
 
 from fsmap.errors import UsageError
 from fsmap.pages.read import PARSED_BYTES, is_parsed_whole
 from fsmap.queries.preview import Preview
+from fsmap.queries.targets import path_behind, path_of
 from fsmap.scan.batches import StoredBatch
 from fsmap.scan.folders import page_suffixes
 from fsmap.scan.keys import EXTRA_URLS
 from fsmap.scan.skips import Skip
-from fsmap.scan.tree import SEPARATOR, folder_of, folders_down_to
+from fsmap.scan.tree import folder_of, folders_down_to
 from fsmap.survey.pages import Page
 from fsmap.survey.site import Site
-from fsmap.textfile import name_bytes
 from fsmap.urls import html_stem, resolve
 
 
@@ -30,7 +29,7 @@ def explain(preview: Preview, target: str) -> ListedAt | Skip:
     """`target` is a URL, or a path from the working folder or from the root."""
     site = preview.site
     url = resolve(target) if "://" in target else None
-    path = _path_behind(site, url) if url else _path_of(site, target)
+    path = path_behind(site, url) if url else path_of(site, target)
     pages = preview.pages(EXTRA_URLS if path is None else site.store.span_of(folder_of(path)))
     if page := next((page for page in pages if page.path == path and (path or page.url == url)), None):
         return ListedAt(page, preview.file_with(page.url))
@@ -83,7 +82,7 @@ class Explainer:
         site = self._site
         if not (url + "/").startswith(site.addresses.base):
             return "outside", f"it is not under {site.addresses.base}"
-        path = _path_behind(site, url)
+        path = path_behind(site, url)
         if path and (listed := site.urls_in(folder_of(path)).get(path.rpartition(b"/")[2])):
             return "moved", f"its page is listed as {listed}"
         with suppress(UsageError):
@@ -99,41 +98,3 @@ class Explainer:
 
 def _by_path(batches: Iterable[StoredBatch]) -> dict[bytes, Skip]:
     return {skip.path: skip for batch in batches for skip in batch.skips}
-
-
-def _path_of(site: Site, target: str) -> bytes:
-    settings = site.settings
-    given, root = Path(os.path.abspath(target)), Path(os.path.abspath(settings.root))
-    relative = [given.relative_to(root)] if given.is_relative_to(root) else []
-    for real in (given, Path(os.path.realpath(given.parent), given.name)):
-        relative += [Path(os.fsdecode(path)) for path in site.tree.site_paths(os.fsencode(real) + SEPARATOR)]
-    for each in (*relative, Path(os.path.normpath(target.lstrip("/") or "."))):
-        path = os.fsencode(each.as_posix()) if each.parts else b""
-        if ".." not in each.parts and not each.anchor and site.tree.exists(path):
-            return _page_at(site, path)
-    if behind := _path_behind(site, resolve(f"./{target.lstrip('/')}", settings.base_url) or settings.base_url):
-        return behind
-    raise UsageError(f"{target} is not under the root, {settings.root}. Name a file there or its URL, or use --root.")
-
-
-def _page_at(site: Site, path: bytes) -> bytes:
-    """The path itself, or for a folder its index file, or else the folder with its slash."""
-    if not site.tree.is_folder(path):
-        return path
-    folder = path + b"/" if path else b""
-    return next(filter(site.tree.exists, (folder + name_bytes(name) for name in site.settings.index_name)), folder)
-
-
-def _path_behind(site: Site, url: str) -> bytes | None:
-    """The file that is listed at `url`, or else one that answers to it in another spelling."""
-    addresses = site.addresses
-    if not (url + "/").startswith(addresses.base):
-        raise UsageError(f"{url} is not under the base URL, {addresses.base}. Check both.")
-    if (address := addresses.address_in(url)) is None or b"\0" in address:
-        return None
-    paths = [*addresses.paths_behind(address, page_suffixes(site.settings)), address]
-    for path in paths:
-        if site.urls_in(folder_of(path)).get(path.rpartition(b"/")[2]) == addresses.url(address):
-            return path
-    found = [_page_at(site, path.rstrip(b"/")) for path in paths if site.tree.exists(path)]
-    return min(found, key=lambda path: path.endswith(b"/"), default=None)

@@ -16,7 +16,7 @@ from typing import IO, NamedTuple
 
 from fsmap.dates import w3c
 from fsmap.errors import FsmapError, cause
-from fsmap.settings import PROTOCOL_MAX_BYTES
+from fsmap.setting_types import PROTOCOL_MAX_BYTES
 from fsmap.urls import resolve
 
 MAX_REDIRECTS = 5

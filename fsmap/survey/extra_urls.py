@@ -50,8 +50,8 @@ def refresh_extra_urls(file: Path, settings: Settings, tree: Tree, store: Store,
 class _ExtraUrls:
     def __init__(self, settings: Settings, tree: Tree, store: Store, maker: EntryMaker) -> None:
         self._tree, self._store, self._maker = tree, store, maker
-        self._addresses, self._suffixes = maker.judge.addresses, page_suffixes(settings)
-        self._probe = Probe(tree, maker.judge)
+        self._addresses, self._suffixes = maker.verdicts.judge.addresses, page_suffixes(settings)
+        self._probe = Probe(tree, maker.verdicts.judge)
         self._urls_of_files = lru_cache(maxsize=64)(self._read_urls_of_files)
         self._is_folder = lru_cache(maxsize=1024)(tree.is_folder)
         self.result = BatchResult()  # for the warnings, and for the skips that `explain` looks up
@@ -67,7 +67,7 @@ class _ExtraUrls:
             elif len(url) > MAX_URL_LENGTH:
                 tally.warn("Left out an extra URL of 2,048 characters or more (shorten it)", place)
             elif not (self._is_ruled_out(url, place) or self._has_page(url) or self._has_ignored_file(url, place)):
-                if objection := self._maker.server_objections.get(EXTRA_SECTION, {}).get(url):
+                if objection := self._maker.verdicts.server_objections.get(EXTRA_SECTION, {}).get(url):
                     self._leave_out(url, place, objection)
                     continue
                 if date and not dater.clock.believes(date):
@@ -94,7 +94,7 @@ class _ExtraUrls:
 
     def _is_ruled_out(self, url: str, place: str) -> bool:
         files = self._probe.rule_files(folder_of(self._path_of(url)))
-        if objection := self._maker.judge.objection_to(url, files, self.result.tally):
+        if objection := self._maker.verdicts.judge.objection_to(url, files, self.result.tally):
             self._leave_out(url, place, objection)
         return bool(objection)
 

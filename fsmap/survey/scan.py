@@ -1,5 +1,6 @@
 """Brings the store up to date with the files on disk."""
 
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -22,11 +23,12 @@ from fsmap.scan.walk import EVERYTHING, FolderJob, Scope, Walker
 from fsmap.settings import Settings
 from fsmap.sitemap.extensions import extensions_in_use
 from fsmap.sitemap.extensions.extension import Extension, PageExtension, SiteExtension
-from fsmap.survey.entries import EntryMaker, ServerObjections
+from fsmap.survey.entries import EntryMaker
 from fsmap.survey.extra_urls import refresh_extra_urls
 from fsmap.survey.hosts import as_hosted
 from fsmap.survey.priorities import Priorities
 from fsmap.survey.site import Site
+from fsmap.survey.verdicts import ServerObjections, Verdicts
 from fsmap.tally import Tally
 
 MAX_FOLDERS_BEHIND_LINKS = 20_000
@@ -40,50 +42,41 @@ class Dating(NamedTuple):
     needs_version_1: bool  # whether pages must also be fingerprinted by that format's rule
 
 
-def survey(
-    settings: Settings,
-    tree: Tree,
-    judge: Judge,
-    dating: Dating,
-    scope: Scope,
-    store: Store,
-    progress_bar: ProgressBar,
-) -> Site:
-    """Scan the folders in `scope`, and return the whole site."""
+@dataclass(frozen=True)
+class Surveyor:
+    tree: Tree
+    dating: Dating
+    store: Store
+    progress_bar: ProgressBar
 
-    def scan(scope: Scope, objections: ServerObjections) -> Site:
-        with progress_bar("Scanning") as progress:
-            scan_with = partial(_scan, tree, dating, objections, scope, store, progress)
-            return as_hosted(settings, tree, judge, store, scan_with)
+    def survey(self, judge: Judge, scope: Scope) -> Site:
+        """Scan the folders in `scope`, and return the whole site."""
 
-    if not settings.ask_server:
-        return scan(scope, {})
-    from fsmap.survey.server import survey_with_server  # which loads HTTP
+        def scan(scope: Scope, objections: ServerObjections) -> Site:
+            return as_hosted(self.tree, judge, self.store, partial(self._scan, scope, objections))
 
-    return survey_with_server(scan, scope, store, progress_bar)
+        if not judge.settings.ask_server:
+            return scan(scope, {})
+        from fsmap.survey.server import survey_with_server  # which loads HTTP
 
+        return survey_with_server(scan, scope, self.store, self.progress_bar)
 
-def _scan(
-    tree: Tree,
-    dating: Dating,
-    objections: ServerObjections,
-    scope: Scope,
-    store: Store,
-    progress: Progress,
-    judge: Judge,
-) -> Site:
-    settings, tally = judge.settings, Tally()
-    extensions = extensions_in_use(settings)
-    maker = _entry_maker(settings, tree, judge, dating, objections, extensions, tally)
-    scope = scope if shortcuts.ENABLED else EVERYTHING
-    walker = Walker(Lister(settings, tree, judge), maker, scope, store.sections, settings.urls_per_part)
-    _walk(walker, store, settings.jobs, [each for each in extensions if isinstance(each, SiteExtension)], progress)
-    if settings.extra_urls:
-        refresh_extra_urls(settings.extra_urls, settings, tree, store, maker)
-    store.regroup()
-    for stretch in store.stretches:
-        tally.add(stretch.tally)
-    return Site(settings, tree, store, maker, extensions, tally, sum(stretch.size for stretch in store.stretches))
+    def _scan(self, scope: Scope, objections: ServerObjections, judge: Judge) -> Site:
+        settings, tree, store, tally = judge.settings, self.tree, self.store, Tally()
+        extensions = extensions_in_use(settings)
+        maker = _entry_maker(Verdicts(judge, tree, Clock.read(), objections), self.dating, extensions, tally)
+        scope = scope if shortcuts.ENABLED else EVERYTHING
+        walker = Walker(Lister(settings, tree, judge), maker, scope, store.sections, settings.urls_per_part)
+        with self.progress_bar("Scanning") as progress:
+            _walk(
+                walker, store, settings.jobs, [each for each in extensions if isinstance(each, SiteExtension)], progress
+            )
+        if settings.extra_urls:
+            refresh_extra_urls(settings.extra_urls, settings, tree, store, maker)
+        store.regroup()
+        for stretch in store.stretches:
+            tally.add(stretch.tally)
+        return Site(settings, tree, store, maker, extensions, tally, sum(stretch.size for stretch in store.stretches))
 
 
 def _walk(walker: Walker, store: Store, jobs: int | None, extensions: list[SiteExtension], progress: Progress) -> None:
@@ -106,16 +99,8 @@ def _walk(walker: Walker, store: Store, jobs: int | None, extensions: list[SiteE
             )
 
 
-def _entry_maker(
-    settings: Settings,
-    tree: Tree,
-    judge: Judge,
-    dating: Dating,
-    objections: ServerObjections,
-    extensions: list[Extension],
-    tally: Tally,
-) -> EntryMaker:
-    clock, sources = Clock.read(), dating.sources
+def _entry_maker(verdicts: Verdicts, dating: Dating, extensions: list[Extension], tally: Tally) -> EntryMaker:
+    judge, settings, clock, sources = verdicts.judge, verdicts.judge.settings, verdicts.clock, dating.sources
     by_page = [each for each in extensions if isinstance(each, PageExtension)]
     wanted = Wanted(
         directives=settings.inspect,
@@ -129,16 +114,13 @@ def _entry_maker(
     places = list(map(settings.place_of_exclude, settings.exclude))
     return EntryMaker(
         stamp=stamp_of((sources, clock.epoch, places, wanted.label, judge.label, makes_lines)),
-        tree=tree,
         wanted=wanted,
-        judge=judge,
+        verdicts=verdicts,
         dater=Dater(sources, clock),
         priorities=Priorities(settings.rules) if settings.rules else None,
         extensions=by_page,
-        obeys_canonical=settings.obey_canonical,
         date_only=settings.date_only,
-        committed=_git_dates(settings, tree, sources, tally) if "git" in sources else {},
-        server_objections=objections,
+        committed=_git_dates(settings, verdicts.tree, sources, tally) if "git" in sources else {},
         makes_lines=makes_lines,
     )
 

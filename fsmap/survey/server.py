@@ -13,9 +13,9 @@ from fsmap.scan.signature import signature_of
 from fsmap.scan.store import Slot, Store, Stretch
 from fsmap.scan.walk import EVERYTHING, Scope
 from fsmap.survey.asking import Asker
-from fsmap.survey.entries import ServerObjections
 from fsmap.survey.pages import urls_by_name
 from fsmap.survey.site import Site
+from fsmap.survey.verdicts import ServerObjections
 from fsmap.tally import Tally
 
 _GOOD_FOR_SECONDS = 24 * 60 * 60

@@ -42,7 +42,7 @@ class Site:
 
     @property
     def addresses(self) -> Addresses:
-        return self.maker.judge.addresses
+        return self.maker.verdicts.judge.addresses
 
     @property
     def has_fingerprints(self) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from fsmap.settings import PROTOCOL_MAX_BYTES, PROTOCOL_MAX_URLS
+from fsmap.setting_types import PROTOCOL_MAX_BYTES, PROTOCOL_MAX_URLS
 
 NAMESPACE = "http://www.sitemaps.org/schemas/sitemap/0.9"
 MAX_IMAGES = 1000

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fsmap.dates.spread import DateSpread
 from fsmap.errors import FsmapError, UsageError
-from fsmap.settings import PROTOCOL_MAX_URLS
+from fsmap.setting_types import PROTOCOL_MAX_URLS
 from fsmap.sitemap.locating import file_of_part
 from fsmap.sitemap.reader import XML_SPACE, Damage, DamagedError, Element, Sitemap, open_sitemap
 from fsmap.sitemap.source import BadGzipError, MissingError, TooLargeError, chunks_of

@@ -10,7 +10,7 @@ import pytest
 
 import fsmap
 from fsmap import web
-from fsmap.settings import PROTOCOL_MAX_BYTES
+from fsmap.setting_types import PROTOCOL_MAX_BYTES
 from tests.dates.support import commit, date, day, init, touch_all
 from tests.support import BASE, Site, files_in, git, page, posix_only
 

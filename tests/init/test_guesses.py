@@ -15,7 +15,7 @@ def lay_out(project, files):
     return Project.read()
 
 
-def habits(project, files, root="."):
+def conventions(project, files, root="."):
     return {guess.key: guess.value for guess in guess_conventions(lay_out(project, files), Path(root))}
 
 
@@ -151,28 +151,29 @@ def test_github_pages_own_address(project, remote, files, url):
     ],
 )
 def test_the_host_and_the_urls_that_follow(project, name, text, host, urls):
-    guessed = habits(project.add("a.html", "b/index.html"), {name: text})
+    guessed = conventions(project.add("a.html", "b/index.html"), {name: text})
     assert guessed.get("host") == host
     project.build(**guessed)
     assert project.urls() == urls.split()
 
 
 def test_a_mere_trace_of_a_host_never_turns_a_login_off(project):
-    assert "host" not in habits(project, {"CNAME": "e.test", "staff/.htaccess": "Require valid-user"})
+    assert "host" not in conventions(project, {"CNAME": "e.test", "staff/.htaccess": "Require valid-user"})
 
 
 def test_mtimes_are_left_alone_only_where_they_are_true(project):
-    assert habits(project, {"index.html": None}) == {}
-    assert habits(project, {"dist/index.html": None}, "dist") == {"lastmod": "content"}
-    assert habits(project, {"sitemap.xml.gz": "", "search/search_index.json": ""}) == {"lastmod": "content"}
+    assert conventions(project, {"index.html": None}) == {}
+    generated = {"lastmod": "content", "previous-in-ci": True}
+    assert conventions(project, {"dist/index.html": None}, "dist") == generated
+    assert conventions(project, {"sitemap.xml.gz": "", "search/search_index.json": ""}) == generated
 
 
 def test_only_excludes_that_match_are_suggested(project):
     files = dict.fromkeys(["searchindex.js", "_static/a.css", "genindex/index.html", "search/index.html"])
-    assert habits(project, files)["exclude"] == ["/genindex*/", "/search/"]
+    assert conventions(project, files)["exclude"] == ["/genindex*/", "/search/"]
 
 
 def test_what_github_pages_does_not_serve_is_excluded(project):
     files = dict.fromkeys(["CNAME", "_drafts/a.html", "env/pyvenv.cfg", "env/lib/a.html"])
-    assert habits(project, files)["exclude"] == ["/_*/", "/env/"]
-    assert habits(project, {".nojekyll": ""})["exclude"] == ["/env/"]
+    assert conventions(project, files)["exclude"] == ["/_*/", "/env/"]
+    assert conventions(project, {".nojekyll": ""})["exclude"] == ["/env/"]

@@ -16,7 +16,13 @@ def test_it_says_what_it_guessed_and_what_is_next(project):
     project.write("vercel.json", '{"cleanUrls": true}')
     done = run("init")
     assert (done.returncode, done.stdout) == (0, "")
-    assert written() == {"root": "dist", "base-url": f"{BASE}/", "host": "vercel", "lastmod": "content"}
+    assert written() == {
+        "root": "dist",
+        "base-url": f"{BASE}/",
+        "host": "vercel",
+        "lastmod": "content",
+        "previous-in-ci": True,
+    }
     assert all(source in done.stderr for source in ("CNAME", "vercel.json"))
     assert done.stderr.endswith("Next, run: fsmap build\n")
 

@@ -1,0 +1,68 @@
+"""Which of a batch's pages are listed, and at which URLs."""
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+
+from fsmap.dates import w3c
+from fsmap.dates.clock import Clock
+from fsmap.pages.canonical import CanonicalLinks
+from fsmap.pages.facts import Facts
+from fsmap.rules.judge import Judge
+from fsmap.rules.rule import Objection
+from fsmap.scan.batches import Batch, BatchResult
+from fsmap.scan.skips import Skip
+from fsmap.scan.tree import Tree
+from fsmap.tally import LINKED
+from fsmap.urls import HTML_SUFFIXES
+
+ServerObjections = dict[bytes, dict[str, Objection]]  # from `--ask-server`, by folder and URL
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """It settles what rules cannot, since they see neither the clock nor the disk, and then asks them."""
+
+    judge: Judge
+    tree: Tree
+    clock: Clock
+    server_objections: ServerObjections
+
+    def listed(self, batch: Batch, facts: dict[bytes, Facts], result: BatchResult) -> dict[bytes, str]:
+        """The URLs of the pages that are listed, by name. The others go to the result's skips."""
+        settings = self.judge.settings
+        urls = self.judge.addresses.usual_urls(batch.folder, facts, batch.index_name)
+        for name, said in facts.items() if settings.inspect else ():
+            if said.unavailable_after:
+                facts[name] = said = said._replace(has_expired=self._has_expired(said, result))
+            if said.canonical and settings.obey_canonical:
+                urls[name], original = self._canonical_links.read(batch, name, urls[name], said, result)
+                facts[name] = said._replace(original=original) if original else said
+        self.judge.leave_out(batch, urls, facts, result)
+        if objections := self.server_objections.get(batch.folder):
+            for name in [name for name, url in urls.items() if url in objections]:
+                url = urls.pop(name)
+                result.skip(Skip(batch.folder + name, objections[url].reason, objections[url].why, url))
+        for name in urls if batch.targets or batch.is_behind_a_link else ():
+            real = batch.targets.get(name) or (batch.real if batch.is_behind_a_link else None)
+            if real and self.tree.holds(real):
+                result.tally.mention(LINKED, os.fsdecode(batch.folder + name))
+        return urls
+
+    def _has_expired(self, facts: Facts, result: BatchResult) -> bool:
+        """Whether the page is past its `unavailable_after`. The date may hold a comma, and so may what follows."""
+        pieces = facts.unavailable_after.split(",")
+        date = next(filter(None, (w3c.parse(",".join(pieces[:count])) for count in range(len(pieces), 0, -1))), None)
+        if date and date >= self.clock.now.isoformat()[: len(date)]:
+            result.is_cacheable = False  # it will expire, though no file changes
+            return False
+        return bool(date)
+
+    @cached_property
+    def _canonical_links(self) -> CanonicalLinks:
+        return CanonicalLinks(self.judge.addresses, self._has_other_file)
+
+    def _has_other_file(self, address: bytes, path: bytes) -> bool:
+        """On a file system that ignores letter case, the page itself is found again under the other spelling."""
+        files = filter(self.tree.is_file, self.judge.addresses.paths_behind(address, HTML_SUFFIXES))
+        return any(not os.path.samefile(self.tree.real(file), self.tree.real(path)) for file in files)
