@@ -23,7 +23,7 @@ _LANGUAGES = (
     "lt|lv|mk|ml|mn|mr|ms|mt|my|nb|ne|nl|nn|no|pa|pl|pt|ro|ru|si|sk|sl|sq|sr|sv|sw|ta|te|th|tl|tr|uk|ur|uz|vi|zh"
 )
 _LANGUAGE_FOLDER = rf"(?:{_LANGUAGES})(?:[-_](?:[A-Za-z]{{2}}|[A-Za-z]{{4}}|\d{{3}}))?/".encode()
-_ROUTE_PARAMETER = rb"\[{1,2}(?:\.\.\.)?[a-z_]\w*\]{1,2}"  # but not `[Archive]` or `[2024]`, which people write
+_ROUTE_PARAMETER = rb"\[{1,2}(?:\.\.\.)?[a-z_]\w+\]{1,2}"  # but not `[Archive]` or `[2024]`, which people write
 _HEX = "[0-9a-f]"
 _VERIFICATION_PAGES = (
     f"/google{_HEX * 16}.html",

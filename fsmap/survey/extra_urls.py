@@ -1,10 +1,13 @@
 """The URLs with no file behind them, as one more section of batches."""
 
+import os
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
+from fsmap import shortcuts
 from fsmap.dates.sources import UNBELIEVABLE
 from fsmap.rules.rule import Objection
 from fsmap.scan.batches import BatchResult, Columns, StoredBatch
@@ -20,7 +23,7 @@ from fsmap.survey.entries import EntryMaker
 from fsmap.survey.pages import urls_by_name
 from fsmap.survey.url_list import UrlLine, url_lines
 from fsmap.textfile import MEGABYTE, read_text
-from fsmap.urls import MAX_URL_LENGTH, resolve, without_session
+from fsmap.urls import MAX_URL_LENGTH, resolve, without_session, without_spelling
 
 DATE_SOURCE = "--extra-urls"
 _MAX_BYTES = 64 * MEGABYTE
@@ -53,7 +56,7 @@ class _ExtraUrls:
         self._addresses, self._suffixes = maker.verdicts.judge.addresses, page_suffixes(settings)
         self._probe = Probe(tree, maker.verdicts.judge)
         self._urls_of_files = lru_cache(maxsize=64)(self._read_urls_of_files)
-        self._is_folder = lru_cache(maxsize=1024)(tree.is_folder)
+        self._stems_in = lru_cache(maxsize=64)(self._read_stems)
         self.result = BatchResult()  # for the warnings, and for the skips that `explain` looks up
 
     def dates(self, lines: Iterable[UrlLine]) -> dict[str, str]:
@@ -112,13 +115,23 @@ class _ExtraUrls:
 
     def _has_ignored_file(self, url: str, place: str) -> bool:
         address = self._addresses.address_in(url)
-        if address is None or b"\0" in address or not self._is_folder(folder_of(address.rstrip(b"/"))):
+        if address is None or b"\0" in address:
+            return False
+        stem = os.fsencode(without_spelling(os.fsdecode(address)))
+        if stem and shortcuts.ENABLED and stem.rpartition(b"/")[2] not in self._stems_in(folder_of(stem)):
             return False
         path = next(filter(self._tree.is_file, self._addresses.paths_behind(address, self._suffixes)), None)
         if skip := path and self._probe.skip_by_name(path):
             self.result.skips.append(skip._replace(path=url.encode(), url=url))
             self.result.tally.hint("Left out an extra URL whose file is ignored (remove it, or the pattern)", place)
         return bool(skip)
+
+    def _read_stems(self, folder: bytes) -> set[bytes]:
+        """The names in the folder, with and without their extensions."""
+        names = self._tree.steps_toward_mounts(folder)
+        with suppress(OSError):
+            names.update(os.listdir(self._tree.real(folder)))
+        return names | {name.rpartition(b".")[0] for name in names}
 
     def _read_urls_of_files(self, folder: bytes) -> set[str]:
         batches = list(self._store.batches_of(folder))

@@ -62,6 +62,7 @@ def test_defaults(site):
     left_out = [
         "404.html",
         "de/404.html",
+        "de/500.html",
         "404/index.html",
         "403.html",
         "500.html",
@@ -70,10 +71,10 @@ def test_defaults(site):
         ".a.html",
     ]
     left_out += ["node_modules/x/a.html", "lost+found/a.html", "__MACOSX/a.html", "google0123456789abcdef.html"]
-    site.add(*left_out, "store/404/index.html", "de/500.html", "rfc1404.html", "_thread.html", "google-maps.html")
+    site.add(*left_out, "store/404/index.html", "db/500.html", "rfc1404.html", "_thread.html", "google-maps.html")
     site.add("style.css", "a.html.bak")
     assert site.build().skipped == {"ignored": len(left_out)}
-    assert site.urls() == ["/_thread.html", "/de/500.html", "/google-maps.html", "/rfc1404.html", "/store/404/"]
+    assert site.urls() == ["/_thread.html", "/db/500.html", "/google-maps.html", "/rfc1404.html", "/store/404/"]
 
 
 def test_each_source_beats_those_before_it(site):
