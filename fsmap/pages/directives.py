@@ -5,7 +5,7 @@ import re
 import turbohtml
 from turbohtml import Document, Element
 
-from fsmap.pages.facts import Facts
+from fsmap.pages.facts import NO_FACTS, Facts
 from fsmap.pages.parsed import attribute, is_live, parse
 from fsmap.pages.stubs import is_empty, is_fragment, may_be_stub, script_redirect
 
@@ -13,7 +13,7 @@ _REFRESH = 'meta[http-equiv="refresh" i][content]'
 # Google disregards a canonical link that has any of these attributes.
 _CANONICAL = "head > link[rel~=canonical i]:not([hreflang], [lang], [media], [type])"
 _DIRECTIVES = f"meta[name*=robots i], meta[name*=googlebot i], {_REFRESH}, {_CANONICAL}, base[href], noscript"
-_DIRECTIVE_TAG = re.compile(rb"<(?i:meta|link|base)")
+_DIRECTIVE_TAG = re.compile(rb"<[mlbMLB](?i:eta|ink|ase)")  # meta, link or base, in the spelling that is quickest
 _REFRESH_VALUE = re.compile(r"\s*[\d.]+(?:$|(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?(.*))", re.IGNORECASE | re.DOTALL)
 _UNAVAILABLE_AFTER = re.compile(r"unavailable_after\s*:\s*(.{1,100})", re.IGNORECASE)
 _MOST_CANONICALS = 10
@@ -28,7 +28,7 @@ def parse_head_alone(page: bytes) -> Document | None:
     return None if any(error.code == "eof-in-tag" for error in head.errors) else head
 
 
-def directives_in(markup: bytes, document: Document) -> Facts:
+def directives_in(markup: bytes, document: Document, is_head_alone: bool = False) -> Facts:
     robots: list[Element] = []
     canonicals: list[Element] = []
     refreshes: list[Element] = []  # meta tags, and noscript elements that may hold one
@@ -44,13 +44,15 @@ def directives_in(markup: bytes, document: Document) -> Facts:
         else:
             robots += [element] if element.attr("name") else []
             refreshes += [element] if element.matches(_REFRESH) else []
-    facts = Facts(base=base or "", is_fragment=is_fragment(markup))
+    facts = (
+        Facts(base=base or "", is_fragment=lacks_frame) if (lacks_frame := is_fragment(markup)) or base else NO_FACTS
+    )
     if robots:
         facts = _with_robots(facts, robots)
     if canonicals:
         first, *others = dict.fromkeys(attribute(link, "href") for link in canonicals[:_MOST_CANONICALS])
         facts = facts._replace(canonical=first, canonical_line=_line(canonicals[0]), other_canonicals=tuple(others))
-    if refreshes or may_be_stub(markup):
+    if refreshes or (not is_head_alone and may_be_stub(markup)):
         redirect, line = _redirect(markup, document, refreshes) or ("", 0)
         facts = facts._replace(redirect=redirect, redirect_line=line, is_empty=is_empty(markup, document))
     return facts

@@ -13,7 +13,7 @@ def facts_in(original: bytes, path: bytes, wanted: Wanted) -> Facts:
     markup, selectors = _as_html(original, path), wanted.selectors
     start = markup[:INSPECTED_BYTES]
     if shortcuts.ENABLED and not wanted.needs_body and (head := parse_head_alone(start)):
-        return directives_in(start, head)
+        return directives_in(start, head, is_head_alone=True)
     page = ParsedPage(start, selectors)
     facts = directives_in(start, page.document)
     if not wanted.directives:

@@ -1,6 +1,7 @@
 """Small files that are no real page: those with nothing in them, and those that only send the reader on."""
 
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 
 from turbohtml import Document, Element
 
@@ -9,7 +10,7 @@ from fsmap.pages.parsed import is_live
 _LARGEST_EMPTY, _LARGEST_STUB = 1024, 8192  # bytes
 _MOST_TEXT = 300  # characters: enough for "This page has moved" and an address
 _FILLED_IN_BY_THE_SERVER = re.compile(rb"<!--#|<\?(?!xml)|<%")
-_FRAME = re.compile(rb"<(?:html|title|body)\b|\A(?:\xff\xfe|\xfe\xff)", re.IGNORECASE)
+_FRAME = re.compile(rb"<(?:html|title|body)\b", re.IGNORECASE)
 
 _STRING = r"""(?:"[^"\\\n]*"|'[^'\\\n]*'|`[^`\\$]*`)"""
 _LOCATION = r"(?:(?:window|document|self|top)\.){0,2}location"
@@ -27,7 +28,11 @@ def may_be_stub(markup: bytes) -> bool:
 
 def is_fragment(markup: bytes) -> bool:
     """Whether it has no `html`, `title` or `body` tag, like a piece that is made to be included in other pages."""
-    return not (_FRAME.search(markup) or _FILLED_IN_BY_THE_SERVER.search(markup))
+    return not (
+        _FRAME.search(markup)
+        or markup.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+        or _FILLED_IN_BY_THE_SERVER.search(markup)
+    )
 
 
 def is_empty(markup: bytes, document: Document) -> bool:

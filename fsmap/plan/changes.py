@@ -1,5 +1,6 @@
 """What an update changes for a crawler: the URLs that are added, changed and removed."""
 
+from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -57,6 +58,8 @@ class Changes:
         """Take some new lines, with the published ones among which most of their URLs are expected."""
         if old_lines == new_lines:
             return
+        if old_lines and shortcuts.ENABLED:
+            old_lines, new_lines = _without_common_ends(old_lines, new_lines)
         if self._keeps_each or not old_lines or has_fingerprints_in(new_lines):
             old_lines, new_lines = _differing(old_lines, new_lines)
         else:
@@ -113,6 +116,16 @@ class Changes:
             rows = list(group)
             is_known = any(row[-1] for row in rows)  # or only a crash left it on the disk, and crawlers saw it gone
             yield _Difference(Entry(*new), [Entry(*row[_FIELDS:-1]) for row in rows if is_known])
+
+
+def _without_common_ends(old: bytes, new: bytes) -> tuple[bytes, bytes]:
+    """Both without the lines that they start and end with alike. After one edit, that leaves little else to sift."""
+    room = min(len(old), len(new))
+    same = bisect(range(room), False, key=lambda size: not new.startswith(memoryview(old)[: size + 1]))
+    start = old.rfind(b"\n", 0, same) + 1
+    same = bisect(range(room - start), False, key=lambda size: not new.endswith(memoryview(old)[-size - 1 :]))
+    tail = len(old) - old.find(b"\n", len(old) - same) - 1 if same else 0
+    return old[start : len(old) - tail], new[start : len(new) - tail]
 
 
 def _differing(old: bytes, new: bytes) -> tuple[bytes, bytes]:

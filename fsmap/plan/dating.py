@@ -64,6 +64,8 @@ class DatedPages:
     def __init__(self, snapshot: Snapshot, pairing: Pairing) -> None:
         self._snapshot, self._site, self._scratch = snapshot, snapshot.site, snapshot.scratch
         self.counts = DatingCounts()
+        self._last_stretch: Stretch | None = None
+        self._last_lines = b""
         self._dated: dict[bytes, _SetAside] = {}
         if self._site.has_fingerprints:
             self._scratch.database.executescript(
@@ -79,7 +81,12 @@ class DatedPages:
         return Pages(*pages)._replace(dates=dates)
 
     def lines(self, stretch: Stretch) -> bytes:
-        return self._site.store.lines(stretch.span) if self._site.maker.makes_lines else self.pages(stretch).lines()
+        """They are asked for twice, to compare and to stage, and after a single edit there is only one stretch."""
+        if stretch is not self._last_stretch:
+            is_ready = self._site.maker.makes_lines
+            self._last_lines = self._site.store.lines(stretch.span) if is_ready else self.pages(stretch).lines()
+            self._last_stretch = stretch
+        return self._last_lines
 
     def is_spared(self, url: str) -> bool:
         query = "SELECT 1 FROM spared WHERE url = ?"

@@ -9,11 +9,13 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
+from fsmap import shortcuts
 from fsmap.errors import UsageError
 from fsmap.rules.globs import segment_regex
 from fsmap.textfile import name_bytes
 
 _ANY_FOLDERS = rb"(?:[^/]+/)*"
+_ESCAPE = re.compile(rb"\\(.)", re.DOTALL)
 _SPECIAL = re.compile(rb"[*?\[\\]")
 
 
@@ -24,6 +26,7 @@ class Pattern(NamedTuple):
     plain_steps: tuple[bytes, ...]  # names that the path of such a folder must hold
     name_regex: bytes
     plain_name: bytes | None  # the one name that it matches, if it has no wildcard there
+    needle: bytes  # text that every name it matches must hold, once that name is put between slashes
     folders_only: bool
     negated: bool
 
@@ -46,8 +49,10 @@ def parse_pattern(text: str, place: str, home: bytes = b"") -> Pattern | None:
         raise UsageError(f"{place}: cannot parse the pattern `{text}`: {error}.") from None
     folder_regex = re.escape(home) + _joined(steps) if anchored else None
     plain_steps = tuple(step for step in front if not _SPECIAL.search(step))
-    plain_name = None if _SPECIAL.search(back) else back
-    return Pattern(text, place, folder_regex, plain_steps, name_regex, plain_name, glob.endswith(b"/"), text[0] == "!")
+    plain_name = None if _SPECIAL.search(_ESCAPE.sub(b"", back)) else _ESCAPE.sub(rb"\1", back)
+    needle = b"" if b"[" in back or b"\\" in back else max(re.split(rb"[*?]", b"/" + back + b"/"), key=len)
+    folders_only, negated = glob.endswith(b"/"), text.startswith("!")
+    return Pattern(text, place, folder_regex, plain_steps, name_regex, plain_name, needle, folders_only, negated)
 
 
 class PatternList:
@@ -84,9 +89,11 @@ class _SameFolder:
         self._folder_regex, self.plain_steps = first.folder_regex, first.plain_steps
         self._plain: dict[bytes, list[int]] = defaultdict(list)
         self._wild: dict[int, bytes] = {}
+        self._needles: set[bytes] = set()
         for number, pattern in patterns.items():
             if pattern.plain_name is None:
                 self._wild[number] = pattern.name_regex
+                self._needles.add(pattern.needle)
             else:
                 self._plain[pattern.plain_name].append(number)
 
@@ -94,10 +101,16 @@ class _SameFolder:
         return self._folder_regex is None or bool(self._folders.fullmatch(folder))
 
     def matches(self, names: list[bytes]) -> list[tuple[bytes, int]]:
-        found = [(name, number) for name in filter(self._plain.__contains__, names) for number in self._plain[name]]
-        for name in filter(self._any_wild.fullmatch, names) if self._wild else ():
+        found = [(name, number) for name in self._plain.keys() & names for number in self._plain[name]]
+        for name in filter(self._any_wild.fullmatch, names) if self._may_match_wild(names) else ():
             found += [(name, number) for number, regex in self._each_wild.items() if regex.fullmatch(name)]
         return found
+
+    def _may_match_wild(self, names: list[bytes]) -> bool:
+        """Searching all the names at once for a few needles is far quicker than trying a regex on each."""
+        if len(names) < len(self._needles) or not shortcuts.ENABLED:
+            return bool(self._wild)
+        return any(map(b"/".join([b"", *names, b""]).__contains__, self._needles))
 
     @cached_property
     def _folders(self) -> re.Pattern[bytes]:

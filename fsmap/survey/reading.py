@@ -38,7 +38,6 @@ def facts_of_batch(batch: Batch, files: BatchFiles, wanted: Wanted, result: Batc
                 facts = Facts(*fields) if fields else NO_FACTS
             else:
                 facts = read_facts(batch.real + name, path, status.st_size, wanted)
-                facts = NO_FACTS if facts == NO_FACTS else facts  # which the rules tell at a glance
         except OSError as error:
             if skip := skip_for(path, error):
                 result.skip(skip)

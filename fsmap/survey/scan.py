@@ -24,7 +24,6 @@ from fsmap.settings import Settings
 from fsmap.sitemap.extensions import extensions_in_use
 from fsmap.sitemap.extensions.extension import Extension, PageExtension, SiteExtension
 from fsmap.survey.entries import EntryMaker
-from fsmap.survey.extra_urls import refresh_extra_urls
 from fsmap.survey.hosts import as_hosted
 from fsmap.survey.priorities import Priorities
 from fsmap.survey.site import Site
@@ -72,6 +71,8 @@ class Surveyor:
                 walker, store, settings.jobs, [each for each in extensions if isinstance(each, SiteExtension)], progress
             )
         if settings.extra_urls:
+            from fsmap.survey.extra_urls import refresh_extra_urls
+
             refresh_extra_urls(settings.extra_urls, settings, tree, store, maker)
         store.regroup()
         for stretch in store.stretches:
