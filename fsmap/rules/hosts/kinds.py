@@ -1,5 +1,6 @@
 """One rule for each kind of file. Each imports its parser only once it has a file, since most sites have none."""
 
+from abc import abstractmethod
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, ClassVar, Self, cast
 
@@ -118,8 +119,8 @@ class _PlainFile(HostRule):
         routes = [*self.routes_in(file, tally), *(cast(Routes, self.responder).routes if self.responder else ())]
         return Routes(routes) if routes else None
 
-    def routes_in(self, file: RuleFile, tally: Tally) -> list["Route"]:
-        raise NotImplementedError
+    @abstractmethod
+    def routes_in(self, file: RuleFile, tally: Tally) -> list["Route"]: ...
 
 
 class RedirectsFile(_PlainFile):

@@ -1,6 +1,7 @@
 """What the hosts' rules share: they ask a parsed file about each page, and are wary of a line that takes them all."""
 
 import os
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar, Self
@@ -26,7 +27,7 @@ _MAX_SWEEPING = 20
 
 
 @dataclass(frozen=True)
-class HostRule(Rule):
+class HostRule(Rule, ABC):
     """Override `inputs` and `read`.
 
     With no `--host`, a line in the root that would take a page of any name is *sweeping*. The rule then counts what it
@@ -38,9 +39,9 @@ class HostRule(Rule):
     sweeping: frozenset[str] = _NOTHING  # the places of such lines
     names_read: tuple[str, ...] = ()
 
+    @abstractmethod
     def read(self, file: RuleFile, tally: Tally) -> Responder | None:
         """What answers for this file together with the earlier ones, which are in `responder`."""
-        raise NotImplementedError
 
     def with_file(self, file: RuleFile, tally: Tally) -> Self:
         if file.folder:
