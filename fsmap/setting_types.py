@@ -12,6 +12,7 @@ from pydantic import (
     Field,
 )
 
+from fsmap import hreflang
 from fsmap.urls import origin_of, resolve
 
 PROTOCOL_MAX_URLS = 50_000
@@ -172,15 +173,12 @@ def _locale(value: object) -> object:
 
 
 def _language(code: str) -> str:
-    from language_tags import tags
-
-    shaped = re.fullmatch(r"[a-z]{2,3}(-[a-z]{4})?(-[a-z]{2}|-\d{3})?", code, re.IGNORECASE | re.ASCII)
-    if code.lower() != "x-default" and not (shaped and tags.check(code)):
+    if not hreflang.is_well_formed(code):
         raise ValueError(
             f"{code!r} is not a language code. Use one like en, en-GB, zh-Hans or x-default, "
             "and CODE=FOLDER where the folder has another name."
         )
-    return str(tags.tag(code).format)
+    return hreflang.in_usual_case(code)
 
 
 def _each_language_once(locales: tuple[tuple[str, str], ...]) -> tuple[tuple[str, str], ...]:
