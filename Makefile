@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 DEMO := sample_site --base-url https://seeds.example --out build/demo --urls-per-part 7
 
-.PHONY: demo test lint clients bench test-lowest
+.PHONY: demo test lint clients bench test-lowest test-windows
 
 demo: $(VENV)/has-test
 	$(BIN)/fsmap build $(DEMO)
@@ -29,6 +29,10 @@ test-lowest:
 	uv venv --clear --python $(PYTHON) build/lowest
 	uv pip install --python build/lowest --resolution lowest-direct --editable '.[test]'
 	build/lowest/bin/pytest --numprocesses auto
+
+# The top of the script says what it needs. TESTS may name some tests, or give pytest other arguments.
+test-windows:
+	tests/under-wine $(TESTS)
 
 # Installs fsmap with one of the extras in pyproject.toml.
 $(VENV)/has-%: pyproject.toml
