@@ -3,44 +3,50 @@
 import os
 import stat
 import sys
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
 STAGED_SUFFIX = ".fsmap-tmp"
 
+# Windows refuses to replace or delete a file while a server or a virus scanner has it open. These are the seconds
+# between tries. Elsewhere a refusal is final.
+_PAUSES: tuple[float, ...] = (0.01, 0.02, 0.05, *[0.1] * 20) if sys.platform == "win32" else ()
+
 
 class StagedFile:
     """The next version of `path`, written beside it under a hidden name. The caller holds the lock that covers `path`.
 
-    It takes the mode of the file that it replaces, and the owner and group where this user may set them.
+    It takes the mode of the file that it replaces, and the owner and group where this user may set them. If it replaces
+    none, it takes those of the file `like`.
     """
 
-    def __init__(self, path: Path, chunks: Iterable[bytes]) -> None:
+    def __init__(self, path: Path, chunks: Iterable[bytes], like: Path | None = None) -> None:
         self.path = path
         self.temporary = path.with_name(f".{path.name}{STAGED_SUFFIX}")
         self.temporary.unlink(missing_ok=True)  # never write through a link that someone left under this name
         try:
             with self.temporary.open("xb") as file:
-                _copy_access(path, file.fileno())
+                _copy_access(like if like and not path.exists() else path, file.fileno())
                 file.writelines(chunks)
                 file.flush()
-                os.fsync(file.fileno())
+                sync(file.fileno())
         except BaseException:
             self.discard()
             raise
 
     def put_in_place(self) -> None:
-        self.temporary.replace(self.path)
+        _outlasting_readers(lambda: self.temporary.replace(self.path))
 
     def discard(self) -> None:
         with suppress(OSError):  # the next run clears up
             self.temporary.unlink()
 
 
-def replace_file(path: Path, chunks: Iterable[bytes]) -> None:
+def replace_file(path: Path, chunks: Iterable[bytes], like: Path | None = None) -> None:
     """Stage one file and put it in place. Where `path` is a link, the link stays and its target is replaced."""
-    staged = StagedFile(Path(os.path.realpath(path)), chunks)
+    staged = StagedFile(Path(os.path.realpath(path)), chunks, like)
     try:
         staged.put_in_place()
     except BaseException:
@@ -48,21 +54,47 @@ def replace_file(path: Path, chunks: Iterable[bytes]) -> None:
         raise
 
 
+def delete_file(path: Path) -> None:
+    """Delete a file that a server may be reading, if it is there."""
+    _outlasting_readers(lambda: path.unlink(missing_ok=True))
+
+
+def sync(handle: int) -> None:
+    """Make what was written to an open file or folder outlast a power cut."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        with suppress(OSError):  # some file systems, such as network shares, have only fsync
+            fcntl.fcntl(handle, fcntl.F_FULLFSYNC)  # fsync would leave the data in the drive's cache
+            return
+    os.fsync(handle)
+
+
 def sync_folder(folder: Path) -> None:
     """Make the renames so far outlast a power cut, before any that follow."""
     if sys.platform != "win32":
         handle = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(handle)
+            sync(handle)
         finally:
             os.close(handle)
 
 
-def _copy_access(old: Path, handle: int) -> None:
+def _outlasting_readers(change: Callable[[], object]) -> None:
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            change()
+            return
+        time.sleep(pause)
+    change()
+
+
+def _copy_access(model: Path, handle: int) -> None:
     """So that a run as root, or under a strict umask, leaves the file usable by those who used it before."""
     if sys.platform != "win32":
-        with suppress(FileNotFoundError, PermissionError):
-            status = old.stat()
+        # The refusals vary: a container may not know the owner, and a file system may have no modes.
+        with suppress(OSError):
+            status = model.stat()
             os.fchmod(handle, stat.S_IMODE(status.st_mode) & 0o777)
             os.fchown(handle, -1, status.st_gid)
             os.fchown(handle, status.st_uid, -1)

@@ -1,12 +1,13 @@
 """Runs git in a folder."""
 
 import os
+import shutil
 import subprocess
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO
 
 from fsmap.errors import FsmapError, cause
@@ -39,10 +40,28 @@ class Git:
                 yield from whole
 
     def differing(self, *arguments: str) -> set[bytes]:
-        """The paths under the folder that `git diff` names."""
+        """The paths under the folder that `git diff` names.
+
+        A file that was only touched counts unless git refreshes its index, which it then rewrites. So it gets a copy.
+        """
+        config = ("-c", "diff.autoRefreshIndex=true", "-c", "core.splitIndex=false")
         options = ("-z", "--name-only", "--relative", "--no-renames", "--ignore-submodules")
-        # Without the refresh, a file that was only touched would count.
-        return set(self.fields("-c", "diff.autoRefreshIndex=true", "diff", *options, *arguments, "--", "."))
+        with self._with_copy_of_index() as git:
+            return set(git.fields(*config, "diff", *options, *arguments, "--", "."))
+
+    @contextmanager
+    def _with_copy_of_index(self) -> Iterator["Git"]:
+        index = self.folder / os.fsdecode(self.line("rev-parse", "--git-path", "index"))
+        with ExitStack() as stack:
+            try:
+                copy = os.path.join(stack.enter_context(TemporaryDirectory(prefix="fsmap-")), "index")
+                if index.exists():
+                    shutil.copy2(index, copy)  # with its mtime, from which git tells which entries to distrust
+            except OSError as error:
+                raise FsmapError(
+                    f"Cannot copy git's index {index}: {cause(error)}. Check its permissions, and the space in TMPDIR."
+                ) from error
+            yield Git(self.folder, copy)
 
     @contextmanager
     def _running(self, arguments: tuple[str, ...]) -> Iterator[IO[bytes]]:

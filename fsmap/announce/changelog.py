@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from fsmap.atomic import sync
 from fsmap.errors import FsmapError, UsageError, cause
 from fsmap.locks import locked
 
@@ -31,7 +32,7 @@ def append_changes(path: Path, changes: Iterable[Change]) -> None:
             _end_torn_line(log)
             log.writelines(chain([first], lines))
             log.flush()
-            os.fsync(log.fileno())
+            sync(log.fileno())
     except OSError as error:
         raise FsmapError(
             f"Cannot add to the change log {path}: {cause(error)}. Mend that, or name another file with --changes."

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
-from fsmap.atomic import StagedFile, sync_folder
+from fsmap.atomic import StagedFile, delete_file, sync_folder
 from fsmap.sitemap.folder import OutFolder
 from fsmap.sitemap.partition import is_recent
 
@@ -59,7 +59,7 @@ class Staging:
         self._replace([name for name in parts if name in self._staged])
         self._replace([entry_name] if entry_name in self._staged else [])
         for name in obsolete:
-            (self._out.path / name).unlink(missing_ok=True)
+            delete_file(self._out.path / name)
 
     def _replace(self, names: list[str]) -> None:
         for name in names:
