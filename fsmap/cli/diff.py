@@ -7,8 +7,9 @@ from typing import Annotated
 import typer
 
 from fsmap.cli.options import LOOKING, Json, with_settings, with_terminal
-from fsmap.cli.summary import CHANGE_WORDS, change_counts
+from fsmap.cli.summary import change_counts
 from fsmap.cli.terminal import Terminal
+from fsmap.engine.summary import CHANGE_WORDS
 from fsmap.history.named import NamedSitemap
 from fsmap.queries.diff import ExplainedChange, diff
 from fsmap.queries.preview import Preview, with_preview
@@ -57,10 +58,4 @@ def _as_json(explained: ExplainedChange) -> str:
 
 
 def _as_text(explained: ExplainedChange) -> str:
-    url, change, lastmod, old_lastmod = explained.change
-    details = {
-        "added": lastmod,
-        "changed": f"{old_lastmod or 'no date'} -> {lastmod or 'no date'}",
-        "removed": f"{explained.reason}: {explained.why}",
-    }
-    return f"{CHANGE_WORDS[change]:<8}  {url}  {details[change]}".rstrip()
+    return f"{CHANGE_WORDS[explained.change.change]:<8}  {explained.change.url}  {explained.detail}".rstrip()

@@ -4,12 +4,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from fsmap.cli.terminal import Terminal
-from fsmap.engine.summary import Summary
+from fsmap.engine.summary import CHANGE_WORDS, Summary
 from fsmap.rules.robotstxt import ROBOTS_FILE
 from fsmap.settings import Settings
 from fsmap.tally import counted, some
-
-CHANGE_WORDS = {"added": "added", "changed": "re-dated", "removed": "removed"}
 
 
 def print_summary(summary: Summary, settings: Settings, terminal: Terminal, as_json: bool, check: bool = False) -> None:

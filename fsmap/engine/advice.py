@@ -14,7 +14,7 @@ from fsmap.sitemap.folder import OutFolder
 from fsmap.sitemap.format import dates_in, marker_in
 from fsmap.sitemap.source import read
 from fsmap.survey.site import Site
-from fsmap.tally import EXCLUDED, HINTED, LINKED, WARNED, some
+from fsmap.tally import EXCLUDED, HINTED, LINKED, WARNED, GroupedMessage, some
 from fsmap.textfile import name_bytes
 
 _HINTS_GIVEN = Slot[list[str]]("hints given")
@@ -25,16 +25,21 @@ _SAMPLED_PAGES = 50  # of each batch
 
 
 def warnings_about(site: Site) -> Iterator[str]:
+    return map(str, grouped_warnings_about(site))
+
+
+def grouped_warnings_about(site: Site) -> Iterator[GroupedMessage]:
     settings = site.settings
-    yield from site.tally.messages(WARNED)
+    yield from site.tally.grouped(WARNED)
     if complaint := canonical_warning(site):
-        yield complaint
+        yield GroupedMessage(complaint)
     patterns = [pattern.text for pattern in exclude_patterns(settings)]
     if idle := [pattern for pattern in patterns if (EXCLUDED, pattern) not in site.tally.counts]:
-        yield f"An --exclude matches nothing (patterns start from the root, as in .gitignore): {some(idle)}"
+        yield GroupedMessage("An --exclude matches nothing (patterns start from the root, as in .gitignore)", idle)
     for flag, folders in (("--section", settings.section), ("--locales", [home for _, home in settings.locales])):
         if missing := [folder for folder in folders if not any(site.store.batches_of(name_bytes(folder)))]:
-            yield f"{flag} names a folder that is missing or ignored (give its path from the root): {some(missing)}"
+            topic = f"{flag} names a folder that is missing or ignored (give its path from the root)"
+            yield GroupedMessage(topic, missing)
 
 
 def hints_about_pages(site: Site) -> Iterator[str]:

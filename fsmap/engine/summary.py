@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+CHANGE_WORDS = {"added": "added", "changed": "re-dated", "removed": "removed"}  # as people read them
+
 
 @dataclass(frozen=True)
 class Summary:

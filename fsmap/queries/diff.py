@@ -18,6 +18,16 @@ class ExplainedChange(NamedTuple):
     reason: str = ""  # for a removed URL: one word
     why: str = ""
 
+    @property
+    def detail(self) -> str:
+        """For people: the date of an added URL, both dates of a changed one, or why one is removed."""
+        _, change, lastmod, old_lastmod = self.change
+        return {
+            "added": lastmod,
+            "changed": f"{old_lastmod or 'no date'} -> {lastmod or 'no date'}",
+            "removed": f"{self.reason}: {self.why}",
+        }[change]
+
 
 def diff(preview: Preview, against: NamedSitemap | None) -> Iterator[ExplainedChange]:
     """Compared with what a build would replace, or else with `against`."""

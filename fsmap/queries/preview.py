@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from fsmap.announce.changelog import Change
-from fsmap.engine.advice import hints_about_pages, warnings_about
+from fsmap.engine.advice import grouped_warnings_about, hints_about_pages, warnings_about
 from fsmap.engine.canonical_advice import canonical_hints
 from fsmap.engine.dates_advice import hints_on_dates
 from fsmap.engine.update import Engine
@@ -17,6 +17,7 @@ from fsmap.plan.planner import Plan, Planner
 from fsmap.plan.snapshot import Snapshot
 from fsmap.progress import ProgressBar, no_progress_bar
 from fsmap.scan.keys import FILES, Span
+from fsmap.scan.packing import unpack_tally
 from fsmap.scan.skips import Skip
 from fsmap.scan.walk import EVERYTHING
 from fsmap.settings import Settings
@@ -24,6 +25,7 @@ from fsmap.sitemap.folder import OutFolder
 from fsmap.sitemap.format import urls_in
 from fsmap.sitemap.publish import Staging
 from fsmap.survey.pages import Page
+from fsmap.tally import WARNED, GroupedMessage, Tally
 
 _T = TypeVar("_T")
 
@@ -60,6 +62,16 @@ class Preview:
         return [*self._snapshot.history.warnings, *warnings_about(self.site)]
 
     @property
+    def warnings_in_full(self) -> list[GroupedMessage]:
+        """The same, with the examples that only the batches keep."""
+        in_batches = Tally()
+        for stretch in self.site.store.stretches:
+            for batch in self.site.store.batches(stretch.span) if stretch.tally.of(WARNED) else ():
+                in_batches.add(unpack_tally(batch.packed_tally))
+        warnings = [*map(GroupedMessage, self._snapshot.history.warnings), *grouped_warnings_about(self.site)]
+        return [_with_examples(warning, in_batches.examples.get(warning.topic, [])) for warning in warnings]
+
+    @property
     def page_hints(self) -> list[str]:
         """All of them, including those that a build has given before."""
         return [*hints_about_pages(self.site), *canonical_hints(self.site)]
@@ -84,9 +96,9 @@ class Preview:
             if stretch.size and (not near or (stretch.start < near.end and near.start < stretch.end)):
                 yield from self._dated.pages(stretch).each()
 
-    def skips(self) -> Iterator[Skip]:
-        """The files and folders that are left out."""
-        return (skip for batch in self.site.store.batches(FILES) for skip in sorted(batch.skips))
+    def skips(self, span: Span = FILES) -> Iterator[Skip]:
+        """What is left out: by default the files and folders, without the extra URLs."""
+        return (skip for batch in self.site.store.batches(span) for skip in sorted(batch.skips))
 
     @cached_property
     def files(self) -> list[SitemapFile]:
@@ -115,6 +127,12 @@ class Preview:
     @cached_property
     def _planner(self) -> Planner:
         return Planner(self._snapshot, _DryStaging(self._snapshot.out))
+
+
+def _with_examples(warning: GroupedMessage, examples: list[str]) -> GroupedMessage:
+    """These come first. The warning may have others, which no batch gave."""
+    given = set(examples)
+    return warning._replace(examples=[*examples, *(each for each in warning.examples if each not in given)])
 
 
 def with_preview(settings: Settings, use: Callable[[Preview], _T], progress_bar: ProgressBar = no_progress_bar) -> _T:

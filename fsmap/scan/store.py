@@ -10,7 +10,7 @@ from typing import Generic, NamedTuple, Self, TypeVar
 from fsmap.scan.batches import StoredBatch
 from fsmap.scan.keys import END, WHOLE_SITE, Span, folder_span, key_span, section_of
 from fsmap.scan.packing import DamagedCacheError, pack, pack_tally, unpack, unpack_tally
-from fsmap.tally import Tally
+from fsmap.tally import EXAMPLES, Tally
 
 _T = TypeVar("_T")
 _SCHEMA = (
@@ -193,8 +193,8 @@ class Store:
             if not (stretches and isinstance(size, int)):
                 raise DamagedCacheError
             stretches[-1].size += size
-            if tally:
-                stretches[-1].tally.add(unpack_tally(tally))
+            if tally:  # every update holds all the stretches in memory, so they keep few examples
+                stretches[-1].tally.add(unpack_tally(tally), EXAMPLES)
         self.database.execute("DELETE FROM stretch WHERE start >= ? AND start < ?", span)
         self.database.executemany(
             "INSERT INTO stretch VALUES (?, ?, ?, x'')", [(s.start, s.size, pack_tally(s.tally)) for s in stretches]
