@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal, TypeVar
 from urllib.parse import unquote
@@ -188,6 +189,12 @@ def _each_language_once(locales: tuple[tuple[str, str], ...]) -> tuple[tuple[str
     return locales
 
 
+def _publication(text: str) -> str:
+    if not (name := " ".join(text.split())) or any(unicodedata.category(each) in ("Cc", "Cs") for each in name):
+        raise ValueError(f"{text!r} is not a name. Give the publication's name as Google News shows it.")
+    return name
+
+
 def _key(text: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9-]{8,128}", text.strip()):
         raise ValueError("it must be 8 to 128 letters, digits or dashes. Make one with: openssl rand -hex 16")
@@ -220,6 +227,7 @@ PathOrUrl = Annotated[str, BeforeValidator(_previous)]
 FileStem = Annotated[str, AfterValidator(_stem)]
 Subfolder = Annotated[str, AfterValidator(_section)]
 Locales = Annotated[CommaList[Locale], AfterValidator(_each_language_once)]
+PublicationName = Annotated[str, AfterValidator(_publication)]
 IndexNowKey = Annotated[str, AfterValidator(_key)]
 PingUrl = Annotated[str, AfterValidator(_ping_url)]
 CountOrZero = Annotated[int, Field(ge=0, le=PROTOCOL_MAX_URLS), BeforeValidator(_not_a_switch)]

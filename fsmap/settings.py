@@ -36,6 +36,7 @@ from fsmap.setting_types import (
     PingUrl,
     Priority,
     Processes,
+    PublicationName,
     Seconds,
     Size,
     Subfolder,
@@ -164,7 +165,12 @@ class Settings(BaseModel):
     locales: Locales = _setting(
         (), OUTPUT, "LIST", "Link the same-named pages in these language folders: en,de or en=.,zh-Hans=cn."
     )
+    alternates: bool = _setting(False, OUTPUT, "", "Link the translations that the pages' hreflang links name.")
     images: bool = _setting(False, OUTPUT, "", "List the images in each page's content.")
+    videos: bool = _setting(False, OUTPUT, "", "List the videos that each page describes or shows.")
+    news: PublicationName | None = _setting(
+        None, OUTPUT, "NAME", "Keep a news sitemap of the last two days' articles, for this publication."
+    )
     allow_shrink: bool = _setting(False, OUTPUT, "", "Publish although most URLs are gone.")
     rules: tuple[PagePriority, ...] = ()
 
@@ -254,7 +260,7 @@ class Settings(BaseModel):
 
     @property
     def needs_index(self) -> bool:
-        return bool(self.always_index or self.gzip or self.section or self.recent or self.extra_sitemap)
+        return bool(self.always_index or self.gzip or self.section or self.recent or self.news or self.extra_sitemap)
 
 
 def is_in_ci() -> bool:

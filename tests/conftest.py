@@ -4,8 +4,11 @@ from http.server import ThreadingHTTPServer
 
 import pytest
 
+from fsmap.scan import pool
 from fsmap.scan.cache import Cache
 from tests.support import Site
+
+pytest_plugins = ["tests.watching"]
 
 
 @pytest.fixture(autouse=True)
@@ -48,6 +51,21 @@ def checked_builds(request, monkeypatch):
 @pytest.fixture
 def site(tmp_path):
     return Site(tmp_path / "site")
+
+
+@pytest.fixture
+def shared_at_once(monkeypatch):
+    """Gives every job to the workers, however small the site, and counts their answers."""
+    answers, ask = [], pool._Worker.ask
+
+    def counted(worker, message):
+        answers.append(answer := ask(worker, message))
+        return answer
+
+    monkeypatch.setattr(pool, "ALONE_SECONDS", -1)
+    monkeypatch.setattr(pool, "_work_while_waiting", lambda *_: iter(()))
+    monkeypatch.setattr(pool._Worker, "ask", counted)
+    return answers
 
 
 @pytest.fixture

@@ -96,7 +96,7 @@ def test_the_settings_example(public):
 
 @posix_only
 def test_the_languages_example(public):
-    assert shell(*blocks("docs/output.md", "sh"), ".").returncode == 0
+    assert shell(*blocks("docs/extensions.md", "sh")[:1], ".").returncode == 0
     text = public.parts()["sitemap.xml"]
     assert text.count(b'hreflang="de" href="https://example.com/de/visit.html"') == 2
     assert b"<image:loc>https://example.com/img/bean.svg<" in text

@@ -19,9 +19,7 @@ from fsmap.sitemap import extensions
 from fsmap.sitemap.extensions.extension import PageExtension
 from fsmap.sitemap.tags import Tag
 from tests.dates.support import init
-from tests.scan.test_workers import shared_at_once  # noqa: F401
 from tests.support import BASE, NS, git, page
-from tests.watcher.conftest import endings, watch  # noqa: F401
 
 
 @dataclass(frozen=True)
@@ -85,7 +83,7 @@ NOT_THE_LAUNCH = ["/", "/news/2024/other.html"]
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
-def test_a_cached_build_follows_the_rules_file(site, embargo, jobs, shared_at_once):  # noqa: F811
+def test_a_cached_build_follows_the_rules_file(site, embargo, jobs, shared_at_once):
     assert site.build(jobs=jobs).urls == 3
     embargo.write_text("launch")
     assert site.build(jobs=jobs).skipped == {"embargo": 1}
@@ -94,7 +92,7 @@ def test_a_cached_build_follows_the_rules_file(site, embargo, jobs, shared_at_on
     assert site.build(jobs=jobs).urls == 3
 
 
-def test_a_watch_follows_it(site, embargo, watch):  # noqa: F811
+def test_a_watch_follows_it(site, embargo, watch):
     watching = watch(site)
     for words, urls in (("launch", NOT_THE_LAUNCH), ("", EVERY_URL), ("launch", NOT_THE_LAUNCH)):
         embargo.write_text(words)

@@ -13,18 +13,27 @@ from fsmap.hook.staged import staged_tree
 from fsmap.settings import Settings
 
 AskServer = Annotated[bool | None, typer.Option("--ask-server/--no-ask-server", hidden=True)]
+News = Annotated[str | None, typer.Option("--news", hidden=True)]
 
 
 @with_terminal
-@with_settings(*PUBLISHING, without="ask_server", lastmod="content")
-def command(settings: Settings, terminal: Terminal, as_json: Json = False, ask_server: AskServer = None) -> None:
+@with_settings(*PUBLISHING, without=("ask_server", "news"), lastmod="content")
+def command(
+    settings: Settings, terminal: Terminal, as_json: Json = False, ask_server: AskServer = None, news: News = None
+) -> None:
     """Build from the pages in git's index, and exit 1 if a sitemap file needs staging. Dates default to content."""
     if ask_server:
         raise UsageError(
             "The hook cannot use --ask-server: it must give one answer on every machine, and the pages that it sees "
             "are not deployed yet. Use the flag with `fsmap build`, after a deploy."
         )
-    settings = settings.model_copy(update={"ask_server": False})  # a settings file may have it for other commands
+    if news is not None:
+        raise UsageError(
+            "The hook cannot use --news: it must give one answer on every day, and the news part changes with the "
+            "clock. Use the flag with `fsmap build` after each deploy, or with `fsmap watch`."
+        )
+    # A settings file may have them for other commands.
+    settings = settings.model_copy(update={"ask_server": False, "news": None})
     with (
         staged_tree(settings) as tree,
         Engine(

@@ -34,10 +34,10 @@ def with_terminal(command: Command) -> Command:
 
 
 def with_settings(
-    *offered: str, root_flag: bool = False, without: str = "", **defaults: object
+    *offered: str, root_flag: bool = False, without: tuple[str, ...] = (), **defaults: object
 ) -> Callable[[Command], Command]:
     """Gives a command flags in place of its `settings`. Each of `offered` is a field, or a group of them."""
-    flags = [flag for flag in _flags(offered, root_flag) if flag.name != without]
+    flags = [flag for flag in _flags(offered, root_flag) if flag.name not in without]
     file = typer.Option(metavar="FILE", help="Read settings from this file.", rich_help_panel=RUNNING)
 
     def decorate(command: Command) -> Command:

@@ -15,7 +15,7 @@ from fsmap.tally import EXAMPLES, counted
 
 
 @with_terminal
-@with_settings(*PUBLISHING, WATCHING, without="strict")
+@with_settings(*PUBLISHING, WATCHING, without=("strict",))
 def command(settings: Settings, terminal: Terminal, as_json: Json = False) -> None:
     """Build, then keep the sitemap current until stopped."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))

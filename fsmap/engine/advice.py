@@ -12,6 +12,7 @@ from fsmap.rules.ignore import exclude_patterns
 from fsmap.scan.store import Slot, Store
 from fsmap.sitemap.folder import OutFolder
 from fsmap.sitemap.format import dates_in, marker_in
+from fsmap.sitemap.partition import news_name
 from fsmap.sitemap.source import read
 from fsmap.survey.site import Site
 from fsmap.tally import EXCLUDED, HINTED, LINKED, WARNED, GroupedMessage, some
@@ -91,8 +92,9 @@ def _other_sitemaps(site: Site, out: OutFolder) -> Iterator[str]:
     # Hugo writes one for each language.
     languages = [name for name in os.listdir(out.path) if len(name) == 2 or (len(name) < 8 and "-" in name[2:3])]
     nested = [f"{name}/sitemap.xml" for name in sorted(languages) if os.path.isfile(out.path / name / "sitemap.xml")]
+    replaced = (settings.entry_name, settings.news and news_name(settings.name))
     for name in (*out.other_sitemaps, *nested):
-        if name != settings.entry_name and settings.base_url + name not in settings.extra_sitemap:
+        if name not in replaced and settings.base_url + name not in settings.extra_sitemap:
             try:
                 if not marker_in(read(out.path / name)):
                     yield name

@@ -35,7 +35,9 @@ def commit(
         append_changes(settings.changes, plan.changes_to_log.each())
     _save_copy(snapshot, plan, staging, messages)
     if snapshot.history.replaces_foreign:
-        _keep_foreign(snapshot, messages)
+        _keep_foreign(snapshot, settings.entry_name, messages)
+    for name in filter(snapshot.history.is_foreign_news, staging.names):
+        _keep_foreign(snapshot, name, messages)
     staging.put_in_place(settings.entry_name, obsolete)
     for path, data in announcements.items():
         replace_file(path, [data])
@@ -83,19 +85,18 @@ def _save_refused(snapshot: Snapshot) -> None:
     RefusedEntries(settings).write([entry for entry in departing if entry.path in refused])
 
 
-def _keep_foreign(snapshot: Snapshot, messages: Messages) -> None:
+def _keep_foreign(snapshot: Snapshot, name: str, messages: Messages) -> None:
     """Copy the other tool's sitemap into the state folder, the first time that one is replaced."""
     saved, foreign = snapshot.history.found.saved, snapshot.history.foreign
-    if os.path.exists(saved.replaced_entry_point):
+    if os.path.exists(saved.replaced_folder / name):
         return
-    name = snapshot.site.settings.entry_name
     replaced = f"Replaced a {name} that another tool wrote"
     parts = (
         foreign.part_locations(lambda fault: None) if foreign and foreign.location == snapshot.out.path / name else ()
     )
     try:
         saved.keep_replaced(snapshot.out.path / name, list(map(Path, parts)))
-        messages.notes.append(f"{replaced}, and kept a copy as {saved.replaced_entry_point}.")
+        messages.notes.append(f"{replaced}, and kept a copy as {saved.replaced_folder / name}.")
     except OSError as error:
         messages.hints.append(f"{replaced}, and could keep no copy: {cause(error)}. Name a writable --state-dir.")
 

@@ -1,6 +1,7 @@
 """What an update reports."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 
 CHANGE_WORDS = {"added": "added", "changed": "re-dated", "removed": "removed"}  # as people read them
 
@@ -20,6 +21,7 @@ class Summary:
     changes: dict[str, int] = field(default_factory=dict)  # how many URLs were added, changed and removed
     changed_urls: dict[str, list[str]] = field(default_factory=dict, compare=False)  # the first few of each
     notes: list[str] = field(default_factory=list, compare=False)  # what else was done, such as which dates were kept
+    news_outdated_at: datetime | None = field(default=None, compare=False)  # when time alone will change the news part
 
     @property
     def changed(self) -> bool:

@@ -156,6 +156,7 @@ class Engine:
             changes=plan.change_counts.counts,
             changed_urls=plan.change_counts.examples,
             notes=[*notes_on_dates(snapshot, plan.dating_counts), *said.notes],
+            news_outdated_at=site.news.outdated_at if site.news else None,
         )
 
     def _hints(self, snapshot: Snapshot, plan: Plan, has_written: bool) -> list[str]:

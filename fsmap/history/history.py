@@ -10,8 +10,9 @@ from fsmap.history.old_file import OldFile
 from fsmap.history.own import OwnSitemap, own_file
 from fsmap.history.search import Search
 from fsmap.settings import Settings
-from fsmap.sitemap.folder import OutFolder
+from fsmap.sitemap.folder import NOT_OURS, OutFolder
 from fsmap.sitemap.format import Part, digest_of, is_version_1_with_fingerprints, marker_in, urls_in
+from fsmap.sitemap.partition import news_name
 from fsmap.sitemap.source import read, read_if_there
 
 
@@ -32,6 +33,7 @@ class History:
         self.sitemap = found.own[0] if found.own else None
         self.others = [each for each in found.own[1:] if digest_of(each.data) != digest_of(found.own[0].data)]
         self.parts: dict[str, Part] = self.sitemap.parts if self.sitemap else {}
+        self._listing_parts = self.sitemap.listing_parts if self.sitemap else {}
         self.warnings = [f"Disregarded a previous sitemap: {fault}" for fault in found.faults]
         self.hints = list(found.hints)
         if found.faults and not self.sitemap:
@@ -81,7 +83,15 @@ class History:
 
     @property
     def urls(self) -> int:
-        return sum(part.urls for part in self.parts.values())
+        return sum(part.urls for part in self._listing_parts.values())
+
+    def is_foreign_news(self, name: str) -> bool:
+        """Whether another tool's file has this name, which is that of our news part."""
+        if name != news_name(self._settings.name) or self._out.digest(name) != NOT_OURS:
+            return False
+        with suppress(FsmapError):
+            return not marker_in(read(self._out.path / name))
+        return False
 
     def lists_any_under(self, url: str) -> bool:
         with suppress(FsmapError):
@@ -122,13 +132,15 @@ class History:
 
     def files(self, skip_parts: Set[str] = frozenset()) -> Iterator[OldFile]:
         """The files of `sitemap` but for these parts, and any that a crash left beside them."""
-        for name in sorted(self.parts.keys() - skip_parts):
+        for name in sorted(self._listing_parts.keys() - skip_parts):
             try:
                 yield own_file(self.read_part(name))
             except FsmapError as error:
                 if not (self.sitemap and self.sitemap.is_merging):  # where one side may have deleted it
                     self._do_without(error)
         for name, digest in self._out.own_parts.items():
+            if name == news_name(self._settings.name):
+                continue
             if name not in self.parts or not (self.in_folder or self._is_in_index(name, digest)):
                 with suppress(FsmapError):  # with no index, the parts are all that tells what was published
                     yield own_file(read(self._out.path / name), is_in_index=not self.sitemap)
@@ -140,7 +152,7 @@ class History:
                 self._hint_at(sitemap.damage)
             yield from sitemap.files(self._do_without if sitemap is self.found.at_previous else self._hint_at)
             return
-        for part in sitemap.parts.values():
+        for part in sitemap.listing_parts.values():
             try:
                 if not self._is_in_index(part.name, part.digest):
                     yield own_file(self._read(sitemap, part))

@@ -20,7 +20,7 @@ from fsmap.sitemap.format import (
     parts_in,
     urls_in,
 )
-from fsmap.sitemap.partition import part_name_pattern
+from fsmap.sitemap.partition import news_name, part_name_pattern
 from fsmap.sitemap.source import Location, read
 
 _CONFLICT = re.compile(rb"^<{7}.*?^={7}", re.MULTILINE | re.DOTALL)
@@ -55,6 +55,11 @@ class OwnSitemap:
         if not parts:
             raise FsmapError(f"{location} is damaged: it names no part.")
         return cls(location, data, marker, is_index, parts, fetch or (lambda part: read(beside(location, part.name))))
+
+    @property
+    def listing_parts(self) -> dict[str, Part]:
+        """All but the news part, which only repeats some of the others' URLs, without their dates."""
+        return {name: part for name, part in self.parts.items() if name != news_name(self.marker.name)}
 
     @property
     def latest(self) -> str:

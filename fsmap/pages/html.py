@@ -19,7 +19,7 @@ def facts_in(original: bytes, path: bytes, wanted: Wanted) -> Facts:
     if not wanted.directives:
         facts = Facts(canonical=facts.canonical, base=facts.base)
     if wanted.dates:
-        modified, published = dates_stated_in(page.document)
+        modified, published = dates_stated_in(page)
         facts = facts._replace(modified=modified, published=published)
     if found := {extension.prefix: value for extension in wanted.extensions if (value := extension.read(page))}:
         facts = facts._replace(for_extensions=found)

@@ -10,6 +10,7 @@ from turbohtml import Document, Element
 from fsmap.errors import UsageError
 from fsmap.pages.facts import Selectors
 from fsmap.pages.fingerprint.content import content_of
+from fsmap.pages.metadata import Metadata, metadata_in
 
 _SELF_CLOSED = re.compile(
     rb"<(?!(?:area|base|br|col|embed|frame|hr|img|input|link|meta|param|source|track|wbr)\b)"
@@ -23,6 +24,10 @@ class ParsedPage:
     def __init__(self, markup: bytes, selectors: Selectors) -> None:
         self.document = parse(markup)
         self._selectors = selectors
+
+    @cached_property
+    def metadata(self) -> Metadata:
+        return metadata_in(self.document)
 
     @cached_property
     def content(self) -> list[Element]:

@@ -13,9 +13,10 @@ from fsmap.plan.recent import RecentIsFullError, RecentPart
 from fsmap.plan.snapshot import Snapshot
 from fsmap.scan.store import PublishedPart, Stretch
 from fsmap.setting_types import PROTOCOL_MAX_BYTES, PROTOCOL_MAX_URLS
+from fsmap.sitemap.extensions.news import News
 from fsmap.sitemap.folder import NOT_OURS
 from fsmap.sitemap.format import FileFormat, Part, digest_of, urls_in
-from fsmap.sitemap.partition import Partition
+from fsmap.sitemap.partition import Partition, news_name
 from fsmap.sitemap.publish import Staging
 
 
@@ -34,7 +35,8 @@ class Planner:
         """With `renders_all`, even the parts that are known to be unchanged are rendered and offered for staging."""
         self._snapshot, self._staging, self._renders_all = snapshot, staging, renders_all
         self._site, self._history = site, history = snapshot.site, snapshot.history
-        self._format = FileFormat(site.settings, site.extensions, site.fingerprint_version)
+        in_entries = [each for each in site.extensions if not isinstance(each, News)]
+        self._format = FileFormat(site.settings, in_entries, site.fingerprint_version)
         self._partition = Partition(site.settings, self._format.overhead)
         self._stretches = [stretch for stretch in site.store.stretches if stretch.size]
         self._recent = RecentPart(site.settings, history, self._partition)
@@ -89,9 +91,11 @@ class Planner:
                 parts = self._partition.parts(stretch.start, pages.lines(stretch))
                 plan.planned.append((stretch, [self._add_home(*part, recent_urls, plan) for part in parts]))
         if lines := recent.lines():
-            plan.parts.append(self._stage_part(self._partition.recent_name, lines))
+            plan.parts.append(self._stage_lines(self._partition.recent_name, lines))
         redated = recent.homes_to_redate()
         plan.parts = [part._replace(date=self._dates.new) if part.name in redated else part for part in plan.parts]
+        if news := self._site.news:
+            plan.parts.append(self._stage_part(news_name(settings.name), news.data, news.urls))
         plan.entry_point = self._index(plan.parts)
         return plan
 
@@ -121,16 +125,18 @@ class Planner:
         lines, recent_digest = self._recent.take(name, lines, recent_urls)
         if not lines:
             return PublishedPart(name, "", 0, recent_digest)
-        plan.parts.append(part := self._stage_part(name, lines))
+        plan.parts.append(part := self._stage_lines(name, lines))
         return PublishedPart(name, part.digest, part.urls, recent_digest)
 
-    def _stage_part(self, name: str, lines: bytes) -> Part:
-        data, out = self._format.urlset(lines), self._snapshot.out
-        digest = digest_of(data)
-        if out.digest(name) == NOT_OURS and name not in self._history.parts:
+    def _stage_lines(self, name: str, lines: bytes) -> Part:
+        return self._stage_part(name, self._format.urlset(lines), lines.count(b"\n"))
+
+    def _stage_part(self, name: str, data: bytes, urls: int) -> Part:
+        out, digest = self._snapshot.out, digest_of(data)
+        if out.digest(name) == NOT_OURS and name not in self._history.parts and not self._history.is_foreign_news(name):
             raise FsmapError(f"{out.path / name} is not fsmap's. Move it away, or choose another --name.")
         self._staging.add(name, data, is_on_disk=out.digest(name) == digest)
-        return Part(name, self._dates.date(name, data, digest), digest, lines.count(b"\n"))
+        return Part(name, self._dates.date(name, data, digest), digest, urls)
 
     def _index(self, parts: list[Part]) -> bytes:
         settings, index = self._site.settings, self._format.index(parts, self._dates.latest)

@@ -46,7 +46,7 @@ def _files_of(against: NamedSitemap) -> Iterator[OldFile]:
         if isinstance(sitemap, ForeignSitemap):
             yield from sitemap.files(on_fault=stop)
         else:
-            yield from (own_file(sitemap.read_part(name)) for name in sitemap.parts)
+            yield from (own_file(sitemap.read_part(name)) for name in sitemap.listing_parts)
     except FsmapError as error:
         kind = UsageError if isinstance(error, UsageError) else FsmapError
         raise kind(f"{str(error).rstrip('.')}. Give --against a whole sitemap: its file, folder or URL.") from error

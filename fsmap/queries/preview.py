@@ -48,7 +48,7 @@ class _DryStaging(Staging):
 
     def add(self, name: str, data: bytes, is_on_disk: bool) -> None:
         self.sizes[name] = len(data)
-        if self._url and self._url in urls_in(data):
+        if self._url and not self.part_with_url and self._url in urls_in(data):  # the news part comes last
             self.part_with_url = name
 
 

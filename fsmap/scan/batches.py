@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol, Self
+from typing import Any, NamedTuple, Protocol, Self
 
 from fsmap.scan.folders import Namesakes
 from fsmap.scan.keys import folder_in
@@ -56,6 +56,7 @@ class BatchResult:
     skips: list[Skip] = field(default_factory=list)
     tally: Tally = field(default_factory=Tally)
     facts: bytes = b""  # what the pages said, packed, and handed back the next time that the batch is processed
+    notes: dict[str, dict[bytes, object]] = field(default_factory=dict)  # by extension's prefix, and by name
     is_cacheable: bool = True  # whether it holds for as long as the files stay the same
 
     def skip(self, skip: Skip) -> None:
@@ -104,6 +105,7 @@ class StoredBatch(NamedTuple):
     packed_layout: bytes
     packed_verdicts: bytes
     packed_facts: bytes
+    packed_notes: bytes
     packed_entries: bytes
 
     @classmethod
@@ -117,6 +119,7 @@ class StoredBatch(NamedTuple):
             pack(layout and tuple(layout)),
             pack((result.names, result.date_sources, list(map(tuple, result.skips)))),
             result.facts,
+            pack(result.notes or None),
             pack(tuple(result.columns) if result.columns else result.lines),
         )
 
@@ -132,6 +135,11 @@ class StoredBatch(NamedTuple):
     def entries(self) -> bytes | Columns:
         entries = unpack(self.packed_entries)
         return entries if isinstance(entries, bytes) else Columns(*entries)
+
+    def notes(self, prefix: str) -> dict[bytes, Any]:
+        """What the extension with this prefix noted of the listed pages, by name."""
+        notes: dict[str, dict[bytes, Any]] = unpack(self.packed_notes) or {}
+        return notes.get(prefix, {})
 
     @property
     def names(self) -> list[bytes]:

@@ -8,19 +8,20 @@ from pathlib import Path
 from typing import Generic, NamedTuple, Self, TypeVar
 
 from fsmap.scan.batches import StoredBatch
-from fsmap.scan.keys import END, WHOLE_SITE, Span, folder_span, key_span, section_of
+from fsmap.scan.keys import END, WHOLE_SITE, Span, batch_key, folder_span, key_span, section_of
 from fsmap.scan.packing import DamagedCacheError, pack, pack_tally, unpack, unpack_tally
 from fsmap.tally import EXAMPLES, Tally
 
 _T = TypeVar("_T")
 _SCHEMA = (
     """CREATE TABLE IF NOT EXISTS batch (
-        key BLOB NOT NULL UNIQUE, starts_part, stamp, size, tally, layout, verdicts, facts, entries
+        key BLOB NOT NULL UNIQUE, starts_part, stamp, size, tally, layout, verdicts, facts, notes, entries
     )""",
     "CREATE TABLE IF NOT EXISTS stretch (start BLOB PRIMARY KEY, size, tally, published)",
+    "CREATE TABLE IF NOT EXISTS beside (name TEXT, key BLOB, value, UNIQUE (name, key))",
     "CREATE TABLE IF NOT EXISTS slot (name TEXT PRIMARY KEY, value) WITHOUT ROWID",
 )
-_BATCH = "key, starts_part, stamp, size, tally, layout, verdicts, facts, entries"
+_BATCH = "key, starts_part, stamp, size, tally, layout, verdicts, facts, notes, entries"
 _WITHIN = "FROM batch WHERE key >= ? AND key < ?"
 
 
@@ -29,6 +30,24 @@ class Slot(Generic[_T]):
     """The name and type of a single value that the store keeps between runs."""
 
     name: str
+
+
+@dataclass(frozen=True)
+class BatchValues(Generic[_T]):
+    """The name and type of a value that the store keeps beside each batch, for what the scan itself cannot work out."""
+
+    name: str
+
+    def get(self, store: "Store", key: bytes) -> _T | None:
+        row = store.database.execute("SELECT value FROM beside WHERE name = ? AND key = ?", (self.name, key)).fetchone()
+        return unpack(row[0]) if row else None
+
+    def put(self, store: "Store", key: bytes, value: _T) -> None:
+        store.database.execute("INSERT OR REPLACE INTO beside VALUES (?, ?, ?)", (self.name, key, pack(value)))
+
+    def prune(self, store: "Store") -> None:
+        """Forget the values of batches that are gone."""
+        store.database.execute("DELETE FROM beside WHERE name = ? AND key NOT IN (SELECT key FROM batch)", (self.name,))
 
 
 # The start and size of each stretch, to check the table against: a lost stretch would silently lose its pages.
@@ -112,6 +131,14 @@ class Store:
     def batches_of(self, folder: bytes) -> Iterator[StoredBatch]:
         return self.batches(self.span_of(folder))
 
+    def batches_between(self, folder: bytes, first: bytes, last: bytes) -> Iterator[StoredBatch]:
+        """Those of a folder that may hold these two names, or any between them."""
+        section = section_of(folder, self.sections)
+        head, low, high = (batch_key(section, folder, name) for name in (b"", first, last))
+        start = "(SELECT max(key) FROM batch WHERE key BETWEEN ? AND ?)"
+        query = f"SELECT {_BATCH} FROM batch WHERE key BETWEEN {start} AND ? ORDER BY key"
+        return map(StoredBatch._make, self.database.execute(query, (head, low, high)))
+
     def lines(self, span: Span) -> bytes:
         """The ready-made lines of these batches."""
         rows = self.database.execute(f"SELECT entries {_WITHIN} ORDER BY key", span)
@@ -124,7 +151,7 @@ class Store:
         return map(StoredBatch._make, rows)
 
     def put(self, batches: list[StoredBatch]) -> None:
-        self.database.executemany("INSERT OR REPLACE INTO batch VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", batches)
+        self.database.executemany("INSERT OR REPLACE INTO batch VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", batches)
         if not self.was_empty:
             for batch in batches:
                 self.mark_changed(key_span(batch.key))
@@ -174,7 +201,7 @@ class Store:
         row = self.database.execute("SELECT value FROM slot WHERE name = ?", (slot.name,)).fetchone()
         return unpack(row[0]) if row else None
 
-    def keep(self, slot: Slot[_T], value: _T) -> None:
+    def keep(self, slot: Slot[_T], value: _T | None) -> None:
         if value != self.kept(slot):
             self.database.execute("INSERT OR REPLACE INTO slot VALUES (?, ?)", (slot.name, pack(value)))
 

@@ -10,7 +10,7 @@ from fsmap.atomic import STAGED_SUFFIX
 from fsmap.errors import FsmapError
 from fsmap.scan.signature import Signature, signature_of
 from fsmap.sitemap.format import digest_of, marker_in
-from fsmap.sitemap.partition import part_name_pattern
+from fsmap.sitemap.partition import news_name, part_name_pattern
 from fsmap.sitemap.source import read
 
 NOT_OURS = ""  # in place of a digest
@@ -36,7 +36,10 @@ class OutFolder:
             old_signature, digest = remembered.get(name, (None, NOT_OURS))
             parts[name] = signature, digest if signature == old_signature else _digest(path / name, stem)
         leftovers = [name for name in names if name.startswith(".") and name.endswith(STAGED_SUFFIX)]
-        others = [name for name in names if name not in parts and name.endswith((".xml", ".xml.gz"))]
+        named = (name for name in names if name.endswith((".xml", ".xml.gz")))
+        others = [
+            name for name in named if name not in parts or (name == news_name(stem) and parts[name][1] == NOT_OURS)
+        ]
         return cls(path, parts, leftovers, sorted(name for name in others if name.startswith("sitemap")))
 
     def digest(self, name: str) -> str | None:

@@ -15,11 +15,18 @@ _SLUG_LENGTH = 60
 
 
 def part_name_pattern(stem: str) -> re.Pattern[str]:
-    return re.compile(rf"{re.escape(stem)}-(?:(?:[a-z0-9]+-)*[0-9a-f]{{{_ID_LENGTH}}}|recent)\.xml(?:\.gz)?")
+    return re.compile(
+        rf"{re.escape(stem)}-(?:(?:[a-z0-9]+-)*[0-9a-f]{{{_ID_LENGTH}}}|recent|news(?=\.xml$))\.xml(?:\.gz)?"
+    )
 
 
 def is_recent(name: str) -> bool:
     return name.removesuffix(".gz").endswith("-recent.xml")
+
+
+def news_name(stem: str) -> str:
+    """The news part is never compressed, since its address is given to Google News."""
+    return f"{stem}-news.xml"
 
 
 class Partition:

@@ -30,6 +30,11 @@ def escape(text: str) -> str:
     return _SPECIAL.sub(lambda found: _ESCAPES.get(found[0], ""), text)
 
 
+def shown(text: str, most: int | None = None) -> str:
+    """What a reader of the XML will get of the text, cut to `most` characters. It may turn out empty."""
+    return _SPECIAL.sub(lambda found: found[0] if found[0] in _ESCAPES else "", text).strip()[:most]
+
+
 def _element(tag: Tag) -> str:
     start = tag.name + "".join([f' {name}="{escape(value)}"' for name, value in tag.attributes])
     content = escape(tag.content) if isinstance(tag.content, str) else render(tag.content)

@@ -1,13 +1,12 @@
 """Turns a batch's files into entries. This is the work that is done for each page, and that workers share."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from fsmap.dates.sources import CONTENT, Dater, PageTimes, stated_date
 from fsmap.dates.w3c import DAY_LENGTH
 from fsmap.pages.facts import Wanted
 from fsmap.scan.batches import Batch, BatchFiles, BatchResult, Columns
-from fsmap.sitemap.extensions.extension import ListedPage, PageExtension
+from fsmap.sitemap.extensions.extension import Extension, ListedPage, NotingExtension, PageExtension
 from fsmap.sitemap.format import entry_lines
 from fsmap.sitemap.tags import render
 from fsmap.survey.priorities import Priorities
@@ -24,7 +23,7 @@ class EntryMaker:
     verdicts: Verdicts
     dater: Dater
     priorities: Priorities | None
-    extensions: list[PageExtension[Any]]
+    extensions: list[Extension]
     date_only: bool
     committed: dict[bytes, int]  # git's dates, by real path
     makes_lines: bool  # or else columns, because history or other pages have yet to add to the entries
@@ -47,8 +46,12 @@ class EntryMaker:
         dates, result.date_sources = self.dater.dates(mtimes, pages, result)
         tags = self.priorities.tags(batch.folder, names) if self.priorities else [""] * len(names)
         if self.extensions:
-            listed = (ListedPage(batch.folder + name, url, facts[name]) for name, url in urls.items())
+            listed = [
+                ListedPage(batch.folder + name, url, facts[name], self._target(batch, name))
+                for name, url in urls.items()
+            ]
             tags = [first + self._extension_tags(page, result) for first, page in zip(tags, listed, strict=True)]
+            self.take_notes(listed, result)
         columns = Columns.without_fingerprints(list(urls.values()), dates, tags)
         if self.wanted.fingerprint:
             said = [facts[name] for name in names]
@@ -70,10 +73,22 @@ class EntryMaker:
         else:
             result.columns = columns
 
+    def take_notes(self, pages: list[ListedPage], result: BatchResult) -> None:
+        """Put into the result what the extensions keep about its listed pages."""
+        for extension in self.extensions:
+            if isinstance(extension, NotingExtension):
+                notes = zip(result.names, (extension.note(page, result.tally) for page in pages), strict=True)
+                result.notes[extension.prefix] = {name: note for name, note in notes if note is not None}
+
     def _extension_tags(self, page: ListedPage, result: BatchResult) -> str:
-        found = page.facts.for_extensions or {}
-        users = (extension for extension in self.extensions if extension.prefix in found)
+        if not (found := page.facts.for_extensions):
+            return ""
+        users = (each for each in self.extensions if each.prefix in found and isinstance(each, PageExtension))
         return render(tag for extension in users for tag in extension.tags(found[extension.prefix], page, result.tally))
+
+    def _target(self, batch: Batch, name: bytes) -> bytes:
+        real = batch.targets.get(name) or (batch.real + name if batch.is_behind_a_link else b"")
+        return real and next(self.verdicts.tree.site_paths(real), real)
 
     def _committed(self, batch: Batch, name: bytes) -> int | None:
         return self.committed.get(batch.targets.get(name) or batch.real + name) if self.committed else None

@@ -9,6 +9,7 @@ from urllib.parse import unquote_to_bytes
 
 from fsmap import shortcuts
 from fsmap.dates.sources import UNBELIEVABLE
+from fsmap.pages.facts import NO_FACTS
 from fsmap.rules.rule import Objection
 from fsmap.scan.batches import BatchResult, Columns, StoredBatch
 from fsmap.scan.folders import page_suffixes
@@ -19,6 +20,7 @@ from fsmap.scan.skips import Skip
 from fsmap.scan.store import Store
 from fsmap.scan.tree import Tree, folder_of
 from fsmap.settings import Settings
+from fsmap.sitemap.extensions.extension import ListedPage
 from fsmap.survey.entries import EntryMaker
 from fsmap.survey.pages import urls_by_name
 from fsmap.survey.url_list import UrlLine, url_lines
@@ -29,25 +31,27 @@ DATE_SOURCE = "--extra-urls"
 _MAX_BYTES = 64 * MEGABYTE
 
 
-def refresh_extra_urls(file: Path, settings: Settings, tree: Tree, store: Store, maker: EntryMaker) -> None:
-    """Replace the stored extra URLs with the file's. The pages must have been scanned."""
+def refresh_extra_urls(file: Path, settings: Settings, tree: Tree, store: Store, maker: EntryMaker) -> list[bytes]:
+    """Replace the stored extra URLs with the file's, and return the keys that changed. Scan the pages first."""
     text = read_text(tree.file_to_read(file), "list of extra URLs", _MAX_BYTES)
     extras = _ExtraUrls(settings, tree, store, maker)
     dates = extras.dates(url_lines(text, str(file)))
     stamps = store.reader.stamps(EXTRA_URLS)
+    changed = []
     for number, names in enumerate(cut_into_batches(b"", sorted(map(str.encode, dates)), settings.urls_per_part)):
         result = BatchResult() if number else extras.result
         result.names, result.date_sources = names, [DATE_SOURCE] * len(names)
         urls = list(map(bytes.decode, names))
         columns = Columns.without_fingerprints(urls, [dates[url] for url in urls], list(map(extras.tags, urls)))
         maker.keep(columns, result)
+        maker.take_notes([ListedPage(name, name.decode(), NO_FACTS) for name in names if maker.extensions], result)
         key = batch_key(EXTRA_SECTION, b"", names[0] if number else b"")
         messages = (result.tally.counts, result.tally.examples, list(map(tuple, result.skips)))
         stamp = stamp_of((maker.stamp, tuple(columns), messages))
         if stamps.pop(key, None) != stamp:
             store.put([StoredBatch.of(key, True, stamp, result)])
-    for key in stamps:
-        store.drop(key_span(key))
+            changed.append(key)
+    return changed + [key for gone in stamps for key in store.drop(key_span(gone))]
 
 
 class _ExtraUrls:

@@ -1,5 +1,6 @@
 """Brings the store up to date with the files on disk."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -15,14 +16,13 @@ from fsmap.progress import Progress, ProgressBar
 from fsmap.rules.judge import Judge
 from fsmap.scan import pool
 from fsmap.scan.folders import Lister, page_suffixes
-from fsmap.scan.keys import folder_in
 from fsmap.scan.packing import stamp_of
 from fsmap.scan.store import Store
 from fsmap.scan.tree import Tree
 from fsmap.scan.walk import EVERYTHING, FolderJob, Scope, Walker
 from fsmap.settings import Settings
 from fsmap.sitemap.extensions import extensions_in_use
-from fsmap.sitemap.extensions.extension import Extension, PageExtension, SiteExtension
+from fsmap.sitemap.extensions.extension import Extension, NotingExtension, SiteExtension
 from fsmap.survey.entries import EntryMaker
 from fsmap.survey.hosts import as_hosted
 from fsmap.survey.priorities import Priorities
@@ -66,29 +66,39 @@ class Surveyor:
         maker = _entry_maker(Verdicts(judge, tree, Clock.read(), objections), self.dating, extensions, tally)
         scope = scope if shortcuts.ENABLED else EVERYTHING
         walker = Walker(Lister(settings, tree, judge), maker, scope, store.sections, settings.urls_per_part)
+
+        def on_change(keys: list[bytes]) -> None:
+            for extension in extensions:
+                if isinstance(extension, NotingExtension):
+                    extension.on_change(keys, store)
+
         with self.progress_bar("Scanning") as progress:
-            _walk(
-                walker, store, settings.jobs, [each for each in extensions if isinstance(each, SiteExtension)], progress
-            )
+            _walk(walker, store, settings.jobs, on_change, progress)
         if settings.extra_urls:
             from fsmap.survey.extra_urls import refresh_extra_urls
 
-            refresh_extra_urls(settings.extra_urls, settings, tree, store, maker)
+            on_change(refresh_extra_urls(settings.extra_urls, settings, tree, store, maker))
+        for extension in extensions:
+            if isinstance(extension, SiteExtension):
+                extension.after_scan(store, tally)
         store.regroup()
         for stretch in store.stretches:
             tally.add(stretch.tally)
-        return Site(settings, tree, store, maker, extensions, tally, sum(stretch.size for stretch in store.stretches))
+        site = Site(settings, tree, store, maker, extensions, tally, sum(stretch.size for stretch in store.stretches))
+        if site.news:
+            tally.add(site.news.tally)
+        return site
 
 
-def _walk(walker: Walker, store: Store, jobs: int | None, extensions: list[SiteExtension], progress: Progress) -> None:
+def _walk(
+    walker: Walker, store: Store, jobs: int | None, on_change: Callable[[list[bytes]], None], progress: Progress
+) -> None:
     expected = sum(stretch.size for stretch in store.stretches) or None
     seen = linked_folders = linked_pages = 0
     for found in pool.walk(walker, FolderJob(walker.lister.root, False), store, jobs or pool.usable_cores()):
         changed = [key for span in found.gone for key in store.drop(span)] + [batch.key for batch in found.batches]
         store.put(found.batches)
-        for extension in extensions:
-            for folder in {each for key in changed for each in extension.folders_affected_by(folder_in(key))}:
-                store.mark_folder_changed(folder)
+        on_change(changed)
         seen += found.files_seen
         progress(seen, expected)
         linked_folders += found.folders_behind_links
@@ -102,16 +112,16 @@ def _walk(walker: Walker, store: Store, jobs: int | None, extensions: list[SiteE
 
 def _entry_maker(verdicts: Verdicts, dating: Dating, extensions: list[Extension], tally: Tally) -> EntryMaker:
     judge, settings, clock, sources = verdicts.judge, verdicts.judge.settings, verdicts.clock, dating.sources
-    by_page = [each for each in extensions if isinstance(each, PageExtension)]
     wanted = Wanted(
         directives=settings.inspect,
         dates="meta" in sources or CONTENT in sources,
         fingerprint=CONTENT in sources,
         v1_fingerprint=CONTENT in sources and dating.needs_version_1,
         selectors=_selectors(settings),
-        extensions=tuple(by_page),
+        extensions=tuple(each for each in extensions if each.reads_pages),
     )
-    makes_lines = shortcuts.ENABLED and CONTENT not in sources and by_page == extensions
+    waits_for_other_pages = any(isinstance(each, SiteExtension) for each in extensions)
+    makes_lines = shortcuts.ENABLED and CONTENT not in sources and not waits_for_other_pages
     places = list(map(settings.place_of_exclude, settings.exclude))
     return EntryMaker(
         stamp=stamp_of((sources, clock.epoch, places, wanted.label, judge.label, makes_lines)),
@@ -119,7 +129,7 @@ def _entry_maker(verdicts: Verdicts, dating: Dating, extensions: list[Extension]
         verdicts=verdicts,
         dater=Dater(sources, clock),
         priorities=Priorities(settings.rules) if settings.rules else None,
-        extensions=by_page,
+        extensions=extensions,
         date_only=settings.date_only,
         committed=_git_dates(settings, verdicts.tree, sources, tally) if "git" in sources else {},
         makes_lines=makes_lines,

@@ -1,19 +1,19 @@
 """The result of a survey."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from fsmap.dates.clock import Clock
 from fsmap.pages.addresses import Addresses
 from fsmap.scan.batches import StoredBatch
-from fsmap.scan.keys import EXTRA_SECTION
 from fsmap.scan.store import Store
 from fsmap.scan.tree import Tree
 from fsmap.settings import Settings
-from fsmap.sitemap.extensions.extension import Extension, SiteExtension, UrlsIn
+from fsmap.sitemap.extensions.extension import Extension, SiteExtension, Tagger
+from fsmap.sitemap.extensions.news import News
 from fsmap.sitemap.format import LATEST_FORMAT
-from fsmap.sitemap.tags import render
+from fsmap.sitemap.news_part import NewsPart, news_part
 from fsmap.survey.entries import EntryMaker
 from fsmap.survey.pages import Pages, urls_by_name
 from fsmap.tally import Tally
@@ -32,9 +32,7 @@ class Site:
     extensions: list[Extension]
     tally: Tally
     urls: int  # how many are listed
-    is_version_1: bool = (
-        False  # whether its entries get the fingerprints of that format, to compare with such a sitemap
-    )
+    is_version_1: bool = False  # whether its entries get that format's fingerprints, to compare with such a sitemap
 
     @property
     def clock(self) -> Clock:
@@ -55,19 +53,30 @@ class Site:
     def pages(self, batches: Iterable[StoredBatch]) -> Pages:
         """The listed pages of these batches, with all their tags. `content` dates are not decided yet."""
         pages = Pages.empty()
-        across_pages = [each for each in self.extensions if isinstance(each, SiteExtension)]
         for batch in batches:
             if batch.size:
                 start = len(pages.urls)
                 pages.add(batch)
-                for extension in () if batch.key.startswith(EXTRA_SECTION) else across_pages:
-                    tags = extension.tags(batch.folder, urls := urls_by_name(batch), self.urls_in)
-                    for position, name in enumerate(urls, start):
-                        pages.tags[position] += render(tags.get(name, ()))
+                for tags in filter(None, (tagger(batch) for tagger in self._taggers)):
+                    for position, name in enumerate(batch.names, start):
+                        pages.tags[position] += tags.get(name, "")
         return pages._replace(fingerprints=pages.v1_fingerprints) if self.is_version_1 else pages
 
     @cached_property
-    def urls_in(self) -> UrlsIn:
+    def news(self) -> NewsPart | None:
+        news = next((each for each in self.extensions if isinstance(each, News)), None)
+        if not (news and self.urls):
+            return None
+        first_url = next(url for batch in self.store.batches() for url in urls_by_name(batch).values())
+        return news_part(news, news.edition(self.store, self.clock.now), first_url, self.fingerprint_version)
+
+    @cached_property
+    def _taggers(self) -> list[Tagger]:
+        return [each.tagger(self.store) for each in self.extensions if isinstance(each, SiteExtension)]
+
+    @cached_property
+    def urls_in(self) -> Callable[[bytes], dict[bytes, str]]:
+        """From a folder to the URLs of its listed pages, by name."""
         store = self.store
 
         @lru_cache(maxsize=_FOLDERS_REMEMBERED)

@@ -5,10 +5,12 @@ import time
 from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from threading import Event
 from typing import NamedTuple
 
+from fsmap.dates.clock import Clock
 from fsmap.engine.guard import EmptySiteError, ShrunkSiteError, UnfinishedRedesignError
 from fsmap.engine.summary import Summary
 from fsmap.engine.update import Engine
@@ -67,6 +69,7 @@ class _Watch:
         self._restyled = _Sighting(0, 0)
         self._scan_at = self._relisten_at = 0.0
         self._retry_at = _NEVER
+        self._news_outdated_at: datetime | None = None  # by the time of day, which goes on while a laptop sleeps
 
     def close(self) -> None:
         self._listener.close()
@@ -84,14 +87,15 @@ class _Watch:
         if now >= self._scan_at:
             work = work or Work()
             work.add(Work.everything())
-        if work or now >= self._retry_at or self._stat_files() != self._stats:
+        is_news_due = self._news_outdated_at and Clock.read().now >= self._news_outdated_at
+        if work or now >= self._retry_at or is_news_due or self._stat_files() != self._stats:
             return work or Work()
         return None
 
     def update(self, work: Work) -> Summary | None:
         """Run an update. Returns its summary if it is the first, or if it wrote anything."""
         self._pending.add(work)
-        self._retry_at = _NEVER
+        self._retry_at, self._news_outdated_at = _NEVER, None
         self._stats = self._stat_files()
         started, is_first = time.monotonic(), not self._published
         restyled = self._restyled.pages if started >= self._restyled.since + REDESIGN_SECONDS else 0
@@ -112,6 +116,7 @@ class _Watch:
                 self._scan_at = time.monotonic() + self._scan_interval(time.monotonic() - started)
         done, self._pending, self._restyled = self._pending, Work(), _Sighting(0, 0)
         self._published, self._failures, self._notice, self._shrunk = summary.files, 0, "", None
+        self._news_outdated_at = summary.news_outdated_at
         return replace(summary, touched=done.touched) if summary.changed or is_first else None
 
     def _listen(self, root: _Identity | None) -> None:

@@ -8,7 +8,6 @@ import pytest
 from fsmap.watcher import loop
 from tests.dates.support import date, day, moved
 from tests.dates.themes import themed
-from tests.watcher.conftest import endings, watch  # noqa: F401
 
 NAMES = [f"seed{number}" for number in range(24)]
 
@@ -80,7 +79,7 @@ def test_keep_dates_takes_the_new_fingerprints_and_moves_no_date(site, settings)
     assert site.dates() == before
 
 
-def test_a_watch_judges_a_slow_rebuild_as_a_whole(site, watch, monkeypatch):  # noqa: F811
+def test_a_watch_judges_a_slow_rebuild_as_a_whole(site, watch, monkeypatch):
     monkeypatch.setattr(loop, "REDESIGN_SECONDS", 3600)
     publish(site, 0)
     watching = watch(site, lastmod="content")
@@ -98,7 +97,7 @@ def test_a_watch_judges_a_slow_rebuild_as_a_whole(site, watch, monkeypatch):  # 
     assert [when for url, when in site.dates().items() if url != "/seed3.html"] == [date(1)] * 23
 
 
-def test_a_watch_publishes_one_restyled_page_after_the_wait(site, watch, monkeypatch):  # noqa: F811
+def test_a_watch_publishes_one_restyled_page_after_the_wait(site, watch, monkeypatch):
     monkeypatch.setattr(loop, "REDESIGN_SECONDS", 0.2)
     publish(site, 0)
     watching = watch(site, lastmod="content", keep_dates=True)  # which is for its first update alone

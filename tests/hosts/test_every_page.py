@@ -6,8 +6,6 @@ import pytest
 
 from fsmap.engine.guard import EmptySiteError
 from fsmap.rules.hosts.rule import DISREGARDED
-from tests.scan.test_workers import shared_at_once  # noqa: F401
-from tests.watcher.conftest import endings, watch  # noqa: F401
 
 LOGIN = "AuthType Basic\nRequire valid-user\n"
 ALL = ["/", "/a.html", "/open/b.html", "/staff/pay.pdf"]
@@ -47,7 +45,7 @@ def test_a_private_folder_stays_private_under_a_staging_login(site, staging, own
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
-def test_a_cached_build_follows_a_folder_that_opens_and_shuts(site, jobs, shared_at_once):  # noqa: F811
+def test_a_cached_build_follows_a_folder_that_opens_and_shuts(site, jobs, shared_at_once):
     site.write(".htaccess", "Require all denied")
     for text, urls in [("", ALL), ("Require all granted", ["/open/b.html"])] * 2:
         site.write("open/.htaccess", text)
@@ -55,7 +53,7 @@ def test_a_cached_build_follows_a_folder_that_opens_and_shuts(site, jobs, shared
         assert site.urls() == urls
 
 
-def test_so_does_a_watch(site, watch):  # noqa: F811
+def test_so_does_a_watch(site, watch):
     site.write(".htaccess", "Require all denied")
     site.add("open/c.html", "open/d.html")
     watching, in_open = watch(site), ["/open/b.html", "/open/c.html", "/open/d.html"]

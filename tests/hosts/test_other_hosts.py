@@ -10,7 +10,6 @@ from fsmap.rules.hosts.netlify import UNFORCED
 from fsmap.rules.hosts.rule import MAX_BYTES
 from tests.dates.support import init
 from tests.support import BASE, git, run
-from tests.watcher.conftest import endings, watch  # noqa: F401
 
 FILES = {
     "/a": "a.html",
@@ -274,7 +273,7 @@ def test_the_file_beside_the_settings_beats_the_one_in_the_root(site):
 
 
 @pytest.mark.parametrize("name", ["vercel.json", "../vercel.json"])
-def test_a_watch_follows_the_style_and_the_rules(site, watch, name):  # noqa: F811
+def test_a_watch_follows_the_style_and_the_rules(site, watch, name):
     watching = watch(site.add("index.html", "a/b.html", "a/c.html"), host="vercel")
     site.write(name, '{"cleanUrls": true}')
     watching.wait_for_urls("/", "/a/b", "/a/c")

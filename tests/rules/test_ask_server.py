@@ -8,7 +8,6 @@ import pytest
 
 from tests.dates.support import date, day, init, touch_all
 from tests.support import git, page, run
-from tests.watcher.conftest import endings, watch  # noqa: F401
 
 pytestmark = pytest.mark.once
 
@@ -151,7 +150,7 @@ def test_extra_urls_are_asked_about_too(server):
         assert (summary.urls, len(summary.warnings)) == (urls, 4 - urls)
 
 
-def test_a_watch_asks_about_what_changes(server, watch):  # noqa: F811
+def test_a_watch_asks_about_what_changes(server, watch):
     server.answers["/d/private.html"] = 401, {}
     watching = watch(server.site, base_url=server.url, ask_server=True)
     server.site.add("d/private.html", "d/new.html")

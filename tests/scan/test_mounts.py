@@ -8,7 +8,6 @@ import pytest
 import fsmap
 from tests.dates.support import commit, date, init
 from tests.support import BASE, Site, git, page, posix_only, run
-from tests.watcher.conftest import endings, watch  # noqa: F401
 
 MOUNT = {"mount": {"files": "store"}}
 
@@ -83,7 +82,7 @@ def test_a_mount_that_makes_no_sense_is_refused(site, mount):
         site.settings(mount=mount)
 
 
-def test_a_watch_hears_a_mount_and_follows_its_replacement(site, store, tmp_path, watch):  # noqa: F811
+def test_a_watch_hears_a_mount_and_follows_its_replacement(site, store, tmp_path, watch):
     watching = watch(site, **MOUNT)
     store.add("deep/new.html")
     watching.wait_for_urls("/", "/files/a.pdf", "/files/deep/b.html", "/files/deep/new.html")

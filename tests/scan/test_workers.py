@@ -7,23 +7,7 @@ from pathlib import Path
 import pytest
 
 import fsmap
-from fsmap.scan import pool
 from tests.support import BASE, FSMAP, Site, linux_only, page, wait_until
-
-
-@pytest.fixture
-def shared_at_once(monkeypatch):
-    """Gives every job to the workers, however small the site, and counts their answers."""
-    answers, ask = [], pool._Worker.ask
-
-    def counted(worker, message):
-        answers.append(answer := ask(worker, message))
-        return answer
-
-    monkeypatch.setattr(pool, "ALONE_SECONDS", -1)
-    monkeypatch.setattr(pool, "_work_while_waiting", lambda *_: iter(()))
-    monkeypatch.setattr(pool._Worker, "ask", counted)
-    return answers
 
 
 @pytest.mark.parametrize("options", [{}, {"lastmod": "content", "images": True, "section": "f3"}])

@@ -2,16 +2,20 @@
 
 import os
 import random
+import re
 import shutil
+import time
 
 import pytest
 
+from tests.extensions.support import HOUR, NOW, links, meta, w3c
 from tests.support import LONG_AGO, Site, page
 
 FOLDERS = ("a", "b", "c")
 NAMES = ("index.html", "a.html", "b.html", "one.html", "two.html", "three.html", "paper.pdf")
 PATTERNS = ("a/", "/b", "one.html", "!one.html", "t*", "c/*.html", "")
 SETTINGS = {"urls_per_part": 5, "file_urls": "bare", "allow_shrink": True}
+EXTENSIONS = {"images": True, "videos": True, "news": "Seeds", "locales": "en=a,de=b"}
 
 
 class Meddler:
@@ -32,7 +36,17 @@ class Meddler:
             self._site.write(folder / "probe.html", mtime=LONG_AGO + self._count)
 
     def write(self, head=""):
-        self._site.write(self._new_page(), page(self._count, head), LONG_AGO + self._count)
+        declared, shown = self._extras()
+        self._site.write(self._new_page(), page(f"{self._count}{shown}", head + declared), LONG_AGO + self._count)
+
+    def _extras(self):
+        """For the head and the body: links to pages that may not exist, or may disagree, a date and a video."""
+        pick, name = self._random, self._new_page()
+        codes = pick.sample(["en", "de", "fr", "x_default"], pick.choice([0, 0, 1, 2]))
+        head = links(**{code: "/" + pick.choice([self._new_page(), self._new_folder() + name]) for code in codes})
+        head += meta("article:published_time", w3c(NOW - pick.randrange(100) * HOUR)) * pick.randrange(2)
+        head += meta("og:locale", "en") + meta("og:description", "About") * pick.randrange(2)
+        return head, pick.choice(["", f'<img srcset="{name}.png">', f'<video src="{name}.mp4" poster="p.png"></video>'])
 
     def turn_noindex(self):
         self.write('<meta name="robots" content="noindex">')
@@ -116,19 +130,29 @@ class Meddler:
 
 
 @pytest.mark.parametrize(
-    ("seed", "rounds", "operations"),
-    [(1, 30, 1), (2, 20, 4), (3, 20, 12), pytest.param(4, 25, 400, id="10000-operations")],
+    ("seed", "rounds", "operations", "more"),
+    [
+        (1, 30, 1, {}),
+        (2, 20, 4, {}),
+        (3, 20, 12, {}),
+        pytest.param(4, 25, 400, {}, id="10000-operations"),
+        pytest.param(5, 25, 3, EXTENSIONS, id="locales"),
+        pytest.param(6, 25, 3, EXTENSIONS | {"alternates": True}, id="alternates"),
+    ],
 )
-def test_the_parts_come_to_equal_a_fresh_builds(site, tmp_path, watch, seed, rounds, operations):
+def test_the_parts_come_to_equal_a_fresh_builds(site, tmp_path, watch, monkeypatch, seed, rounds, operations, more):
+    if "news" in more:
+        monkeypatch.setenv("SOURCE_DATE_EPOCH", str(NOW))
+    settings = SETTINGS | more
     meddler = Meddler(site.add("stays.html"), tmp_path / "outside", seed)
     for _ in range(30):
         meddler.write()
-    watching = watch(site, **SETTINGS)
+    watching = watch(site, **settings)
 
     def wait_for_agreement():
         fresh = Site(site.root, tmp_path / "fresh")
         shutil.rmtree(fresh.out, ignore_errors=True)
-        fresh.build(**SETTINGS, cache=False)
+        fresh.build(**settings, cache=False)
         expected = fresh.parts()
         watching.wait_for(lambda: site.parts() == expected)
 
@@ -139,3 +163,22 @@ def test_the_parts_come_to_equal_a_fresh_builds(site, tmp_path, watch, seed, rou
         meddler.write_in_every_folder()
         wait_for_agreement()
     assert len(watching.updates) > rounds / 3
+
+
+@pytest.mark.parametrize("lastmod", ["mtime", "content"])
+@pytest.mark.parametrize("alternates", [False, True])
+@pytest.mark.parametrize("seed", range(2))
+def test_a_cached_build_equals_an_uncached_one(site, tmp_path, monkeypatch, seed, alternates, lastmod):
+    """`Site.build` makes the comparison."""
+    meddler, seen = Meddler(site.add("stays.html"), tmp_path / "outside", seed), set()
+    real = time.time_ns  # the cache distrusts files that changed a moment ago
+    monkeypatch.setattr(time, "time_ns", lambda: real() + 10**10)
+    for _ in range(40):
+        meddler.write()
+    for step in range(25):
+        monkeypatch.setenv("SOURCE_DATE_EPOCH", str(NOW + step * 3 * HOUR))
+        site.build(**SETTINGS, **EXTENSIONS, alternates=alternates, lastmod=lastmod)
+        seen.update(re.findall(rb"<(xhtml|image|video|news):", b"".join(site.parts().values())))
+        for _ in range(3):
+            meddler.do_something()
+    assert len(seen) == 4

@@ -1,11 +1,14 @@
-"""What an entry can carry besides its URL and date. `EXTENSIONS` is the one list of them."""
+"""What a sitemap can carry besides URLs and dates. `EXTENSIONS` is the one list of them."""
 
 from fsmap.settings import Settings
 from fsmap.sitemap.extensions.alternates import Alternates
 from fsmap.sitemap.extensions.extension import Extension
 from fsmap.sitemap.extensions.images import Images
+from fsmap.sitemap.extensions.locales import LocaleLinks
+from fsmap.sitemap.extensions.news import News
+from fsmap.sitemap.extensions.videos import Videos
 
-EXTENSIONS: list[type[Extension]] = [Alternates, Images]
+EXTENSIONS: list[type[Extension]] = [LocaleLinks, Alternates, Images, Videos, News]
 
 
 def extensions_in_use(settings: Settings) -> list[Extension]:

@@ -1,48 +1,134 @@
-"""`--locales`: links between the pages that have the same path in each language's folder."""
+"""`--alternates`: links between the translations that the pages themselves name."""
 
-from collections.abc import Iterable
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
 from functools import cached_property
+from itertools import count
+from typing import TYPE_CHECKING
 
-from fsmap.sitemap.extensions.extension import SiteExtension, UrlsIn
-from fsmap.sitemap.tags import Tag
-from fsmap.textfile import name_bytes
+from fsmap.hreflang import fault_of, in_usual_case
+from fsmap.scan.batches import StoredBatch
+from fsmap.scan.keys import FILES, key_span
+from fsmap.scan.packing import DamagedCacheError, pack_tally, stamp_of, unpack_tally
+from fsmap.scan.store import BatchValues, Slot, Store
+from fsmap.sitemap.extensions.extension import ListedPage, SiteExtension, Tagger
+from fsmap.sitemap.extensions.language_sets import LanguageSets, clash_in, is_same_page
+from fsmap.sitemap.extensions.locales import LocaleLinks, link_tags, warn_of_ignored_locales
+from fsmap.sitemap.extensions.mutual import Declaration, SetMaker
+from fsmap.sitemap.extensions.twins import LanguageFolders, Twins
+from fsmap.tally import Tally
+
+if TYPE_CHECKING:
+    from fsmap.pages.parsed import ParsedPage
+
+_SELF_CONTRADICTION = "Left out the hreflang links of a page that gives one language two pages (mend its links)"
+_INPUTS = BatchValues[bytes]("alternates_inputs")  # a hash of the notes from which the sets were made
+_TAGS = BatchValues[dict[bytes, str]]("alternates_tags")
+_MESSAGES = Slot[bytes]("alternates messages")  # a packed tally. None while the sets are out of date
 
 
 class Alternates(SiteExtension):
-    prefix = "xhtml"
-    namespace = "http://www.w3.org/1999/xhtml"
+    """One link can join any two sets. So all are made again when a page comes or goes, or changes its links."""
+
+    prefix, namespace = LocaleLinks.prefix, LocaleLinks.namespace
 
     @property
     def is_on(self) -> bool:
-        return bool(self.settings.locales)
+        return self.settings.alternates
 
-    def folders_affected_by(self, folder: bytes) -> Iterable[bytes]:
-        return self._translations(folder).values()
+    def read(self, page: "ParsedPage") -> object:
+        from fsmap.pages.declared.translations import translations_in  # which loads the parser
 
-    def tags(self, folder: bytes, urls: dict[bytes, str], urls_in: UrlsIn) -> dict[bytes, list[Tag]]:
-        languages = {code: urls_in(other) for code, other in self._translations(folder).items()}
-        tags = {}
-        for name, url in urls.items():
-            versions = {code: others[name] for code, others in languages.items() if name in others}
-            if any(other != url for other in versions.values()):
-                tags[name] = [_link(code, other) for code, other in versions.items()]
+        return (links := translations_in(page)) and (links, page.metadata.language)
+
+    def note(self, page: ListedPage, tally: Tally) -> object:
+        """The page's URL and target, its links with good codes, and its language."""
+        written, stated = page.found_by(self) or ([], "")
+        place = os.fsdecode(page.path)
+        links = []
+        for code, reference in written:
+            if fault := fault_of(code):
+                tally.warn("Left out an hreflang link with a bad code (mend it)", f"{place} ({fault})")
+            elif url := page.url_for(reference):
+                links.append((in_usual_case(code), url))
+        language = (
+            self._folders.code_of(page.path) or ("" if fault_of(stated) else in_usual_case(stated)) if links else ""
+        )
+        spelt_alike = [(code, page.url if is_same_page(url, page.url) else url) for code, url in links]
+        # A language menu that leads to the home pages gives this page's own language to another.
+        own = [(language, page.url)] if language and all(url != page.url for _, url in spelt_alike) else []
+        if clash := clash_in([*own, *spelt_alike]):
+            tally.warn(_SELF_CONTRADICTION, f"{place} ({clash})")
+            links = []
+        return page.url, page.target, links, language
+
+    def on_change(self, keys: list[bytes], store: Store) -> None:
+        if store.kept(_MESSAGES) is None:
+            return
+        for key in keys:
+            batch = next(store.batches(key_span(key)), None)
+            if _INPUTS.get(store, key) != (batch and self._stamp(batch)):
+                store.keep(_MESSAGES, None)
+                return
+
+    def after_scan(self, store: Store, tally: Tally) -> None:
+        warn_of_ignored_locales(self.settings, tally)
+        if (messages := store.kept(_MESSAGES)) is None:
+            with closing(sqlite3.connect("")) as database:  # which spills to a file once it outgrows its cache
+                store.keep(_MESSAGES, messages := pack_tally(self._make_sets(store, database)))
+        tally.add(unpack_tally(messages))
+
+    def tagger(self, store: Store) -> Tagger:
+        def tags(batch: StoredBatch) -> dict[bytes, str]:
+            if (found := _TAGS.get(store, batch.key)) is None:
+                raise DamagedCacheError
+            return found
+
         return tags
 
-    def _translations(self, folder: bytes) -> dict[str, bytes]:
-        """Each language, with its version of `folder`. That includes the folder itself."""
-        if (home := self._home_of(folder)) is None:
-            return {}
-        within = folder.removeprefix(home)
-        # With one language in the root, `de/de/` must not take `de/` for its translation.
-        return {code: other + within for code, other in self._homes.items() if self._home_of(other + within) == other}
+    def _make_sets(self, store: Store, database: sqlite3.Connection) -> Tally:
+        """Store each batch's tags, and return what there is to say about them."""
+        tally, base = Tally(), self.settings.base_url
+        sets = LanguageSets(database, (page.url for _, pages in self._pages(store) for page in pages.values()))
+        maker = SetMaker(sets, lambda url: f"{url}/".startswith(base), tally)
+        for step in (maker.join_declared, maker.settle_own_language):
+            for page in (page for _, pages in self._pages(store) for page in pages.values() if page.links):
+                step(page)
+        twins = Twins(self.settings, store)
+        for batch in store.batches(FILES) if self.settings.locales else ():
+            notes = batch.notes(self.prefix)
+            for name, links in twins.links_in(batch):
+                if notes[name][0] == next(iter(links.values())):  # once for them all
+                    maker.join_twins(links)
+        maker.join_defaults()
+        for values in (_INPUTS, _TAGS):
+            values.prune(store)
+        for batch, pages in self._pages(store):
+            tags = {name: link_tags(links) for name, page in pages.items() if (links := maker.final_links(page))}
+            _INPUTS.put(store, batch.key, self._stamp(batch))
+            if tags != _TAGS.get(store, batch.key):
+                _TAGS.put(store, batch.key, tags)
+                store.mark_changed(key_span(batch.key))
+        return tally
 
-    def _home_of(self, folder: bytes) -> bytes | None:
-        return max(filter(folder.startswith, self._homes.values()), default=None)
+    def _pages(self, store: Store) -> Iterator[tuple[StoredBatch, dict[bytes, Declaration]]]:
+        """Each batch, with its listed pages by name."""
+        numbers = count()
+        for batch in store.batches():
+            folder, notes = batch.folder, batch.notes(self.prefix).items()
+            yield (
+                batch,
+                {
+                    name: Declaration(next(numbers), folder + name, url, links, language)
+                    for name, (url, _, links, language) in notes
+                },
+            )
+
+    def _stamp(self, batch: StoredBatch) -> bytes:
+        return stamp_of(batch.notes(self.prefix))
 
     @cached_property
-    def _homes(self) -> dict[str, bytes]:
-        return {code: name_bytes(folder) for code, folder in self.settings.locales}
-
-
-def _link(code: str, url: str) -> Tag:
-    return Tag("xhtml:link", attributes=(("rel", "alternate"), ("hreflang", code), ("href", url)))
+    def _folders(self) -> LanguageFolders:
+        return LanguageFolders(self.settings)

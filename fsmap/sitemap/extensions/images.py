@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from fsmap.sitemap.extensions.extension import ListedPage, PageExtension
 from fsmap.sitemap.tags import Tag
 from fsmap.tally import Tally
-from fsmap.urls import MAX_URL_LENGTH
 
 if TYPE_CHECKING:
     from fsmap.pages.parsed import ParsedPage
@@ -23,12 +22,10 @@ class Images(PageExtension[list[str]]):
         return self.settings.images
 
     def read(self, page: "ParsedPage") -> list[str]:
-        from fsmap.pages.fingerprint.content import source_of  # which loads the parser
+        from fsmap.pages.declared.images import images_in  # which loads the parser
 
-        sources = (source_of(image) for root in page.content for image in root.iter_elements("img", include_self=True))
-        return [*dict.fromkeys(source for source in sources if source and not source.lower().startswith("data:"))]
+        return images_in(page)
 
     def tags(self, found: list[str], page: ListedPage, tally: Tally) -> Iterable[Tag]:
-        resolved = (page.facts.resolve(reference, page.url) for reference in found)
-        urls = [*dict.fromkeys(url for url in resolved if url and len(url) <= MAX_URL_LENGTH)]
+        urls = [*dict.fromkeys(filter(None, map(page.url_for, found)))]
         return [Tag("image:image", (Tag("image:loc", url),)) for url in urls[:MAX_IMAGES]]

@@ -1,3 +1,5 @@
+"""Fixtures that start a watch, in a thread or as the command."""
+
 import json
 import subprocess
 import threading
