@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from fsmap.setting_types import PROTOCOL_MAX_BYTES, PROTOCOL_MAX_URLS
+from fsmap.sitemap.extensions.news import MAX_ARTICLES
 
 NAMESPACE = "http://www.sitemaps.org/schemas/sitemap/0.9"
 MAX_IMAGES = 1000
@@ -82,6 +83,42 @@ UNKNOWN_EXTENSION = _warning(
     "unknown-extension", "An extension is not one of the usual four", "Check its name and namespace, or remove it."
 )
 
+# Translations, videos and news
+HREFLANG_CODE = _warning(
+    "hreflang-code",
+    "Google ignores an hreflang code",
+    "Write a two-letter language, then optionally a script and a country, like en, en-GB or zh-Hans.",
+)
+HREFLANG_SELF = _warning(
+    "hreflang-self", "A page's hreflang links leave out the page itself", "Add a link to it, spelt as in its <loc>."
+)
+HREFLANG_CLASH = _warning("hreflang-clash", "A page gives one language two URLs", "Keep one link for each code.")
+HREFLANG_RETURN = _warning(
+    "hreflang-return", "A translation does not link back", "Give every page of a set the links to all of them."
+)
+BAD_VIDEO = _error(
+    "bad-video",
+    "A video breaks Google's schema",
+    "Write thumbnail_loc, title (to 100 characters), description (to 2,048), content_loc, player_loc and duration, "
+    "in that order, before any others.",
+)
+UNUSABLE_VIDEO = _warning(
+    "unusable-video",
+    "Google cannot use a video",
+    "Give it a title, a description, and the absolute URLs of a thumbnail and of a file or player.",
+)
+BAD_NEWS = _error(
+    "bad-news",
+    "A news entry breaks Google's schema",
+    "Write publication (with name, and a language like en or zh-cn), publication_date and title, in that order.",
+)
+UNUSABLE_NEWS = _warning(
+    "unusable-news",
+    "Google cannot use a news entry",
+    f"Give a URL one entry, with a name and a title, and list at most {MAX_ARTICLES:,} in a file.",
+)
+OLD_NEWS = _warning("old-news", "A news entry is over two days old", "Remove its <news:news>, or the whole entry.")
+
 # URLs
 BAD_URL = _error("bad-url", "A location is not an absolute URL", "Write it in full, like https://example.com/page.")
 URL_LENGTH = _error("url-length", "A URL is too long or too short", "Keep it between 12 and 2,047 characters.")
@@ -93,6 +130,7 @@ SESSION_ID = _error("session-id", "A URL carries a session ID", "Remove the ID."
 CREDENTIALS = _warning("credentials", "A URL publishes a user name or password", "Remove them.")
 FRAGMENT = _warning("fragment", "A URL has a fragment, which crawlers drop", "Remove the # and what follows it.")
 DUPLICATE = _warning("duplicate", "A URL is listed more than once", "List it once.")
+FORBIDDEN = _warning("robots-forbidden", "robots.txt forbids a listed URL", "Stop listing it, or allow it there.")
 OTHER_HOST = _error(
     "other-host",
     "A URL is on another host than the sitemap",

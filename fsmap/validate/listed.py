@@ -5,10 +5,22 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import NamedTuple
 
-from xxhash import xxh3_64_digest
+from xxhash import xxh3_64_digest, xxh3_128_digest
 
 from fsmap.errors import FsmapError
 
+_SCHEMA = """
+    CREATE TABLE listed (url TEXT, is_news, file, line, PRIMARY KEY (url, is_news)) WITHOUT ROWID;
+    CREATE TABLE linking (url TEXT PRIMARY KEY, links BLOB, file, line) WITHOUT ROWID;
+    CREATE TABLE target (links BLOB, url TEXT, PRIMARY KEY (links, url)) WITHOUT ROWID;
+"""
+# Translations nearly always have the very same links, so only a target with other ones needs a closer look.
+_ODD_TARGETS = """
+    CREATE TABLE odd AS
+        SELECT target.links, target.url, linking.links AS own_links FROM target LEFT JOIN linking USING (url)
+        WHERE own_links IS NOT target.links AND target.url IN (SELECT url FROM listed);
+    CREATE INDEX odd_by_links ON odd (links);
+"""
 _ON_HOST = "(instr(url, 'https://' || ?1 || '/') = 1 OR instr(url, 'http://' || ?1 || '/') = 1)"
 
 
@@ -23,28 +35,48 @@ class ListedUrls:
         self._files: list[str] = []
         self._database = database
         self._database.create_function("shuffled", 1, lambda url: xxh3_64_digest(url.encode()))
-        self._database.execute("CREATE TABLE listed (url TEXT PRIMARY KEY, file INTEGER, line INTEGER) WITHOUT ROWID")
+        self._database.executescript(_SCHEMA)
 
-    def add(self, url: str, file: str, line: int) -> ListedUrl | None:
-        """The earlier listing of this URL, if there is one."""
+    def add(self, url: str, file: str, line: int, is_news: bool) -> ListedUrl | None:
+        """The earlier listing of this URL, if there is one. It may be listed once as news, and once more besides."""
         if self._files[-1:] != [file]:
             self._files.append(file)
-        row = url, len(self._files) - 1, line
-        if self._database.execute("INSERT OR IGNORE INTO listed VALUES (?, ?, ?)", row).rowcount:
+        row = url, is_news, len(self._files) - 1, line
+        if self._database.execute("INSERT OR IGNORE INTO listed VALUES (?, ?, ?, ?)", row).rowcount:
             return None
-        return next(self._listings("url = ?", url))
+        return next(self._listings("url = ? AND is_news = ?", url, is_news))
+
+    def add_translations(self, url: str, line: int, targets: set[str]) -> None:
+        """Note where the hreflang links lead of the URL that was added last."""
+        links = xxh3_128_digest(" ".join(sorted(targets)).encode())
+        row = url, links, len(self._files) - 1, line
+        self._database.execute("INSERT OR IGNORE INTO linking VALUES (?, ?, ?, ?)", row)
+        if not self._database.execute("SELECT 1 FROM target WHERE links = ?", (links,)).fetchone():
+            self._database.executemany("INSERT INTO target VALUES (?, ?)", ((links, each) for each in targets))
+
+    def links_without_return(self) -> Iterator[tuple[ListedUrl, str]]:
+        """Each page with a listed translation that does not link back to it, and that translation."""
+        self._database.executescript(_ODD_TARGETS)
+        query = """
+            SELECT linking.url, file, line, odd.url FROM linking JOIN odd USING (links)
+            WHERE NOT EXISTS (SELECT 1 FROM target WHERE target.links = own_links AND target.url = linking.url)
+            ORDER BY file, line, odd.url
+        """
+        for url, file, line, target in self._database.execute(query):
+            yield ListedUrl(url, self._files[file], line), target
 
     def count_on(self, host: str) -> int:
-        return int(self._database.execute(f"SELECT count(*) FROM listed WHERE {_ON_HOST}", [host]).fetchone()[0])
+        query = f"SELECT count(DISTINCT url) FROM listed WHERE {_ON_HOST}"
+        return int(self._database.execute(query, [host]).fetchone()[0])
 
     def listings_on(self, host: str, sample: int | None) -> Iterator[ListedUrl]:
         """A sample is spread over the whole site, and is the same in every run."""
         if sample:
-            return self._listings(f"{_ON_HOST} ORDER BY shuffled(url) LIMIT ?2", host, sample)
-        return self._listings(_ON_HOST, host)
+            return self._listings(f"{_ON_HOST} GROUP BY url ORDER BY shuffled(url) LIMIT ?2", host, sample)
+        return self._listings(f"{_ON_HOST} GROUP BY url", host)
 
     def _listings(self, condition: str, *values: object) -> Iterator[ListedUrl]:
-        for url, file, line in self._database.execute(f"SELECT * FROM listed WHERE {condition}", values):
+        for url, file, line in self._database.execute(f"SELECT url, file, line FROM listed WHERE {condition}", values):
             yield ListedUrl(url, self._files[file], line)
 
 

@@ -1,22 +1,29 @@
 """Reads a sitemap and its parts, and puts every entry through the checks."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
+from urllib.parse import quote
 
 from fsmap.dates.spread import DateSpread
 from fsmap.errors import FsmapError, UsageError
+from fsmap.rules.robotstxt import ROBOTS_FILE, RobotsTxt
 from fsmap.setting_types import PROTOCOL_MAX_URLS
-from fsmap.sitemap.locating import file_of_part
+from fsmap.sitemap.extensions.news import MAX_ARTICLES
+from fsmap.sitemap.locating import file_of_part, file_served_at
 from fsmap.sitemap.reader import XML_SPACE, Damage, DamagedError, Element, Sitemap, open_sitemap
 from fsmap.sitemap.source import BadGzipError, MissingError, TooLargeError, chunks_of
 from fsmap.urls import host_of, origin_of
 from fsmap.validate import checks
 from fsmap.validate.checks import Problem
+from fsmap.validate.extensions import check_media, check_translations, has_news, translations_in
 from fsmap.validate.findings import Findings
 from fsmap.validate.listed import ListedUrls
 from fsmap.validate.locations import AllowedFolders, check_scope, check_spelling, url_in
+from fsmap.validate.robots import robots_for
 from fsmap.validate.structure import check_entry, check_head, check_other, is_entry
 from fsmap.validate.values import check_spread, check_value, moment_in
 
@@ -44,6 +51,11 @@ def _until_hopeless(problems: Iterator[Problem]) -> Iterator[Problem]:
             return
 
 
+def _stay_on_host(url: str, target: str) -> None:
+    if host_of(target) != host_of(url):
+        raise FsmapError(f"{url} redirects to another host, which was not asked: {target}")
+
+
 class SitemapChecker:
     """`address` is where `start` is served. Without one, the host of the first URL stands in for it."""
 
@@ -53,10 +65,12 @@ class SitemapChecker:
         self.report = Findings()
         self.scope = AllowedFolders.around(address) if address else None
         self._start = start
+        self._knows_address = address is not None
         self._listed = listed_urls
         self._progress = progress
         self._now = datetime.now(UTC)
         self._dates = DateSpread()
+        self._robots: RobotsTxt | None = None  # read at the first page, once the host is known
         self._parts: dict[str, int] = {}  # with the line that names each
 
     def run(self) -> Findings:
@@ -67,6 +81,8 @@ class SitemapChecker:
                 raise UsageError(f"{error}. Name a sitemap's file, or its URL with https://.") from error
             raise FsmapError(f"{error}. Check the sitemap's address.") from error
         self._check_parts()
+        for (url, file, line), target in self._listed.links_without_return():
+            self.report.add(file, [Problem(checks.HREFLANG_RETURN, line, f"{target} has no link to {url}")])
         self.report.add(str(self._start), check_spread(self._dates))
         return self.report
 
@@ -77,13 +93,23 @@ class SitemapChecker:
             if host_of(url) != host_of(scope.folder):
                 continue
             try:
-                location = file_of_part(url, self._start, scope.folder) if isinstance(self._start, Path) else url
+                location = self._file_of(url, line, self._start, scope) if isinstance(self._start, Path) else url
                 self.report.add(str(location), self._check_file(location, scope.of_part(url)))
             except _NestedError:
                 self.report.add(str(self._start), [Problem(checks.NESTED_INDEX, line, url)])
             except FsmapError as error:
                 check = checks.MISSING_PART if isinstance(error, MissingError) else checks.UNREADABLE_PART
                 self.report.add(str(self._start), [Problem(check, line, str(error))])
+
+    def _file_of(self, url: str, line: int, index: Path, scope: AllowedFolders) -> Path:
+        """Where a part is on disk. One that would be served at another address is reported, and still read."""
+        if self._knows_address and (file := file_served_at(url, index, scope.folder)):
+            return file
+        file = file_of_part(url, index, scope.folder)
+        if self._knows_address:
+            served = scope.folder + quote(os.fsencode(file.relative_to(index.parent).as_posix()))
+            self.report.add(str(index), [Problem(checks.MISSING_PART, line, f"{url} has no file; {served} has")])
+        return file
 
     def _check_file(self, location: Path | str, part_scope: AllowedFolders | None) -> Iterator[Problem]:
         """Raises if the file cannot be had. What is wrong with its content is a problem."""
@@ -103,17 +129,18 @@ class SitemapChecker:
         self.report.sitemaps += 1
 
     def _follow(self, url: str, target: str) -> None:
-        if host_of(target) != host_of(url):
-            raise FsmapError(f"{url} redirects to another host, which was not asked: {target}")
+        _stay_on_host(url, target)
         if url == self._start:  # it may have moved from http to https
             self.scope = AllowedFolders.around(origin_of(target) + url.removeprefix(origin_of(url)))
 
     def _check_content(self, sitemap: Sitemap, file: str, part_scope: AllowedFolders | None) -> Iterator[Problem]:
-        entries = others = 0
+        entries = articles = others = 0
         for element in sitemap.content:
             if is_entry(element, sitemap.root):
                 entries += 1
                 yield from self._check_entry(element, file, part_scope)
+                if has_news(element) and (articles := articles + 1) == MAX_ARTICLES + 1:
+                    yield Problem(checks.UNUSABLE_NEWS, element.line, f"the file has over {MAX_ARTICLES:,}")
             else:
                 others += 1
                 yield from check_other(element, sitemap.root, follows_entry=entries > 0)
@@ -130,7 +157,7 @@ class SitemapChecker:
             if field.namespace != entry.namespace:
                 continue
             if field.name == "loc":
-                yield from self._check_loc(field.text.strip(XML_SPACE), file, field.line, is_page, part_scope)
+                yield from self._check_loc(field.text.strip(XML_SPACE), field.line, entry, file, part_scope)
             else:
                 yield from check_value(field, self._now)
         if is_page:
@@ -141,8 +168,9 @@ class SitemapChecker:
                 self._progress(self.report.urls, None)
 
     def _check_loc(
-        self, loc: str, file: str, line: int, is_page: bool, part_scope: AllowedFolders | None
+        self, loc: str, line: int, entry: Element, file: str, part_scope: AllowedFolders | None
     ) -> Iterator[Problem]:
+        is_page = entry.name == "url"
         if not (url := url_in(loc)):
             yield Problem(checks.BAD_URL, line, repr(loc))
             return
@@ -152,9 +180,21 @@ class SitemapChecker:
             url, line, (part_scope or self.scope) if is_page else AllowedFolders.anywhere_on(self.scope.folder)
         )
         if is_page:
-            if earlier := self._listed.add(url, file, line):
-                yield Problem(checks.DUPLICATE, line, f"{url} is also at {earlier.file}:{earlier.line}")
+            yield from self._check_page(url, line, entry, file, self.scope)
         elif url in self._parts:
             yield Problem(checks.DUPLICATE, line, f"{url} is also at {file}:{self._parts[url]}")
         else:
             self._parts[url] = line
+
+    def _check_page(self, url: str, line: int, entry: Element, file: str, scope: AllowedFolders) -> Iterator[Problem]:
+        # A news sitemap may keep an entry as a plain one after its two days, and then only its name tells.
+        is_news = has_news(entry) or "news" in os.path.basename(file)
+        if earlier := self._listed.add(url, file, line, is_news):
+            yield Problem(checks.DUPLICATE, line, f"{url} is also at {earlier.file}:{earlier.line}")
+        self._robots = self._robots or robots_for(self._start, scope.folder, partial(_stay_on_host, scope.folder))
+        if self._robots.has_rules and host_of(url) == host_of(scope.folder) and (at := self._robots.line_against(url)):
+            yield Problem(checks.FORBIDDEN, line, f"{url} ({ROBOTS_FILE}:{at})")
+        yield from check_media(entry, url, self._now)
+        if links := translations_in(entry):
+            yield from check_translations(links, url, line)
+            self._listed.add_translations(url, line, {target for _, target in links})

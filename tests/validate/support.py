@@ -7,7 +7,10 @@ from fsmap.validate.checks import NAMESPACE
 from fsmap.validate.run import validate
 
 HEAD = '<?xml version="1.0" encoding="UTF-8"?>\n'
-EXTENSIONS = 'xmlns:image="http://www.google.com/schemas/sitemap-image/1.1" xmlns:xhtml="http://www.w3.org/1999/xhtml"'
+EXTENSIONS = 'xmlns:xhtml="http://www.w3.org/1999/xhtml"' + "".join(
+    f' xmlns:{name}="http://www.google.com/schemas/sitemap-{name}/{version}"'
+    for name, version in (("image", "1.1"), ("video", "1.1"), ("news", "0.9"))
+)
 
 
 def url(loc, more=""):

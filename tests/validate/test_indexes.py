@@ -78,3 +78,15 @@ def test_redirects_have_an_end(server):
     with pytest.raises(FsmapError, match="redirects more than 5 times"):
         check(f"{server.url}/s.xml")
     assert len(server.asked) == 6
+
+
+def test_a_part_must_be_where_its_address_says(site):
+    start = site.write("sitemap/index.xml", index(f"{BASE}/part.xml"))
+    part = site.write("sitemap/part.xml", urlset(f"{BASE}/a"))
+    (finding,) = check(start, f"{BASE}/sitemap/").findings
+    assert (finding.check.name, finding.check.severity) == ("missing-part", "error")
+    assert f"{BASE}/sitemap/part.xml" in finding.examples[0].detail
+    part.rename(site.root / "part.xml")
+    report = check(start, f"{BASE}/sitemap/")
+    assert (found(report), report.urls) == ([], 1)
+    assert found(check(start, f"{BASE}/other/")) == [("missing-part", 3)]

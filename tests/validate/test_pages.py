@@ -41,7 +41,7 @@ def with_header(name, value):
 )
 def test_answers(server, rule, answer):
     assert found(check(server.publish({"/a": answer}), fetching=ALL)) == ([(rule, 3)] if rule else [])
-    assert server.asked == ["/sitemap.xml", "/a"]
+    assert server.asked == ["/sitemap.xml", "/robots.txt", "/a"]
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_a_sample_is_spread_and_repeatable(server):
     for _ in range(2):
         server.asked.clear()
         assert check(sitemap, fetching=Fetching(4, sample=30)).pages == 30
-        samples.append(sorted(server.asked[1:]))
+        samples.append(sorted(server.asked[2:]))
     assert samples[0] == samples[1]
     assert len(set(samples[0])) == 30
     assert samples[0][0] < "/100" < samples[0][-1]
