@@ -5,11 +5,10 @@ import typer
 
 from fsmap.cli.options import LOOKING, with_settings, with_terminal
 from fsmap.cli.terminal import Terminal
-from fsmap.queries.preview import Preview, SitemapFile, with_preview
-from fsmap.report.census import Census, take_census
+from fsmap.queries.preview import with_preview
+from fsmap.report.contents import contents_of
 from fsmap.report.destination import check_destination, exposure_warnings, write
 from fsmap.report.page import render
-from fsmap.report.verdicts import verdicts_of
 from fsmap.settings import ESSENTIALS, Settings
 from fsmap.tally import counted
 
@@ -21,9 +20,9 @@ To = Annotated[Path, typer.Option(metavar="FILE", help="Write the report here.",
 def command(settings: Settings, terminal: Terminal, to: To = Path("fsmap-report.html")) -> None:
     """Write one HTML page that shows what is listed, what is not, and why."""
     check_destination(to)
-    census, files, warnings = with_preview(settings, _gather, terminal.progress)
-    write(to, render(settings, census, files, warnings))
-    warnings += exposure_warnings(to, settings)
+    contents = with_preview(settings, contents_of, terminal.progress)
+    write(to, render(settings, contents))
+    census, warnings = contents.census, [*map(str, contents.warnings), *exposure_warnings(to, settings)]
     for warning in warnings:
         terminal.warn(warning)
     terminal.say(f"Wrote {to}: {counted(census.listed, 'URL')} listed, {census.left_out:,} left out.")
@@ -31,7 +30,3 @@ def command(settings: Settings, terminal: Terminal, to: To = Path("fsmap-report.
         terminal.say(f"Its table of files is a sample of {census.sampled.total():,}; its counts are of all.")
     if settings.strict and warnings:
         raise typer.Exit(1)
-
-
-def _gather(preview: Preview) -> tuple[Census, list[SitemapFile], list[str]]:
-    return take_census(verdicts_of(preview)), preview.files, preview.warnings

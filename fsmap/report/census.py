@@ -18,7 +18,7 @@ class Census:
     days: Counter[str]
     date_sources: Counter[str]
     mtimes_are_alike: bool  # all of one day, as after a checkout or a rebuild
-    rows_json: str
+    rows_json: str  # an array for each of `sections`, and one for all the others
     sampled: Counter[str]  # how many of each kind have a row
 
     @property
@@ -46,4 +46,6 @@ def take_census(verdicts: Iterable[Verdict]) -> Census:
             date_sources[verdict.date_source] += 1
             if verdict.date_source == "mtime":
                 mtimes.add(verdict.date[:DAY_LENGTH])
-    return Census(kinds, sections.largest(), days, date_sources, mtimes.are_alike(share=1), *sample.finish())
+    largest = sections.largest()
+    rows_json, sampled = sample.finish([section.folder for section in largest])
+    return Census(kinds, largest, days, date_sources, mtimes.are_alike(share=1), rows_json, sampled)

@@ -7,29 +7,29 @@ from importlib.resources import files
 
 from jinja2 import Environment, StrictUndefined
 
-from fsmap.queries.preview import SitemapFile
-from fsmap.report.census import Census
+from fsmap.engine.summary import CHANGE_WORDS
 from fsmap.report.chart import chart_of
-from fsmap.report.text import shown
+from fsmap.report.contents import Contents
+from fsmap.report.text import shown, with_code
 from fsmap.report.verdicts import LISTED
+from fsmap.report.warnings import first_warnings
 from fsmap.rules.judge import meanings_of_reasons
 from fsmap.scan.keys import EXTRA_SECTION
 from fsmap.settings import Settings
-from fsmap.tally import counted
+from fsmap.tally import EXAMPLES, counted
 from fsmap.version import __version__
 
 MARKER = '<meta name="generator" content="fsmap report">'  # by which a later run knows that it may replace the file
 MAX_PARTS = 500
-MAX_WARNINGS = 40
 
 
-def render(settings: Settings, census: Census, sitemap_files: list[SitemapFile], warnings: list[str]) -> bytes:
-    """`sitemap_files` are the entry point and then the parts, or none for a site with nothing to list."""
+def render(settings: Settings, contents: Contents) -> bytes:
+    made_at, census, changes, sitemap_files, warnings = contents
     parts = sitemap_files[1:]
     largest = set(heapq.nlargest(MAX_PARTS, parts, key=lambda part: part.size))
     script = _asset("page.js")
     templates = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    templates.filters.update(shown=shown, counted=counted, number="{:,}".format, moment=_moment)
+    templates.filters.update(shown=shown, with_code=with_code, counted=counted, number="{:,}".format, moment=_moment)
     page = templates.from_string(_asset("page.html")).render(
         marker=MARKER,
         style=_asset("page.css"),
@@ -37,7 +37,10 @@ def render(settings: Settings, census: Census, sitemap_files: list[SitemapFile],
         script_hash=b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         version=__version__,
         settings=settings,
+        made_at=made_at,
         census=census,
+        changes=changes,
+        change_words=CHANGE_WORDS,
         kinds=sorted(census.kinds, key=lambda kind: (kind != LISTED, -census.kinds[kind], kind)),
         meanings={LISTED: "In the sitemap", **meanings_of_reasons()},
         unnamed_sections={b"": "Top level", EXTRA_SECTION: "Extra URLs"},
@@ -45,7 +48,8 @@ def render(settings: Settings, census: Census, sitemap_files: list[SitemapFile],
         files=sitemap_files[:1] + [part for part in parts if part in largest],
         part_count=len(parts),
         total_size=sum(file.size for file in sitemap_files),
-        warnings=warnings[:MAX_WARNINGS],
+        warnings=first_warnings(warnings),
+        few=EXAMPLES,
         warning_count=len(warnings),
     )
     return page.encode()

@@ -6,6 +6,7 @@ A file's chance comes from a hash of its path. So the same files are chosen in e
 import heapq
 import json
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest
@@ -19,6 +20,7 @@ MAX_BYTES = 4_200_000  # of the report's 5 MB. The caps on its other tables keep
 class _SampledFile(NamedTuple):
     rank: int
     path: bytes
+    section: bytes
     json: str  # ASCII
 
 
@@ -32,7 +34,7 @@ class _TopRows:
 
     def add(self, verdict: Verdict) -> None:
         if (rank := xxh3_64_intdigest(verdict.path)) > self.rank_to_beat:
-            heapq.heappush(self.rows, row := _SampledFile(rank, verdict.path, _as_json(verdict)))
+            heapq.heappush(self.rows, row := _SampledFile(rank, verdict.path, verdict.section, _as_json(verdict)))
             self.size += len(row.json) + len(",")
             self.shrink_to(MAX_BYTES)
 
@@ -50,17 +52,23 @@ class Sample:
     def add(self, verdict: Verdict) -> None:
         self._by_kind[verdict.kind].add(verdict)
 
-    def finish(self) -> tuple[str, Counter[str]]:
-        """The rows as a JSON array, by path, and how many there are of each verdict."""
+    def finish(self, sections: list[bytes]) -> tuple[str, Counter[str]]:
+        """The rows as JSON, in an array for each of `sections` and one for the rest; and their number by verdict."""
         room = MAX_BYTES
         # Smallest first, so that what a rare verdict leaves of its share goes to the common ones.
         waiting = sorted(self._by_kind, key=lambda kind: (self._by_kind[kind].size, kind))
         for served, top in enumerate(self._by_kind[kind] for kind in waiting):
             top.shrink_to(room // (len(waiting) - served))
             room -= top.size
-        rows = sorted((row.path, row.json) for top in self._by_kind.values() for row in top.rows)
+        groups: dict[bytes | None, list[str]] = {section: [] for section in (*sections, None)}
+        for row in (row for top in self._by_kind.values() for row in top.rows):
+            groups[row.section if row.section in groups else None].append(row.json)
         counts = Counter({kind: len(top.rows) for kind, top in self._by_kind.items()})
-        return f"[{','.join(text for _, text in rows)}]", counts
+        return _array(_array(sorted(rows)) for rows in groups.values()), counts
+
+
+def _array(items: Iterable[str]) -> str:
+    return f"[{','.join(items)}]"
 
 
 def _as_json(verdict: Verdict) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from fsmap.queries.preview import Preview
-from fsmap.scan.keys import EXTRA_SECTION, section_of
+from fsmap.scan.keys import EXTRA_SECTION, EXTRA_URLS, section_of
 
 LISTED = "listed"
 
@@ -43,4 +43,5 @@ def verdicts_of(preview: Preview) -> Iterator[Verdict]:
         for path, url, date, source in preview.pages()
     )
     left_out = (Verdict(section(skip.path), skip.path, skip.reason, skip.why) for skip in preview.skips())
-    return heapq.merge(listed, left_out, key=order_of_the_scan)
+    extra = (Verdict(EXTRA_SECTION, skip.path, skip.reason, skip.why) for skip in preview.skips(EXTRA_URLS))
+    return heapq.merge(listed, left_out, extra, key=order_of_the_scan)

@@ -1,14 +1,18 @@
 """Reports of real folders, and of made-up verdicts for sites too large to write to disk."""
 
+from datetime import UTC, datetime
+
 from fsmap.queries.preview import SitemapFile
 from fsmap.report.census import take_census
+from fsmap.report.changes import first_changes
+from fsmap.report.contents import Contents
 from fsmap.report.page import render
 from fsmap.report.verdicts import Verdict
 
 
-def report_of(site, *flags):
+def report_of(site, *flags, **options):
     file = site.root.parent / "report.html"
-    done = site.run("report", "--to", file, "--no-cache", *flags)
+    done = site.run("report", "--to", file, "--no-cache", *flags, **options)
     assert done.returncode == 0, done.stderr
     return file
 
@@ -20,7 +24,18 @@ def verdict(path, kind="listed", why="", date="2024-01-08"):
     return Verdict(section, path.encode(), kind, why)
 
 
-def made_up_report(site, verdicts, parts=(), warnings=()):
+def made_up_report(site, verdicts, parts=(), warnings=(), changes=()):
     census = take_census(verdicts)
     files = [SitemapFile("sitemap.xml", "", census.listed, 1000), *parts]
-    return site.write("report.html", render(site.settings(), census, files, list(warnings)))
+    contents = Contents(datetime.now(UTC), census, first_changes(changes), files, list(warnings))
+    return site.write("report.html", render(site.settings(), contents))
+
+
+def paths(tab):
+    return tab.locator("#rows th").all_text_contents()
+
+
+def table(tab, rows):
+    return tab.locator(rows).evaluate_all(
+        "rows => rows.map(row => [...row.cells].map(cell => cell.textContent.trim()))"
+    )

@@ -2,8 +2,11 @@ import re
 
 import pytest
 
+from fsmap.announce.changelog import Change
+from fsmap.queries.diff import ExplainedChange
 from fsmap.queries.preview import SitemapFile
-from tests.report.support import made_up_report, report_of, verdict
+from fsmap.tally import GroupedMessage
+from tests.report.support import made_up_report, paths, report_of, table, verdict
 from tests.support import BASE, LONG_AGO, PROJECT, page, posix_only, run
 
 SEEDS = "https://seeds.example"
@@ -17,16 +20,6 @@ def sample(tmp_path_factory):
     flags = ["-u", SEEDS, "--out", folder / "out", "--state-dir", folder / "state", "--no-cache", "--to", file]
     assert run("report", PROJECT / "sample_site", *flags, cwd=folder).returncode == 0
     return file
-
-
-def paths(tab):
-    return tab.locator("#rows th").all_text_contents()
-
-
-def table(tab, rows):
-    return tab.locator(rows).evaluate_all(
-        "rows => rows.map(row => [...row.cells].map(cell => cell.textContent.trim()))"
-    )
 
 
 def focused(tab):
@@ -126,7 +119,7 @@ def test_names_and_page_text_stay_text(site, look_at):
     site.write("moved.html", page(head='<link rel="canonical" href="https://x.test/&amp;lt;b&amp;gt;">'))
     tab = look_at(report_of(site, "--exclude", f"{image}.htm", "--exclude", f"{image}idle"))
     assert sorted(paths(tab)) == sorted([*names, f"{image}.htm", "line\\nbreak\\u202e.html", "moved.html"])
-    assert f"it matches `{image}.htm`" in tab.inner_text("#rows")
+    assert f"it matches {image}.htm (" in tab.inner_text("#rows")
     assert "https://x.test/&lt;b&gt;" in tab.inner_text("#rows")
     assert f"{image}idle" in tab.inner_text("#warnings")
     tab.fill("#search", f"/{image}.html")
@@ -157,7 +150,13 @@ def test_long_names_fit_a_phone(site, look_at):
     long = "w" * 300
     verdicts = [verdict(f"{long}/{long}.html"), verdict(f"{long}/a.html", "canonical", long)]
     tab = look_at(
-        made_up_report(site, verdicts, [SitemapFile(long, "2024-01-08T09:30:00+00:00", 50_000, 999_999)], [long])
+        made_up_report(
+            site,
+            verdicts,
+            [SitemapFile(long, "2024-01-08T09:30:00+00:00", 50_000, 999_999)],
+            [GroupedMessage(long, [long] * 5)],
+            [ExplainedChange(Change(long, "removed", ""), "ignored", f"`{long}`")],
+        )
     )
     tab.set_viewport_size({"width": 320, "height": 640})
     wider = "boxes => boxes.filter(box => box.scrollWidth > box.clientWidth).map(box => box.id || box.tagName)"

@@ -9,7 +9,7 @@ def test_it_writes_the_report_and_no_sitemap(site, tmp_path):
     site.add("index.html", "404.html")
     pages = []
     for _ in range(2):
-        done = site.run("report", "--strict")
+        done = site.run("report", "--strict", env={"SOURCE_DATE_EPOCH": "1700000000"})
         assert (done.returncode, done.stdout) == (0, "")
         assert done.stderr == "Wrote fsmap-report.html: 1 URL listed, 1 left out.\n"
         pages.append((tmp_path / "fsmap-report.html").read_text("utf-8"))

@@ -3,10 +3,14 @@ from collections import Counter
 
 import pytest
 
+from fsmap.announce.changelog import Change
+from fsmap.queries.diff import ExplainedChange
 from fsmap.queries.preview import SitemapFile
 from fsmap.report.census import take_census
+from fsmap.report.changes import KINDS
 from fsmap.report.chart import chart_of
 from fsmap.rules.judge import meanings_of_reasons
+from fsmap.tally import GroupedMessage
 from tests.report.support import made_up_report, verdict
 
 
@@ -34,8 +38,8 @@ def test_a_sample_is_even_and_repeatable_and_keeps_rare_verdicts(monkeypatch):
     monkeypatch.setattr("fsmap.report.sample.MAX_BYTES", 30_000)
     verdicts = [verdict(f"{n // 1000}/{n}.html", "listed" if n % 500 else "robots") for n in range(5000)]
     census = take_census(verdicts)
-    rows = json.loads(census.rows_json)
-    assert 29_900 < len(census.rows_json) <= 30_001
+    rows = [row for section in json.loads(census.rows_json) for row in section]
+    assert 29_900 < len(census.rows_json) <= 30_001 + len("[]," * 6)
     assert census.kinds == {"listed": 4990, "robots": 10}
     assert census.sampled == Counter(row[1] for row in rows) == {"listed": len(rows) - 10, "robots": 10}
     assert all(sum(row[0].startswith(f"{folder}/") for row in rows) > len(rows) / 7 for folder in range(5))
@@ -56,7 +60,10 @@ def test_the_page_stays_under_5_mb_with_every_table_over_its_cap(site):
     parts = [
         SitemapFile(f"sitemap-{'a' * 200}{n}.xml", "2024-01-08T09:30:00+00:00", 50_000, 50_000_000) for n in range(2000)
     ]
-    page = made_up_report(site, verdicts, parts, [swelling * 10] * 100).read_bytes()
+    warnings = [GroupedMessage(swelling * 10, [swelling] * 1000, 5000)] * 100
+    changes = [ExplainedChange(Change(swelling, kind, swelling), "robots", swelling) for kind in KINDS] * 200
+    page = made_up_report(site, verdicts, parts, warnings, changes).read_bytes()
+    print(len(page))
     assert 4_000_000 < len(page) < 5_000_000
     for words in (b"of the 5,000 files", b"the 50 largest", b"500 largest of 2,000 parts", b"the first 40 of 100"):
         assert words in page
