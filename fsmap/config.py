@@ -8,10 +8,13 @@ from pathlib import Path
 from typing import Any, NamedTuple, get_origin
 
 from fsmap.errors import UsageError
+from fsmap.progress import Say
 from fsmap.settings import SettingError, Settings, as_field, key_of
+from fsmap.settings_search import PYPROJECT, file_above, file_here, is_users_own
 from fsmap.textfile import read_text
 
 VARIABLE_PREFIX = "FSMAP_"
+FILE_VARIABLE = "FSMAP_CONFIG"
 _RELATIVE_TO_THE_FILE = {"root", "out", "extra_urls", "previous", "changes", "cache_dir", "state_dir"}
 _HOW_TO_GIVE = {
     "root": "No web root is given. Name it, as in `fsmap build public`, or set root in fsmap.toml.",
@@ -25,8 +28,40 @@ class Given(NamedTuple):
     place: str
 
 
-def load_settings(flags: Mapping[str, object], file: Path | None = None, **defaults: object) -> Settings:
-    """`flags` holds None for each flag that was not given. `defaults` are the command's own."""
+class _NotGivenError(UsageError):
+    """The root or the base URL is given nowhere."""
+
+
+def load_settings(
+    flags: Mapping[str, object], file: Path | None = None, say: Say | None = None, /, **defaults: object
+) -> Settings:
+    """`flags` holds None for each flag that was not given. `defaults` are the command's own.
+
+    A file in a folder above is the last resort, and `say` is told of it. It never stands in for a file that is named or
+    is here, whose excludes would be lost.
+    """
+    named = file or file_in_variable()
+    file = named or file_here()
+    try:
+        return _settings_from(file, flags, defaults)
+    except _NotGivenError as error:
+        if named or any(_from_file(file)) or not (above := file_above()):
+            raise
+        if not is_users_own(above):
+            raise UsageError(
+                f"{error} Passed over {above}, since another user owns it. To use it, name it with --config."
+            ) from None
+    if say:
+        say(f"Using the settings in {above}.")
+    return _settings_from(above, flags, defaults)
+
+
+def file_in_variable() -> Path | None:
+    text = os.environ.get(FILE_VARIABLE, "").strip()
+    return Path(os.path.expanduser(text)) if text else None
+
+
+def _settings_from(file: Path | None, flags: Mapping[str, object], defaults: Mapping[str, object]) -> Settings:
     values = dict(defaults)
     places: dict[str, str] = {}
     exclude_places: dict[str, str] = {}
@@ -41,7 +76,7 @@ def load_settings(flags: Mapping[str, object], file: Path | None = None, **defau
     except SettingError as error:
         key, _, inner_key = error.key.partition(".")
         if key not in places:
-            raise UsageError(_HOW_TO_GIVE.get(key, str(error))) from None
+            raise (_NotGivenError(_HOW_TO_GIVE[key]) if key in _HOW_TO_GIVE else UsageError(str(error))) from None
         raise UsageError(f"{places[key]}{f'.{inner_key}' if inner_key else ''}: {error.problem}") from None
 
 
@@ -71,8 +106,7 @@ def _from_variables() -> Iterator[Given]:
             yield Given(field, value, name)
 
 
-def _from_file(named: Path | None) -> Iterator[Given]:
-    path = named or next((path for path in map(Path, ("fsmap.toml", "pyproject.toml")) if path.exists()), None)
+def _from_file(path: Path | None) -> Iterator[Given]:
     if not path:
         return
     text = read_text(path, "settings file")
@@ -115,7 +149,7 @@ def _table(path: Path, text: str) -> dict[str, Any]:
     table = tools.get("fsmap") if isinstance(tools, dict) else None
     if isinstance(table, dict):
         return table
-    return {} if path.name == "pyproject.toml" else document
+    return {} if path.name == PYPROJECT else document
 
 
 def _line_of(key: str, text: str) -> int:

@@ -309,4 +309,4 @@ def _unknown(key: str, fields: Iterable[str]) -> str:
     keys = [key_of(field) for field in fields]
     if nearest := difflib.get_close_matches(key, keys, n=1, cutoff=0.5):
         return f"there is no such setting. Did you mean {nearest[0]}?"
-    return "there is no such setting. Remove it; `fsmap build --help` lists the settings."
+    return "there is no such setting. Remove it; `fsmap build --help-all` lists the settings."

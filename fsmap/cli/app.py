@@ -5,25 +5,16 @@ import gc
 import sys
 import traceback
 from importlib import import_module
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
-from typer.core import TyperCommand, TyperOption
 
+from fsmap.cli.help import CommandWithShortHelp
 from fsmap.cli.terminal import Terminal
 from fsmap.errors import FsmapError, cause
 from fsmap.version import __version__
 
 COMMANDS = ("build", "watch", "hook", "diff", "list", "explain", "init", "validate", "notify", "report")
-
-
-class _Command(TyperCommand):
-    def get_params(self, ctx: Any) -> Any:
-        parameters = super().get_params(ctx)
-        for parameter in parameters:
-            if isinstance(parameter, TyperOption) and parameter.is_flag:
-                parameter.metavar = ""  # or the help shows <bool>, as though a switch took a value
-        return parameters
 
 
 def main() -> None:
@@ -56,7 +47,7 @@ def _app(first_argument: str) -> typer.Typer:
     app.callback()(_overview)
     # Loading and describing a command takes time, so the others are left out once one is named.
     for name in [first_argument] if first_argument in COMMANDS else COMMANDS:
-        app.command(name, cls=_Command)(import_module(f"fsmap.cli.{name}").command)
+        app.command(name, cls=CommandWithShortHelp)(import_module(f"fsmap.cli.{name}").command)
     return app
 
 
@@ -73,5 +64,5 @@ def _overview(
 ) -> None:
     """Turn a folder of static files into a sitemap, and keep it true.
 
-    Start with: fsmap build public --base-url https://example.com
+    Start with `fsmap init` and then `fsmap build`, or with: fsmap build public --base-url https://example.com
     """

@@ -8,6 +8,7 @@ from typing import Annotated, Any, cast
 
 import typer
 
+from fsmap.cli.help import HELP_ALL
 from fsmap.cli.terminal import Terminal
 from fsmap.config import load_settings, repeats
 from fsmap.settings import ANNOUNCING, DATES, ESSENTIALS, OUTPUT, PAGES, RUNNING, Settings, key_of
@@ -22,14 +23,15 @@ _SHORT_FLAGS = {"base_url": ["-u"]}
 
 
 def with_terminal(command: Command) -> Command:
-    """Gives a command `--quiet` and `--verbose` in place of its `terminal`."""
+    """Gives a command `--quiet`, `--verbose` and `--help-all` in place of its `terminal`."""
 
-    def run(quiet: bool, verbose: bool, **others: object) -> None:
+    def run(quiet: bool, verbose: bool, help_all: bool, **others: object) -> None:
         command(terminal=Terminal(quiet, verbose), **others)
 
     quiet = typer.Option("--quiet", "-q", help="Print only warnings and errors.", rich_help_panel=RUNNING)
     verbose = typer.Option("--verbose", "-v", help="Say more.", rich_help_panel=RUNNING)
-    flags = [_parameter("quiet", bool, quiet, False), _parameter("verbose", bool, verbose, False)]
+    switches = {"quiet": quiet, "verbose": verbose, "help_all": HELP_ALL}
+    flags = [_parameter(name, bool, option, False) for name, option in switches.items()]
     return _in_place_of("terminal", flags, command, run)
 
 
@@ -41,9 +43,9 @@ def with_settings(
     file = typer.Option(metavar="FILE", help="Read settings from this file.", rich_help_panel=RUNNING)
 
     def decorate(command: Command) -> Command:
-        def run(config: Path | None, **others: object) -> None:
+        def run(config: Path | None, terminal: Terminal, **others: object) -> None:
             given = {flag.name: others.pop(flag.name) for flag in flags}
-            command(settings=load_settings(given, config, **defaults), **others)
+            command(settings=load_settings(given, config, terminal.say, **defaults), terminal=terminal, **others)
 
         return _in_place_of("settings", [*flags, _parameter("config", Path | None, file)], command, run)
 

@@ -7,7 +7,7 @@ import tomli_w
 from fsmap.init.guess import Guess
 from fsmap.settings import Settings
 
-_OPENING = "# Settings for fsmap. Any flag of `fsmap build --help` can be a key here.\n"
+_OPENING = "# Settings for fsmap. Any flag of `fsmap build --help-all` can be a key here.\n"
 _CLOSING = """\
 # To tell search engines where the sitemap is, keep a Sitemap: line in robots.txt.
 # robots-line = true

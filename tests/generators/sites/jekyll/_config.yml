@@ -1,0 +1,6 @@
+title: Seeds
+url: https://e.test
+baseurl: /seeds
+theme: minima
+timezone: UTC
+plugins: [jekyll-redirect-from, jekyll-sitemap]

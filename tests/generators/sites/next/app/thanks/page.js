@@ -1,0 +1,3 @@
+export default function Thanks() {
+  return <p>Your order is on its way.</p>;
+}

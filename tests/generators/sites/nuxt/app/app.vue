@@ -1,0 +1,4 @@
+<template>
+  <nav><NuxtLink to="/">Seeds</NuxtLink> <NuxtLink to="/about">About</NuxtLink></nav>
+  <main><NuxtPage /></main>
+</template>

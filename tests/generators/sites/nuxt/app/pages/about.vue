@@ -1,0 +1,1 @@
+<template><p>We save and swap seeds.</p></template>

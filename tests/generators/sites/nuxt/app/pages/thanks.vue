@@ -1,0 +1,1 @@
+<template><p>Your order is on its way.</p></template>

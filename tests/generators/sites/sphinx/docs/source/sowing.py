@@ -1,0 +1,2 @@
+def sow():
+    """Put a seed in the ground."""

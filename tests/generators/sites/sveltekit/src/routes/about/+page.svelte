@@ -1,0 +1,1 @@
+<p>We save and swap seeds.</p>

@@ -1,0 +1,2 @@
+<svelte:head><meta name="robots" content="noindex" /></svelte:head>
+<p>Your order is on its way.</p>
