@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 DEMO := sample_site --base-url https://seeds.example --out build/demo --urls-per-part 7
 
-.PHONY: demo test lint clients bench test-lowest test-windows
+.PHONY: demo test lint clients generators bench test-lowest test-windows
 
 demo: $(VENV)/has-test
 	$(BIN)/fsmap build $(DEMO)
@@ -21,6 +21,10 @@ lint: $(VENV)/has-lint
 
 # The generators, crawlers and browser driver without which some tests are skipped.
 clients: $(VENV)/has-clients
+
+# Sites by real generators, some of which npm installs. GENERATORS may choose, like GENERATORS='hugo or astro'.
+generators: $(VENV)/has-test $(VENV)/has-clients
+	$(BIN)/pytest --numprocesses auto tests/generators -m '' -k '$(GENERATORS)'
 
 bench: $(VENV)/has-test
 	$(BIN)/python -m benchmarks $(BENCH)

@@ -34,7 +34,7 @@ def command(settings: Settings, terminal: Terminal, against: Against = None, as_
         counts.clear()
         for each in diff(preview, other):
             counts[each.change.change] += 1
-            yield _as_json(each) if as_json else _as_text(each)
+            yield _as_json(each) if as_json else as_text(each)
 
     def print_changes(preview: Preview) -> tuple[list[str], list[str]]:
         print_new_lines(lines(preview))
@@ -57,5 +57,5 @@ def _as_json(explained: ExplainedChange) -> str:
     return json.dumps({"url": url, "change": change, "lastmod": lastmod or None, "reason": explained.reason or None})
 
 
-def _as_text(explained: ExplainedChange) -> str:
+def as_text(explained: ExplainedChange) -> str:
     return f"{CHANGE_WORDS[explained.change.change]:<8}  {explained.change.url}  {explained.detail}".rstrip()

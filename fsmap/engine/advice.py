@@ -34,8 +34,7 @@ def grouped_warnings_about(site: Site) -> Iterator[GroupedMessage]:
     yield from site.tally.grouped(WARNED)
     if complaint := canonical_warning(site):
         yield GroupedMessage(complaint)
-    patterns = [pattern.text for pattern in exclude_patterns(settings)]
-    if idle := [pattern for pattern in patterns if (EXCLUDED, pattern) not in site.tally.counts]:
+    if idle := _idle_excludes(site, in_file=False):
         yield GroupedMessage("An --exclude matches nothing (patterns start from the root, as in .gitignore)", idle)
     for flag, folders in (("--section", settings.section), ("--locales", [home for _, home in settings.locales])):
         if missing := [folder for folder in folders if not any(site.store.batches_of(name_bytes(folder)))]:
@@ -46,6 +45,11 @@ def grouped_warnings_about(site: Site) -> Iterator[GroupedMessage]:
 def hints_about_pages(site: Site) -> Iterator[str]:
     """Those that the scan has counted, and that so cost nothing."""
     yield from site.tally.messages(HINTED)
+    if idle := _idle_excludes(site, in_file=True):
+        yield (
+            "An exclude in the settings file matches nothing. If its page is gone, remove it; otherwise mend it "
+            f"(patterns start from the root, as in .gitignore): {some(idle)}"
+        )
     linked = site.tally.counts.get((LINKED, ""), 0)
     if linked >= _FEWEST_LINKED and linked >= _LINKED_SHARE * site.urls:
         yield (
@@ -75,6 +79,12 @@ def not_given_before(hints: Iterable[str], store: Store) -> list[str]:
     new = [hint for hint in hints if hint not in given]
     store.keep(_HINTS_GIVEN, [*given, *new][-_MOST_HINTS_REMEMBERED:])
     return new
+
+
+def _idle_excludes(site: Site, in_file: bool) -> list[str]:
+    """Those that match nothing. One in the settings file may well outlive its page, so it is no certain fault."""
+    patterns = (each for each in exclude_patterns(site.settings) if (":" in each.place) == in_file)  # as in FILE:LINE
+    return [each.text for each in patterns if (EXCLUDED, each.text) not in site.tally.counts]
 
 
 def _dates_are_alike(site: Site) -> bool:

@@ -13,6 +13,7 @@ from fsmap.dates.sources import CONTENT
 from fsmap.engine.advice import hints_about_pages, hints_about_site, not_given_before, warnings_about
 from fsmap.engine.commit import PART_DIGESTS, Messages, commit, mark_reverted_parts
 from fsmap.engine.dates_advice import hints_on_dates, notes_on_dates
+from fsmap.engine.generator_advice import hints_on_generator
 from fsmap.engine.guard import GUARDED_FROM, guard, guard_redesign
 from fsmap.engine.summary import Summary
 from fsmap.engine.upgrade import as_version_1_if_up_to_date
@@ -35,7 +36,7 @@ from fsmap.sitemap.folder import OutFolder
 from fsmap.sitemap.publish import Staging
 from fsmap.sitemap.source import DiskError
 from fsmap.survey.scan import Dating, Surveyor
-from fsmap.tally import SKIPPED
+from fsmap.tally import EXAMPLES, SKIPPED
 
 _T = TypeVar("_T")
 
@@ -154,7 +155,7 @@ class Engine:
             hints=hints + said.hints,
             files=files,
             changes=plan.change_counts.counts,
-            changed_urls=plan.change_counts.examples,
+            changed_urls={kind: urls[:EXAMPLES] for kind, urls in plan.change_counts.examples.items()},
             notes=[*notes_on_dates(snapshot, plan.dating_counts), *said.notes],
             news_outdated_at=site.news.outdated_at if site.news else None,
         )
@@ -169,6 +170,8 @@ class Engine:
             hints += not_given_before(hints_about_pages(snapshot.site), snapshot.site.store)
         if has_written and self._is_first_update:
             hints += not_given_before(hints_about_site(snapshot.site, snapshot.out), snapshot.site.store)
+            added = plan.change_counts.examples["added"]
+            hints += not_given_before(hints_on_generator(snapshot.site, snapshot.history, added), snapshot.site.store)
         return hints
 
 

@@ -5,7 +5,7 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote_to_bytes, urlsplit
@@ -27,6 +27,7 @@ _USUAL_NAMES = [
 ]
 _BARE_AMPERSAND = re.compile(rb"&(?!#?\w{1,10};)")
 _BUILD_TIME = timedelta(hours=1)  # between reading the clock and writing the file, which may span midnight
+_ONE_RUN = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,17 @@ class ForeignSitemap:
     def has_true_dates(self) -> bool:
         dated = ((entry.lastmod, file.written) for file in self.files(lambda fault: None) for entry in file.entries)
         return any(date and written and not is_build_time(date, written) for date, written in dated)
+
+    def is_made_after(self, file: bytes) -> bool:
+        """Whether it could know of this file: one run of a generator may write the two in either order."""
+        try:
+            modified = datetime.fromtimestamp(os.stat(file).st_mtime, UTC)
+        except (OSError, ValueError, OverflowError):
+            return False
+        return bool(self.fetched.written and self.fetched.written > modified - _ONE_RUN)
+
+    def urls(self, on_fault: Callable[[FsmapError], None] = lambda fault: None) -> Iterator[str]:
+        return (entry.url for file in self.files(on_fault) for entry in file.entries)
 
     def files(self, on_fault: Callable[[FsmapError], None]) -> Iterator[OldFile]:
         """Its lists of URLs, each as far as it can be read."""

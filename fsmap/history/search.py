@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import chain, islice
 
 from fsmap.errors import FsmapError
@@ -60,7 +61,7 @@ class Search:
         if previous and not (previous_first or self.own):
             self._read_previous(previous)
         if not (self.own or self._out.own_parts):
-            local = self._find_foreign()
+            local = self.local_foreign
             self.foreign = self.at_previous if isinstance(self.at_previous, ForeignSitemap) else local
             self.second_foreign = None if self.foreign is local else local
 
@@ -110,8 +111,9 @@ class Search:
         paths = [addresses.paths_behind(address, suffixes) for address in sample if address is not None]
         return 2 * sum(any(map(self._tree.is_file, each)) for each in paths) >= len(paths)
 
-    def _find_foreign(self) -> ForeignSitemap | None:
-        """The first that is whole, or else the first. With `--out`, the generator's is still in the root."""
+    @cached_property
+    def local_foreign(self) -> ForeignSitemap | None:
+        """Another tool's on disk: the first that is whole, or else the first. With `--out`, it may be in the root."""
         settings, broken = self._settings, None
         for folder in dict.fromkeys([self._out.path, self._tree.root.folder]):
             for sitemap in foreign_sitemaps_in(folder, settings.entry_name, settings.base_url):

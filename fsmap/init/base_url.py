@@ -3,18 +3,24 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from fsmap.errors import FsmapError
 from fsmap.git import Git
-from fsmap.init.project import HERE, Project
+from fsmap.init.built_site import BuiltSite
+from fsmap.init.files import HERE
+from fsmap.init.project import Project
 from fsmap.rules.robotstxt import ROBOTS_FILE
 from fsmap.settings import SettingError, Settings
+from fsmap.sitemap.format import marker_in
+from fsmap.sitemap.source import read_if_there
 from fsmap.urls import origin_of
 
 CANONICALS = "the pages' canonical links"
+LINKS = "the pages' links to each other"
 _LOCAL_HOST = re.compile(r"(.+\.)?localhost|.+\.local|(127|10|192\.168|0\.0\.0)(\.\d+)+|::1?")
 _TEMPLATES_URL = re.compile(r"https?://((www\.)?example\.(com|org|net)/|your-?(\w+-)?(site|domain|website)\..*)")
 _GITHUB_REMOTE = re.compile(r".*\bgithub\.com[:/]([\w-]+)/([\w.-]+?)(?:\.git)?/?")
@@ -36,10 +42,10 @@ def checked_base_url(text: str) -> str:
     return Settings(root=".", base_url=text).base_url
 
 
-def find_claims(project: Project, root: Path, canonical_base: str | None) -> list[Claim]:
+def find_claims(project: Project, built: BuiltSite) -> list[Claim]:
     """The most trustworthy first."""
     claims = []
-    for text, source in _said(project, root, canonical_base):
+    for text, source in _said(project, built):
         try:
             claims.append(Claim(checked_base_url(text), source))
         except SettingError:
@@ -47,14 +53,32 @@ def find_claims(project: Project, root: Path, canonical_base: str | None) -> lis
     return claims
 
 
-def _said(project: Project, root: Path, canonical_base: str | None) -> Iterator[tuple[str, str]]:
-    if (generator := project.generator_of(root)) and generator.url.strip("/"):
-        yield generator.url, f"{generator.url_key} in {generator.file}"
+def conflict_with(url: str, claims: list[Claim], built: BuiltSite) -> str:
+    """What speaks against this base URL. Canonical links that do are a warning of the build's."""
+    others = [claim for claim in claims if claim.url != url and claim.source != CANONICALS]
+    links = [link for link in built.links(url) if origin_of(link) == origin_of(url)]
+    if len(set(links)) > 2 and (base := built.base_of(links)) and base != url and base not in dict(others):
+        others.append(Claim(base, LINKS))
+    said = ", and from ".join(f"{claim.source}, {claim.url}" for claim in others)
+    return f"The base URL differs from {said}. Check which is right." if others else ""
+
+
+def _said(project: Project, built: BuiltSite) -> Iterator[tuple[str, str]]:
+    root = built.root
     for file in dict.fromkeys([root / "CNAME", HERE / "CNAME"]):
         if domain := project.files.text(file).strip().partition("\n")[0].strip():
             yield domain if "://" in domain else f"https://{domain}", str(file)
-    if canonical_base:
-        yield canonical_base, CANONICALS
+    if built.sitemap and built.base_of_sitemap:
+        yield built.base_of_sitemap, str(built.sitemap.location)
+    if base := built.base_of_canonicals():
+        yield base, CANONICALS
+    if base := built.base_of_links():
+        yield base, LINKS
+    if (generator := project.generator_of(root)) and generator.url.strip("/"):
+        yield generator.url, generator.url_source
+    with suppress(FsmapError):
+        if marker := marker_in(read_if_there(file := root / "sitemap.xml") or b""):
+            yield marker.base, str(file)
     if sitemaps := project.files.robots(root / ROBOTS_FILE).sitemaps:
         yield _base_of_sitemap(next(iter(sitemaps)), root), f"the Sitemap line in {root / ROBOTS_FILE}"
 

@@ -15,6 +15,8 @@ from fsmap.errors import FsmapError, UsageError
 from fsmap.rules.robotstxt import RobotsTxt
 from fsmap.textfile import read_text
 
+HERE = Path()  # the top of the project
+
 
 @dataclass(frozen=True)
 class Table:

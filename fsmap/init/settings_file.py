@@ -1,10 +1,11 @@
 """The text of a new fsmap.toml."""
 
-from textwrap import fill
+from textwrap import fill, indent
 
 import tomli_w
 
-from fsmap.init.guess import Guess
+from fsmap.init.guess import Exclusion, Guess
+from fsmap.init.proposal import Proposal
 from fsmap.settings import Settings
 
 _OPENING = "# Settings for fsmap. Any flag of `fsmap build --help-all` can be a key here.\n"
@@ -14,17 +15,37 @@ _CLOSING = """\
 """
 
 
-def text_of(guesses: list[Guess]) -> str:
-    return "\n".join([_OPENING, *map(_paragraph, guesses), _CLOSING])
+def text_of(proposal: Proposal) -> str:
+    taken = [_paragraph(guess) for guess in proposal.guesses if not guess.is_suggestion]
+    suggested = [_paragraph(guess) for guess in proposal.guesses if guess.is_suggestion]
+    excludes = [_excludes(proposal.exclusions)] if proposal.exclusions else []
+    return "\n".join([_OPENING, *taken, *excludes, *suggested, _CLOSING])
 
 
 def _paragraph(guess: Guess) -> str:
-    description = Settings.model_fields[guess.key.replace("-", "_")].description or ""
-    why = f"Why: {guess.reason}." if guess.reason else ""
-    return _comment(description) + _comment(why) + tomli_w.dumps({guess.key: guess.value})
+    line = tomli_w.dumps({guess.key: guess.value})
+    why = f"{'It could be turned on, since' if guess.is_suggestion else 'Why:'} {guess.reason or 'it was given'}."
+    comments = _comment(_description(guess.field)) + _comment(why) + _comment(guess.conflict)
+    return comments + (indent(line, "# ") if guess.is_suggestion else line)
+
+
+def _excludes(exclusions: list[Exclusion]) -> str:
+    """One list, in which a suggestion is taken up by removing its #."""
+    lines = ""
+    for each in exclusions:
+        lines += _comment(
+            f"{each.reason}. Remove the # of each to exclude:" if each.is_suggestion else f"Why: {each.reason}."
+        )
+        for pattern in each.patterns:
+            lines += "# " * each.is_suggestion + tomli_w.dumps({"a": pattern}).removeprefix("a = ").rstrip() + ",\n"
+    return f"{_comment(_description('exclude'))}exclude = [\n{indent(lines, '  ')}]\n"
+
+
+def _description(field: str) -> str:
+    return Settings.model_fields[field].description or ""
 
 
 def _comment(text: str) -> str:
     """A reason may name a file, whose name must not end the comment."""
     plain = "".join(character if character.isprintable() else "?" for character in text)
-    return plain and fill(plain, 100, initial_indent="# ", subsequent_indent="# ") + "\n"
+    return plain and fill(plain, 100, initial_indent="# ", subsequent_indent="# ", break_on_hyphens=False) + "\n"

@@ -32,7 +32,7 @@ class Addresses:
         self._index_urls = index_urls
         self._drops_any_suffix = host in (None, "none", "apache", "nginx")  # the others drop only `.html`
         self._spares_dots = spares_dots
-        self._index_names = tuple(map(name_bytes, index_names))
+        self.index_names = tuple(map(name_bytes, index_names))
 
     @classmethod
     def of(cls, settings: Settings) -> "Addresses":
@@ -89,7 +89,7 @@ class Addresses:
             if address in files:
                 return address
             inside = stem + b"/" if stem else b""
-            index_paths = [inside + name for name in self._index_names]
+            index_paths = [inside + name for name in self.index_names]
             if batch.index_name and inside == batch.folder:  # which the host's rules may have chosen
                 index_paths.insert(0, inside + batch.index_name)
             index = next((file for file in index_paths if file in files), None)
@@ -105,13 +105,13 @@ class Addresses:
         stem = os.fsencode(without_spelling(os.fsdecode(address)))
         inside = stem + b"/" if stem else b""
         plain = [stem + each for suffix in suffixes if suffix in HTML_SUFFIXES for each in (suffix, suffix.upper())]
-        indexes = [inside + name for name in self._index_names]
+        indexes = [inside + name for name in self.index_names]
         return [*indexes, *plain] if address == inside else [*dict.fromkeys([address, *plain, *indexes, stem])]
 
     def folders_behind(self, address: bytes) -> set[bytes]:
         """The folders that could hold the file with this address."""
         folder, _, name = address.rpartition(b"/")
-        stem = folder if not name or name in self._index_names else address.removesuffix(b".html")
+        stem = folder if not name or name in self.index_names else address.removesuffix(b".html")
         return {each + b"/" if each else b"" for each in (folder, stem, stem.rpartition(b"/")[0])}
 
 

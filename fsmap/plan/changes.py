@@ -12,7 +12,7 @@ from fsmap.dates.content import Likeness, likeness
 from fsmap.history.old_file import OldFile
 from fsmap.plan.scratch import Scratch
 from fsmap.sitemap.format import Entry, dates_by_url, entries_in, has_fingerprints_in, urls_in
-from fsmap.tally import EXAMPLES
+from fsmap.tally import MOST_KEPT
 
 KINDS = ("added", "changed", "removed")
 _SCHEMA = """
@@ -32,7 +32,7 @@ class ChangeCounts:
 
     def add(self, kind: str, urls: list[str], count: int | None = None) -> None:
         self.counts[kind] += len(urls) if count is None else count
-        self.examples[kind] += urls[: EXAMPLES - len(self.examples[kind])]
+        self.examples[kind] += urls[: MOST_KEPT - len(self.examples[kind])]
 
 
 class _Difference(NamedTuple):

@@ -55,6 +55,17 @@ def parse_pattern(text: str, place: str, home: bytes = b"") -> Pattern | None:
     return Pattern(text, place, folder_regex, plain_steps, name_regex, plain_name, needle, folders_only, negated)
 
 
+def exact_pattern(path: str) -> str:
+    """The pattern that matches this path from the root, and no other."""
+    return "/" + re.sub(r"[*?\[\\]| $", r"\\\g<0>", path)
+
+
+def path_named_by(pattern: str) -> str | None:
+    """The reverse of `exact_pattern`. None for a pattern that could match several paths."""
+    path = re.sub(r"\\(.)", r"\1", pattern.removeprefix("/"))
+    return path if exact_pattern(path) == pattern else None
+
+
 class PatternList:
     """Indexed by their plain names, so that a folder meets only the patterns that could apply in it."""
 

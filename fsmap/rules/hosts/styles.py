@@ -21,7 +21,7 @@ class HostStyle(NamedTuple):
 
 
 _USUAL = {"netlify": HostStyle("bare"), "cloudflare": HostStyle("bare")}
-_ON_AZURE = {"always": HostStyle("slash"), "never": HostStyle("bare", "bare"), "auto": HostStyle("bare")}
+ON_AZURE = {"always": HostStyle("slash"), "never": HostStyle("bare", "bare"), "auto": HostStyle("bare")}
 
 
 def in_host_style(settings: Settings, files: RuleFiles) -> Settings:
@@ -46,11 +46,15 @@ def _style_in(file: RuleFile, settings: Settings) -> HostStyle:
         return HostStyle("keep" if html.switch("pretty_urls") is False else "bare")
     document = json_in(file, unheard)
     if settings.host == "azure":
-        return _ON_AZURE.get(document.text("trailingSlash").lower(), HostStyle())
+        return ON_AZURE.get(document.text("trailingSlash").lower(), HostStyle())
     if settings.host == "firebase":
         document = firebase_site(document, file, settings, unheard)
     has_slash = document.switch("trailingSlash")
-    file_urls = ("slash" if has_slash else "bare") if document.switch("cleanUrls") else "keep"
-    return HostStyle(
-        file_urls, "bare" if has_slash is False else "slash", settings.host == "vercel" and bool(has_slash)
-    )
+    style = style_by_switches(document.switch("cleanUrls"), has_slash)
+    return style._replace(spares_dots=settings.host == "vercel" and bool(has_slash))
+
+
+def style_by_switches(is_clean: bool | None, has_slash: bool | None) -> HostStyle:
+    """On Vercel and Firebase, by `cleanUrls` and `trailingSlash`."""
+    file_urls = ("slash" if has_slash else "bare") if is_clean else "keep"
+    return HostStyle(file_urls, "bare" if has_slash is False else "slash")

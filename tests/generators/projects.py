@@ -1,0 +1,54 @@
+"""Projects for real generators. `sites` holds the sources of each."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.support import LONG_AGO, git, package, program
+
+SITES = Path(__file__).parent / "sites"
+_COMMANDS = {
+    "hugo": ["hugo"],
+    "jekyll": ["jekyll", "build"],
+    "mkdocs": ["mkdocs", "build"],
+    "sphinx": ["sphinx-build", "-M", "html", "docs/source", "docs/build", "-E"],
+    "pelican": ["pelican", "-s", "publishconf.py"],
+}
+_PLUGINS = {"mkdocs": "mkdocs_redirects", "sphinx": "sphinx_sitemap", "pelican": "pelican.plugins.sitemap"}
+_NO_TELEMETRY = {f"{name}_TELEMETRY_DISABLED": "1" for name in ("ASTRO", "NEXT", "NUXT")}
+
+
+def needs_npm(name):
+    return name not in _COMMANDS
+
+
+def check_out(name, folder):
+    """The project as a repository, with its generator installed."""
+    shutil.copytree(SITES / name, folder, dirs_exist_ok=True)
+    for arguments in (["init"], ["add", "."], ["commit", "-m", "Start"]):
+        git(folder, *arguments, at=LONG_AGO)
+    if needs_npm(name):
+        _run(["npm", "install", "--no-package-lock", "--no-audit", "--no-fund"], folder)
+    elif name in _PLUGINS:
+        package(name)
+        package(_PLUGINS[name])
+
+
+def generate(name, folder):
+    _run(_COMMANDS.get(name, ["npm", "run", "build"]), folder)
+
+
+def _run(command, folder):
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    done = subprocess.run(
+        [program(command[0]), *command[1:]],
+        cwd=folder,
+        env={**os.environ, **_NO_TELEMETRY, "PATH": path},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=900,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
