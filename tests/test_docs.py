@@ -57,7 +57,8 @@ def test_the_reference_has_every_setting_with_its_default():
 
 
 def test_the_manuals_commands_use_real_flags():
-    flags = set(re.findall(r"--[a-z-]+", "".join(run(*name, "--help").stdout for name in ([], *zip(COMMANDS)))))
+    helps = [run("--help"), *(run(name, "--help-all") for name in COMMANDS)]
+    flags = set(re.findall(r"--[a-z-]+", "".join(each.stdout for each in helps)))
     for page in PAGES:
         for command in re.findall(r"fsmap [a-z]+ [^`\n|#&]*", text_of(page)):
             assert set(re.findall(r"--[a-z][a-z-]+", command)) <= flags, f"{page.name}: {command}"

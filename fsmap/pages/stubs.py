@@ -18,12 +18,15 @@ _TARGET = rf"({_STRING}|\w+)(?:\+{_LOCATION}\.(?:hash|search))*"
 _COMMENT_OR_SPACE = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?\*/|<!--|-->|\s+", re.DOTALL)
 _DECLARED = re.compile(rf"(?:var|let|const)(\w+)=({_STRING});?")
 _DELAYED = re.compile(r"(?:window\.)?setTimeout\((?:function\(\)|\(\)=>)\{?(.*?)\}?(?:,\d+)?\);?", re.DOTALL)
+_NEXT_FRAME = re.compile(rb'\s*<!DOCTYPE html>(?:<!--[\w-]*-->)?<html id="__next_error__"', re.IGNORECASE)
+_NEXT_REDIRECT = re.compile(rb"NEXT_REDIRECT;(?:replace|push);([^\"\s]+?);30[378];")
 _GO = re.compile(rf"{_LOCATION}(?:(?:\.href)?={_TARGET}|\.(?:replace|assign)\({_TARGET}\));?")
 
 
 def may_be_stub(markup: bytes) -> bool:
     """Whether `is_empty` or `script_redirect` could find anything, for which they need the body."""
-    return len(markup) <= _LARGEST_EMPTY or (len(markup) <= _LARGEST_STUB and b"location" in markup)
+    is_small = len(markup) <= _LARGEST_EMPTY or (len(markup) <= _LARGEST_STUB and b"location" in markup)
+    return is_small or bool(_NEXT_FRAME.match(markup))
 
 
 def is_fragment(markup: bytes) -> bool:
@@ -48,6 +51,8 @@ def script_redirect(markup: bytes, document: Document, in_noscript: str) -> tupl
     A script that does anything else may well show the page to some readers. It counts only if it names `in_noscript`,
     the target of a meta refresh for readers who have no scripts.
     """
+    if _NEXT_FRAME.match(markup) and (found := _NEXT_REDIRECT.search(markup)):  # what Next.js exports for redirect()
+        return found[1].decode(errors="replace"), markup.count(b"\n", 0, found.start()) + 1
     if len(markup) > _LARGEST_STUB or b"location" not in markup:
         return None
     scripts = [each for each in document.select("script:not([type*=json i])") if is_live(each)]

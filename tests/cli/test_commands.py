@@ -137,10 +137,19 @@ def test_a_closed_pipe_is_no_error():
     assert (done.returncode, done.stderr) == (141, b"")
 
 
-def test_help_starts_with_the_essentials():
-    text = run("build", "--help").stdout
+@pytest.mark.parametrize("command", ["build", "watch", "hook", "diff", "list", "report"])
+def test_help_is_short_and_leads_to_the_rest(command):
+    text = run(command, "--help", env={"COLUMNS": "100"}).stdout
+    assert len(text.splitlines()) <= 45
+    assert "--base-url" in text and "--help-all" in text and "--urls-per-part" not in text
+
+
+def test_the_whole_help_has_every_flag_in_groups():
+    text = run("build", "--help-all").stdout
     panels = re.findall(r"─ (\w[\w ]+) ─", text)
     assert panels.index("Essentials") < panels.index("Which files are listed") < panels.index("Output")
+    flags = {f"--{name.replace('_', '-')}" for name in fsmap.Settings.model_fields} - {"--root", "--rules"}
+    assert flags <= set(re.findall(r"--[a-z-]+", text))
     assert all(name in run("--help").stdout for name in ("build", "watch", "hook", "validate", "report"))
 
 

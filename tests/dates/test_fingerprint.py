@@ -604,3 +604,11 @@ def test_other_files_count_whole_but_for_line_ends(site):
 def test_stored_fingerprints_keep_their_meaning(fingerprint, page, hashes):
     """Users' sitemaps hold these. If one must change, raise the rule's number."""
     assert fingerprint(page) == hashes
+
+
+def test_a_featured_post_above_the_content_counts(counts):
+    text = """<header><h1><a href="/">Seeds</a></h1></header><div>Sidebar</div>
+    <aside id="featured"><article><h1>Peas</h1><p>Sow in March.</p></article></aside>
+    <section id="content"><h1>Other articles</h1><ol><li>Beans</li></ol></section>"""
+    assert counts(text, "March") and counts(text, "Beans")
+    assert not counts(text, "Sidebar")

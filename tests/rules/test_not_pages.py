@@ -89,6 +89,13 @@ def test_a_script_that_only_sends_the_reader_on(site, script, more, expected):
     assert verdict(site, text + " " * 2000) == expected
 
 
+@pytest.mark.parametrize(("frame", "expected"), [('id="__next_error__"', "redirect"), ('lang="en"', "listed")])
+def test_what_next_js_exports_for_a_redirect(site, frame, expected):
+    script = r'self.__next_f.push([1,"4:E{\"digest\":\"NEXT_REDIRECT;replace;/new;308;\"}\n"])' + " " * 9000
+    text = f"<!DOCTYPE html><html {frame}><head></head><body><script>{script}</script></body></html>"
+    assert verdict(site, text) == expected
+
+
 @pytest.mark.parametrize(
     ("directive", "expected"),
     [

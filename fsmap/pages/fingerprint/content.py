@@ -13,6 +13,7 @@ _OUTSIDE_ARTICLES = ":not(article *, section *)"
 _MAIN = "main, [role=main]"
 # These ids also go to the empty target of a skip link.
 _MAIN_BY_ID = f":is(#content, #main):is(div, section, article, td):has(*):not(.section){_OUTSIDE_ARTICLES}"
+_FEATURED = "article:has(h1)"  # some themes show the newest post above the box with that id
 _HEADERS = f":is(header, [role=banner], #header{_NOT_A_CHAPTER}){_OUTSIDE_ARTICLES}"
 _FOOTERS = f":is(footer, [role=contentinfo], .footer, .site-footer, #footer{_NOT_A_CHAPTER}){_OUTSIDE_ARTICLES}"
 _CODE_AND_MENUS = (
@@ -74,7 +75,7 @@ def usual_content(document: Document, unplaced: list[Element]) -> list[Element]:
 def _main_of(document: Document) -> list[Element]:
     main = document.select(_MAIN)
     inner = [element for element in main if element.matches("main [role=main]")]
-    return inner or main or document.select(_MAIN_BY_ID)
+    return inner or main or (document.select(_MAIN_BY_ID) and document.select(f"{_MAIN_BY_ID}, {_FEATURED}"))
 
 
 def _stripped(elements: list[Element], unwanted: str) -> list[Element]:
