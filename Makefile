@@ -22,9 +22,9 @@ lint: $(VENV)/has-lint
 # The generators, crawlers and browser driver without which some tests are skipped.
 clients: $(VENV)/has-clients
 
-# Sites by real generators, some of which npm installs. GENERATORS may choose, like GENERATORS='hugo or astro'.
+# The manual's recipes, with real generators, some of which npm installs. GENERATORS may choose, like GENERATORS='hugo or astro'.
 generators: $(VENV)/has-test $(VENV)/has-clients
-	$(BIN)/pytest --numprocesses auto tests/generators -m '' -k '$(GENERATORS)'
+	$(BIN)/pytest tests/generators -m '' -k '$(GENERATORS)'
 
 bench: $(VENV)/has-test
 	$(BIN)/python -m benchmarks $(BENCH)

@@ -78,7 +78,8 @@ def _other_styles(site: Site, sitemap: ForeignSitemap | None) -> Iterator[str]:
 
 def _links(site: Site) -> Iterator[str]:
     for batch in site.store.sample(_SAMPLED_BATCHES) if site.settings.inspect else ():
-        for name, url in islice(urls_by_name(batch).items(), _SAMPLED_PAGES):
+        index_first = sorted(urls_by_name(batch).items(), key=lambda pair: not pair[0].startswith(b"index."))
+        for name, url in index_first[:_SAMPLED_PAGES]:
             if html_stem(name) and site.tree.is_file(path := batch.folder + name):
                 yield from links_in(site.tree.real(path), url)
 

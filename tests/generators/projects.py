@@ -1,27 +1,28 @@
 """Projects for real generators. `sites` holds the sources of each."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-from tests.support import LONG_AGO, git, package, program
+from tests.support import LONG_AGO, PROJECT, git, package, program
 
 SITES = Path(__file__).parent / "sites"
-_COMMANDS = {
-    "hugo": ["hugo"],
-    "jekyll": ["jekyll", "build"],
-    "mkdocs": ["mkdocs", "build"],
-    "sphinx": ["sphinx-build", "-M", "html", "docs/source", "docs/build", "-E"],
-    "pelican": ["pelican", "-s", "publishconf.py"],
-}
 _PLUGINS = {"mkdocs": "mkdocs_redirects", "sphinx": "sphinx_sitemap", "pelican": "pelican.plugins.sitemap"}
 _NO_TELEMETRY = {f"{name}_TELEMETRY_DISABLED": "1" for name in ("ASTRO", "NEXT", "NUXT")}
 
 
 def needs_npm(name):
-    return name not in _COMMANDS
+    return (SITES / name / "package.json").exists()
+
+
+def recipe(name):
+    """The generator's command in the manual, which goes on with `fsmap build`."""
+    text = (PROJECT / "docs/recipes.md").read_text(encoding="utf-8")
+    [command] = re.findall(rf"(?im)^\|[^|]* {name}\b[^|]*\| `(.*) && fsmap build` \|$", text)
+    return command.split()
 
 
 def check_out(name, folder):
@@ -37,7 +38,7 @@ def check_out(name, folder):
 
 
 def generate(name, folder):
-    _run(_COMMANDS.get(name, ["npm", "run", "build"]), folder)
+    _run(recipe(name), folder)
 
 
 def _run(command, folder):

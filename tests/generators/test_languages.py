@@ -64,7 +64,7 @@ def test_hugo_whose_pages_declare_none(project):
     assert "has translations that the pages do not declare" in said
 
 
-@pytest.mark.npm
+@pytest.mark.installs
 def test_docusaurus(project):
     check_out("docusaurus", project.root)
     settings = Path("docusaurus.config.js")

@@ -55,7 +55,9 @@ def succeed(*arguments):
     return done
 
 
-@pytest.mark.parametrize("name", [pytest.param(name, marks=[pytest.mark.npm] * needs_npm(name)) for name in EXPECTED])
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.installs] * needs_npm(name)) for name in EXPECTED]
+)
 def test_init_and_build(name, tmp_path, monkeypatch):
     expected, folder = EXPECTED[name], tmp_path / "project"
     check_out(name, folder)

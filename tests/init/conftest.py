@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import Site
+from tests.support import BASE, NS, Site
 
 
 @pytest.fixture
@@ -16,3 +16,9 @@ def project(tmp_path, monkeypatch):
 
 def written():
     return tomllib.loads(Path("fsmap.toml").read_text(encoding="utf-8"))
+
+
+def sitemap_of(*paths, inside="", namespaces=""):
+    """Another tool's, with `inside` in each entry."""
+    entries = "".join(f"<url><loc>{BASE}{path}</loc>{inside}</url>" for path in paths)
+    return f'<urlset xmlns="{NS.strip("{}")}" {namespaces}>{entries}</urlset>'

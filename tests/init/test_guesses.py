@@ -3,9 +3,11 @@ from pathlib import Path
 import pytest
 
 from fsmap.init.base_url import Claim, find_claims, github_pages_claim
-from fsmap.init.canonicals import base_of_canonicals, implied_base
-from fsmap.init.conventions import guess_conventions
+from fsmap.init.built_site import BuiltSite, implied_base
+from fsmap.init.guess import Guess
 from fsmap.init.project import Project
+from fsmap.init.proposal import propose
+from tests.init.conftest import sitemap_of
 from tests.support import BASE, git, page
 
 
@@ -16,7 +18,11 @@ def lay_out(project, files):
 
 
 def conventions(project, files, root="."):
-    return {guess.key: guess.value for guess in guess_conventions(lay_out(project, files), Path(root))}
+    """The proposed settings, but for the root and the base URL."""
+    given = Guess("root", root, ""), Guess("base-url", f"{BASE}/", "")
+    proposal = propose(lay_out(project, files), BuiltSite.read(Path(root)), *given)
+    patterns = [pattern for each in proposal.exclusions for pattern in each.patterns]
+    return {guess.key: guess.value for guess in proposal.guesses[2:]} | ({"exclude": patterns} if patterns else {})
 
 
 def canonical(url):
@@ -44,6 +50,21 @@ def canonical(url):
         ({"netlify.toml": "[build]\nbase = 'web'\npublish = '/dist'"}, "web/dist"),
         ({"wrangler.jsonc": '{"assets": {"directory": "./static/"}, // here\n}'}, "static"),
         ({"firebase.json": '{"hosting": [{"public": "a"}, {"public": "b"}]}', "b/index.html": None}, "b"),
+        ({"pelicanconf.py": "SITENAME = 'a'"}, "output"),
+        ({"pelicanconf.py": "OUTPUT_PATH = 'a'", "publishconf.py": "OUTPUT_PATH = 'b'"}, "b"),
+        ({"_config.yml": "public_dir: web", "package.json": '{"hexo": {}}'}, "web"),
+        ({"next.config.mjs": "", "public/index.html": None}, "out"),
+        ({"nuxt.config.ts": ""}, ".output/public"),
+        ({"svelte.config.js": ""}, "build"),
+        ({"_quarto.yml": "project: {type: website}"}, "_site"),
+        ({"_quarto.yml": "project: {type: book}"}, "_book"),
+        ({"_pkgdown.yml": "url: https://e.test"}, "docs"),
+        ({"astro.config.mjs": "", "dist/client/index.html": None}, "dist/client"),
+        ({"book.toml": "[book]", "book/html/index.html": None}, "book/html"),
+        ({"book.toml": "[output.html]\n[output.linkcheck]"}, "book/html"),
+        ({"zola.toml": "base_url = 'https://e.test'"}, "public"),
+        ({"eleventy.config.js": "", "dist/index.html": None}, "dist"),  # a root that exists beats the usual one
+        ({"a/b/index.html": None, "a/b/sitemap.xml": sitemap_of("/")}, "a/b"),
         ({"config.json": "not a site's", "README.md": ""}, None),
     ],
 )
@@ -61,13 +82,40 @@ def test_the_root(project, files, root):
         ({"site/robots.txt": f"sitemap:{BASE}/sitemap.xml"}, f"{BASE}/"),
         ({"site/robots.txt": f"Sitemap: {BASE}/docs/sitemap.xml"}, f"{BASE}/docs/"),
         ({"site/robots.txt": f"Sitemap: {BASE}/maps/all.xml", "site/maps/all.xml": ""}, f"{BASE}/"),
-        ({"mkdocs.yml": f"site_url: {BASE}/docs", "CNAME": "other.test"}, f"{BASE}/docs/"),
+        ({"mkdocs.yml": f"site_url: {BASE}/docs"}, f"{BASE}/docs/"),
+        ({"mkdocs.yml": "site_url: https://other.test", "CNAME": "e.test"}, f"{BASE}/"),
+        ({"site/a.html": canonical("https://other.test/a"), "site/sitemap.xml": sitemap_of("/v/a")}, f"{BASE}/v/"),
+        ({"site/a.html": None, "site/sitemap-index.xml": sitemap_of("/a")}, f"{BASE}/"),
+        ({f"site/{name}.html": page(f'<a href="{BASE}/v/{to}">') for name, to in ("ab", "ba")}, f"{BASE}/v/"),
         ({"_config.yml": f"url: {BASE}/\nbaseurl: /blog\ndestination: site", "Gemfile": ""}, f"{BASE}/blog/"),
         ({"hugo.toml": "baseURL = 'https://other.test'", "CNAME": "e.test"}, f"{BASE}/"),  # Hugo builds elsewhere
     ],
 )
 def test_the_base_url(project, files, url):
-    assert find_claims(lay_out(project, files), Path("site"), None)[0].url == url
+    assert find_claims(lay_out(project, files), BuiltSite.read(Path("site")))[0].url == url
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"hugo.toml": "baseURL = '/'", "config/production/hugo.toml": f"baseURL = '{BASE}/v'"},
+        {"pelicanconf.py": "SITEURL = ''", "publishconf.py": f"SITEURL = '{BASE}/v'"},
+        {"_config.yml": f"url: {BASE}/v", "package.json": '{"hexo": {}}'},
+        {"_quarto.yml": f"website:\n  site-url: {BASE}/v"},
+        {"_pkgdown.yml": f"url: {BASE}/v"},
+        {"astro.config.mjs": f"// site: 'https://old.test',\nexport default {{ site: '{BASE}', base: '/v' }}"},
+        {"nuxt.config.ts": f"export default {{ site: {{ name: 'a', url: '{BASE}/v' }} }}"},
+        {"next.config.js": "", "next-sitemap.config.js": f"module.exports = {{ siteUrl: `{BASE}/v` }}"},
+        {
+            ".eleventy.js": "",
+            "_data/friends.json": '{"url": "https://a.test"}',
+            "_data/site.json": f'{{"url": "{BASE}/v"}}',
+        },
+    ],
+)
+def test_the_base_url_of_a_site_that_is_not_built_yet(project, files):
+    found = lay_out(project, files)
+    assert [claim.url for claim in find_claims(found, BuiltSite.read(Path(found.guess_root().value)))] == [f"{BASE}/v/"]
 
 
 @pytest.mark.parametrize(
@@ -108,7 +156,7 @@ def test_most_canonicals_decide(project):
     project.write("a.html", canonical("https://first-published.test/a.html"))
     for name in ("b", "c/d"):
         project.write(f"{name}.html", canonical(f"{BASE}/{name}"))
-    assert base_of_canonicals(project.root) == f"{BASE}/"
+    assert BuiltSite.read(project.root).base_of_canonicals() == f"{BASE}/"
 
 
 @pytest.mark.parametrize(
@@ -171,6 +219,12 @@ def test_mtimes_are_left_alone_only_where_they_are_true(project):
 def test_only_excludes_that_match_are_suggested(project):
     files = dict.fromkeys(["searchindex.js", "_static/a.css", "genindex/index.html", "search/index.html"])
     assert conventions(project, files)["exclude"] == ["/genindex*/", "/search/"]
+
+
+def test_sphinxs_source_listings_and_pelicans_drafts_are_excluded(project):
+    files = dict.fromkeys(["a/searchindex.js", "a/_static/a.css", "a/_modules/peas/pod.html"])
+    assert conventions(project, files, "a")["exclude"] == ["/_modules/"]
+    assert conventions(project, {"pelicanconf.py": "A = 1"}, "output")["exclude"] == ["/drafts/"]
 
 
 def test_what_github_pages_does_not_serve_is_excluded(project):

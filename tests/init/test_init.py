@@ -1,4 +1,5 @@
 import os
+import select
 import signal
 import subprocess
 from contextlib import suppress
@@ -8,7 +9,7 @@ import pytest
 
 from fsmap.config import load_settings
 from tests.init.conftest import written
-from tests.support import BASE, FSMAP, page, posix_only, run
+from tests.support import BASE, FSMAP, git, listed_in, page, posix_only, run
 
 
 def test_it_says_what_it_guessed_and_what_is_next(project):
@@ -25,6 +26,38 @@ def test_it_says_what_it_guessed_and_what_is_next(project):
     }
     assert all(source in done.stderr for source in ("CNAME", "vercel.json"))
     assert done.stderr.endswith("Next, run: fsmap build\n")
+
+
+@pytest.mark.parametrize("folder", [".", "docs"])
+def test_a_hand_written_site_on_github_pages(project, folder):
+    project.add(*(f"{folder}/{name}.html" for name in ("index", "about", "blog/index", "404", "_includes/menu")))
+    project.write(f"{folder}/CNAME", "e.test\n")
+    for arguments in (["init"], ["add", "."], ["commit", "-m", "Add the site"]):
+        git(project.root, *arguments)
+    said = run("init").stderr
+    assert f"The first build will list 3 URLs: 3 added.\n  added     {BASE}/" in said
+    assert not Path(folder, "sitemap.xml").exists()
+    assert "warning" not in said + run("build").stderr
+    assert written()["lastmod"] == "content"
+    urls = sorted(url for url, _ in listed_in(Path(folder, "sitemap.xml"))[1])
+    assert urls == [f"{BASE}/", f"{BASE}/about.html", f"{BASE}/blog/"]
+
+
+@pytest.mark.parametrize(
+    ("files", "line"),
+    [
+        ({"package.json": '{"scripts": {"build": "vite \\"a\\""}}'}, '"build": "vite \\"a\\" && fsmap build"'),
+        ({"package.json": '{"scripts": {"build": "a", "generate": "b"}}'}, '"generate": "b && fsmap build"'),
+        ({"package.json": '{"scripts": {"build": "css"}}', "_config.yml": "a: b"}, "jekyll build && fsmap build"),
+        ({"_config.yml": "exclude: [README.md]"}, 'exclude: ["README.md", "fsmap.toml"]'),
+        ({}, "fsmap build"),
+    ],
+)
+def test_it_gives_the_line_to_add(project, files, line):
+    project.add("_site/index.html")
+    for name, text in files.items():
+        project.write(name, text)
+    assert f":\n  {line}\n" in run("init", "-u", BASE).stderr
 
 
 @pytest.mark.parametrize(("name", "text"), [("fsmap.toml", "# mine"), ("pyproject.toml", "[tool.fsmap]")])
@@ -87,6 +120,7 @@ class Keyboard:
     def wait_for(self, text):
         screen = b""
         while text.encode() not in screen:
+            assert select.select([self.handle], [], [], 60)[0], screen
             more = os.read(self.handle, 1)
             assert more, screen
             screen += more
@@ -104,7 +138,7 @@ class Keyboard:
 
 @pytest.fixture
 def keyboard(project):
-    project.add("my pages/index.html")
+    project.add("my pages/index.html", "old pages/index.html")
     yield (keyboard := Keyboard())
     keyboard.process.kill()
     keyboard.process.wait()

@@ -1,0 +1,28 @@
+"""The manual's ways to get fsmap work, away from the checkout."""
+
+import shutil
+
+import pytest
+
+from tests.dates.support import blocks, commit, init, shell
+from tests.support import BASE, PROJECT, posix_only, program
+
+pytestmark = [pytest.mark.installs, posix_only]
+UVX, PIPX = blocks("recipes.md", "Without installing fsmap")[0].splitlines()
+[PIP] = blocks("recipes.md", "By host")
+WHEEL = 'uv build --wheel --out-dir dist "$REPOSITORY" && uvx --from dist/*.whl fsmap build'
+
+
+@pytest.mark.parametrize("script", [UVX, PIPX, PIP, WHEEL], ids=["uvx", "pipx", "pip", "wheel"])
+def test_it_installs_and_builds(script, site, tmp_path):
+    program("uv"), program("pipx")
+    repository = init(tmp_path / "repository")
+    shutil.copytree(PROJECT / "fsmap", repository / "fsmap", ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(PROJECT / name, repository)
+    commit(repository, 1)
+    site.add("a.html").write("fsmap.toml", f'root = "."\nbase-url = "{BASE}"\nlastmod = "content"')
+    script = script.replace("https://github.com/OWNER/fsmap", repository.as_uri()).replace("/tmp/", f"{tmp_path}/")
+    done = shell(script, site.root, REPOSITORY=repository, PIPX_HOME=tmp_path / "pipx")
+    assert done.returncode == 0, done.stderr
+    assert site.urls() == ["/a.html"]

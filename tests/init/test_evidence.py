@@ -1,0 +1,128 @@
+"""What init learns from the built site, whatever made it."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.init.conftest import sitemap_of, written
+from tests.support import BASE, LONG_AGO, Site, git, page, run
+
+
+@pytest.fixture
+def dist(project):
+    return Site(project.root / "dist").add("index.html", "a.html", "b/index.html")
+
+
+def init_and_build(*arguments):
+    """What init says."""
+    done = run("init", *arguments)
+    assert (done.returncode, run("build", "--strict").returncode) == (0, 0), done.stderr
+    return done.stderr
+
+
+def take_up_suggestions():
+    file = Path("fsmap.toml")
+    file.write_text(re.sub(r'(?m)^  # "', '  "', file.read_text()))
+
+
+def links_to(*paths):
+    return page("".join(f'<a href="{path}">link</a>' for path in paths))
+
+
+@pytest.mark.parametrize(
+    "urls", ["/ /a.html /b/", "/ /a /b/", "/ /a /b", "/ /a/ /b/", "/a.html /b/index.html /index.html"]
+)
+def test_urls_are_spelt_as_in_the_generators_sitemap(dist, urls):
+    dist.write("sitemap.xml", sitemap_of(*urls.split()))
+    init_and_build()
+    assert dist.urls() == urls.split()
+
+
+def test_without_a_sitemap_the_links_tell(dist):
+    dist.add("c.html", "d/index.html").write(
+        "index.html", links_to("/a", "c", "b#top", "./d", "https://other.test/a.html")
+    )
+    assert "(by the pages' links to each other, a.html is /a)" in init_and_build("-u", BASE)
+    assert dist.urls() == ["/", "/a", "/b", "/c", "/d"]
+
+
+def test_the_host_beats_the_sitemap_and_the_conflict_is_told(project, dist):
+    project.write("vercel.json", '{"cleanUrls": true}')
+    dist.write("sitemap.xml", sitemap_of("/", "/a.html", "/b/"))
+    said = init_and_build()
+    assert dist.urls() == ["/", "/a", "/b/"]
+    assert "The evidence conflicts: by Vercel" in said
+    assert "# The evidence conflicts" in Path("fsmap.toml").read_text()
+
+
+def test_a_second_address_is_told(project, dist):
+    project.write("CNAME", "www.e.test")
+    dist.write("sitemap.xml", sitemap_of("/", "/a.html", "/b/"))
+    assert f"sitemap.xml, {BASE}/. Check which is right." in run("init").stderr
+    assert written()["base-url"] == "https://www.e.test/"
+
+
+def test_index_names(project):
+    site = Site(project.root / "dist").add("default.htm", "b/index.htm")
+    site.write("sitemap.xml", sitemap_of("/", "/b/"))
+    init_and_build()
+    assert (written()["index-name"], site.urls()) == (["index.html", "default.htm", "index.htm"], ["/", "/b/"])
+
+
+def test_pages_that_a_new_sitemap_leaves_out_are_excluded_exactly(dist):
+    dist.add("thanks [1].html", "thanks 1.html", "b/thanks [1].html", "paper.pdf", "404.html")
+    listed = ["/", "/a.html", "/b/", "/b/thanks%20%5B1%5D.html", "/thanks%201.html"]
+    dist.write("sitemap.xml", sitemap_of(*listed))
+    assert "sitemap.xml leaves it out)" in init_and_build()
+    assert (len(written()["exclude"]), dist.urls()) == (1, sorted([*listed, "/paper.pdf"]))
+
+
+def track(project, text):
+    git(project.root, "init")
+    git(project.root, "add", ".")
+
+
+@pytest.mark.parametrize(
+    ("change", "doubt"),
+    [
+        (track, "git tracks it"),
+        (lambda project, text: project.write("static/sitemap.xml", text), "it is a copy of static/sitemap.xml"),
+        (
+            lambda project, text: project.write("dist/sitemap.xml", text, LONG_AGO - 86400),
+            "it is older than some pages",
+        ),
+        (lambda project, text: project.add(*(f"dist/{n}.html" for n in range(5))), "too many to take on trust"),
+    ],
+)
+def test_from_any_other_sitemap_they_are_only_suggested(project, dist, change, doubt):
+    dist.write("sitemap.xml", text := sitemap_of("/", "/b/"))
+    change(project, text)
+    assert doubt in init_and_build()
+    assert (written()["exclude"], "/a.html" in dist.urls()) == ([], True)
+    take_up_suggestions()
+    assert run("build").returncode == 0
+    assert dist.urls() == ["/", "/b/"]
+
+
+def test_in_a_large_site_a_tenth_may_be_left_out(dist):
+    kept = [f"/kept/{number}.html" for number in range(60)]
+    dist.add(*(path[1:] for path in kept), *(f"{number}.html" for number in range(6)))
+    dist.write("sitemap.xml", sitemap_of("/", "/a.html", "/b/", *kept))
+    init_and_build()
+    assert len(written()["exclude"]) == 6
+
+
+def test_what_the_old_sitemap_had_is_turned_on_and_the_rest_suggested(dist):
+    namespaces = 'xmlns:image="http://www.google.com/schemas/sitemap-image/1.1"'
+    image = f"<image:image><image:loc>{BASE}/pea.png</image:loc></image:image>"
+    dist.write("a.html", page('<img src="pea.png"><video src="pea.mp4" poster="pea.png" controls></video>'))
+    dist.write("sitemap.xml", sitemap_of("/", "/a.html", "/b/", inside=image, namespaces=namespaces))
+    namespaces = 'xmlns:n="http://www.google.com/schemas/sitemap-news/0.9"'
+    news = "<n:news><n:publication><n:name>Peas &amp; Beans</n:name></n:publication></n:news>"
+    dist.write("news-sitemap.xml", sitemap_of("/a.html", inside=news, namespaces=namespaces))
+    assert run("init").returncode == 0
+    assert (written()["images"], written()["news"]) == (True, "Peas & Beans")
+    assert not written().keys() & {"videos", "alternates"}
+    text = Path("fsmap.toml").read_text()
+    assert "# videos = true" in text and "alternates" not in text
