@@ -15,7 +15,8 @@ from fsmap.cli.app import COMMANDS
 from fsmap.config import load_settings, repeats
 from fsmap.settings import key_of
 from tests.dates.support import shell
-from tests.support import LONG_AGO, PROJECT, Site, posix_only, run
+from tests.generators.projects import check_out
+from tests.support import LONG_AGO, PROJECT, Site, posix_only, program, run
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
 
@@ -74,13 +75,27 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings], file
 
 
-@posix_only
-@pytest.mark.parametrize("page", ["README.md", "docs/commands.md", "docs/listing.md"])
-def test_transcripts_are_what_the_commands_print(page, public):
+def check_transcripts(page, folder):
+    """A last line of … stands for the rest."""
     for block in blocks(page, "console"):
         for command, printed in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", block, re.MULTILINE):
-            lines = shell(f"{command} 2>&1", ".").stdout.splitlines()
-            assert [line for line in lines if not line.startswith("hint:")] == printed.splitlines()
+            lines = [each for each in shell(f"{command} 2>&1", folder).stdout.splitlines() if "hint:" not in each]
+            expected = printed.removesuffix("…\n").splitlines()
+            assert (lines[: len(expected)] if printed.endswith("…\n") else lines) == expected
+
+
+@posix_only
+@pytest.mark.parametrize("page", ["docs/commands.md", "docs/listing.md"])
+def test_transcripts_are_what_the_commands_print(page, public):
+    check_transcripts(page, ".")
+
+
+@posix_only
+def test_the_readmes_two_commands(tmp_path):
+    program("hugo")
+    check_out("hugo", folder := tmp_path / "project")
+    (folder / "hugo.toml").write_text((folder / "hugo.toml").read_text().replace("e.test", "seeds.example"))
+    check_transcripts("README.md", folder)
 
 
 def test_the_python_example(public):

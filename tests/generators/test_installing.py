@@ -22,7 +22,7 @@ def test_it_installs_and_builds(script, site, tmp_path):
         shutil.copy(PROJECT / name, repository)
     commit(repository, 1)
     site.add("a.html").write("fsmap.toml", f'root = "."\nbase-url = "{BASE}"\nlastmod = "content"')
-    script = script.replace("https://github.com/OWNER/fsmap", repository.as_uri()).replace("/tmp/", f"{tmp_path}/")
+    script = script.replace("/tmp/", f"{tmp_path}/").replace("https://github.com/OWNER/fsmap", repository.as_uri())
     done = shell(script, site.root, REPOSITORY=repository, PIPX_HOME=tmp_path / "pipx")
     assert done.returncode == 0, done.stderr
     assert site.urls() == ["/a.html"]
