@@ -16,7 +16,9 @@ test: $(VENV)/has-test
 lint: $(VENV)/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	$(BIN)/mypy --platform linux
+	$(BIN)/mypy --platform darwin
+	$(BIN)/mypy --platform win32
 	$(BIN)/lint-imports --no-cache
 
 # The generators, crawlers and browser driver without which some tests are skipped.

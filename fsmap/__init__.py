@@ -27,6 +27,6 @@ def watch(
 
     `on_notice` hears of trouble that the watch outlasts, such as a missing root or a failed write.
     """
-    from fsmap.watcher.loop import updates
+    from fsmap.watcher.updates import updates
 
     return updates(settings, stop or Event(), on_notice or (lambda notice: None))

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, get_origin
 from fsmap.errors import UsageError
 from fsmap.progress import Say
 from fsmap.settings import SettingError, Settings, as_field, key_of
-from fsmap.settings_search import PYPROJECT, file_above, file_here, is_users_own
+from fsmap.settings_search import PYPROJECT, SETTINGS_FILE, file_above, file_here, is_users_own
 from fsmap.textfile import read_text
 
 VARIABLE_PREFIX = "FSMAP_"
@@ -54,6 +54,22 @@ def load_settings(
     if say:
         say(f"Using the settings in {above}.")
     return _settings_from(above, flags, defaults)
+
+
+class SettingsSource(NamedTuple):
+    """The arguments of `load_settings`, for a command that may need to load them again."""
+
+    flags: Mapping[str, object]
+    file: Path | None
+    defaults: Mapping[str, object]
+
+    def load(self, say: Say | None = None) -> Settings:
+        return load_settings(self.flags, self.file, say, **self.defaults)
+
+    def files(self, settings: Settings) -> list[Path]:
+        """Those that these settings were read from, or would be if they existed."""
+        named = self.file or file_in_variable()
+        return [named] if named else [settings.folder / SETTINGS_FILE, settings.folder / PYPROJECT]
 
 
 def file_in_variable() -> Path | None:

@@ -40,10 +40,11 @@ def locked(path: Path, on_wait: Callable[[str], None] | None = None) -> Iterator
 def _try_lock(path: Path) -> Callable[[], None] | None:
     if sys.platform == "win32":
         import filelock
+        import platformdirs
 
         # Windows cannot lock a folder, so a file stands in for it, in a place that all users share.
         name = xxhash.xxh3_64_hexdigest(os.fsencode(os.path.normcase(path.resolve())))
-        lock = filelock.FileLock(Path(os.environ["PROGRAMDATA"], "fsmap", f"{name}.lock"))
+        lock = filelock.FileLock(platformdirs.site_data_path("fsmap", appauthor=False) / f"{name}.lock")
         try:
             lock.acquire(blocking=False)
         except filelock.Timeout:

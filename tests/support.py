@@ -28,6 +28,7 @@ LONG_AGO = 1_600_000_000  # 2020-09-13T12:26:40Z
 FSMAP = [sys.executable, "-m", "fsmap"]
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
+windows_only = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 
 

@@ -12,7 +12,8 @@ from fsmap.settings import Settings
 from fsmap.urls import host_of
 
 URLS_PER_REQUEST = 10_000
-_ACCEPTED = (200, 202)  # 202: the key is still to be checked
+_KEY_UNVERIFIED = 202
+_ACCEPTED = (200, _KEY_UNVERIFIED)
 _QUOTED_CHARACTERS = 200
 
 
@@ -26,11 +27,18 @@ def is_covered(url: str, base_url: str) -> bool:
 def submit(settings: Settings, key: str, urls: list[str], say: Say) -> Iterator[list[str]]:
     """Yields each batch once it is accepted. The first that is not ends it, since the next would fare no better."""
     site = {"host": host_of(settings.base_url), "key": key, "keyLocation": settings.base_url + key_file_name(key)}
+    is_told = False
     for start in range(0, len(urls), URLS_PER_REQUEST):
         batch = urls[start : start + URLS_PER_REQUEST]
         answer = call(settings.indexnow_endpoint, say, json.dumps({**site, "urlList": batch}).encode())
         if answer.status not in _ACCEPTED:
             raise NotDeliveredError(_refusal(settings, answer, site["keyLocation"]))
+        if answer.status == _KEY_UNVERIFIED and not is_told:
+            is_told = True
+            say(
+                f"{host_of(settings.indexnow_endpoint)} has not verified the key yet (202), and will drop the URLs if "
+                f"it cannot. Check that {without_key(settings, site['keyLocation'])} is served."
+            )
         yield batch
 
 

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import sys
 import traceback
 from importlib import import_module
@@ -21,9 +22,12 @@ def main() -> None:
     # Looking for cycles among what the imports make, and once more at exit, is a fifth of a small build.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    for stream in (sys.stdout, sys.stderr) if sys.platform == "win32" else ():
+        if isinstance(stream, io.TextIOWrapper):  # a pipe would get the ANSI code page, which lacks most letters
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     terminal = Terminal()
     try:
-        _app(sys.argv[1] if len(sys.argv) > 1 else "")(prog_name="fsmap")
+        _app(sys.argv[1] if len(sys.argv) > 1 else "")(prog_name="fsmap", windows_expand_args=False)
     except FsmapError as error:
         terminal.error(str(error))
         sys.exit(error.exit_code)

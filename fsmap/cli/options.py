@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, cast
 
@@ -10,7 +10,7 @@ import typer
 
 from fsmap.cli.help import HELP_ALL
 from fsmap.cli.terminal import Terminal
-from fsmap.config import load_settings, repeats
+from fsmap.config import SettingsSource, repeats
 from fsmap.settings import ANNOUNCING, DATES, ESSENTIALS, OUTPUT, PAGES, RUNNING, Settings, key_of
 
 Command = Callable[..., None]
@@ -36,31 +36,45 @@ def with_terminal(command: Command) -> Command:
 
 
 def with_settings(
-    *offered: str, root_flag: bool = False, without: tuple[str, ...] = (), **defaults: object
+    *offered: str,
+    root_flag: bool = False,
+    without: tuple[str, ...] = (),
+    described: Mapping[str, str] | None = None,
+    **defaults: object,
 ) -> Callable[[Command], Command]:
-    """Gives a command flags in place of its `settings`. Each of `offered` is a field, or a group of them."""
-    flags = [flag for flag in _flags(offered, root_flag) if flag.name not in without]
+    """Gives a command flags in place of its `settings`. Each of `offered` is a field, or a group of them.
+
+    `described` has the help of those whose defaults differ here. A command that takes a `source` gets a
+    `SettingsSource` there instead, so that it can follow the settings file.
+    """
+    flags = [flag for flag in _flags(offered, root_flag, described or {}) if flag.name not in without]
     file = typer.Option(metavar="FILE", help="Read settings from this file.", rich_help_panel=RUNNING)
 
     def decorate(command: Command) -> Command:
+        takes_source = "source" in inspect.signature(command).parameters
+
         def run(config: Path | None, terminal: Terminal, **others: object) -> None:
             given = {flag.name: others.pop(flag.name) for flag in flags}
-            command(settings=load_settings(given, config, terminal.say, **defaults), terminal=terminal, **others)
+            source = SettingsSource(given, config, defaults)
+            others |= {"source": source} if takes_source else {"settings": source.load(terminal.say)}
+            command(terminal=terminal, **others)
 
-        return _in_place_of("settings", [*flags, _parameter("config", Path | None, file)], command, run)
+        name = "source" if takes_source else "settings"
+        return _in_place_of(name, [*flags, _parameter("config", Path | None, file)], command, run)
 
     return decorate
 
 
-def _flags(offered: tuple[str, ...], root_flag: bool) -> Iterator[inspect.Parameter]:
+def _flags(offered: tuple[str, ...], root_flag: bool, described: Mapping[str, str]) -> Iterator[inspect.Parameter]:
     for name, field in Settings.model_fields.items():
         extra = cast(dict[str, str], field.json_schema_extra or {})
         if name not in offered and extra.get("group") not in offered:
             continue
         flag = f"--{key_of(name)}"
-        about: dict[str, Any] = {"help": _help(name), "rich_help_panel": extra["group"], "show_default": False}
+        text = described.get(name) or _help(name)
+        about: dict[str, Any] = {"help": text, "rich_help_panel": extra["group"], "show_default": False}
         if name == "root" and not root_flag:
-            yield _parameter(name, str | None, typer.Argument(metavar="ROOT", help=_help(name), show_default=False))
+            yield _parameter(name, str | None, typer.Argument(metavar="ROOT", help=text, show_default=False))
         elif field.annotation is bool:
             yield _parameter(name, bool | None, typer.Option(f"{flag}/--no-{key_of(name)}", **about))
         else:

@@ -4,28 +4,32 @@ import socket
 import sys
 import time
 from contextlib import closing, suppress
+from threading import Event
 
-import fsmap
 from fsmap.cli.options import PUBLISHING, Json, with_settings, with_terminal
 from fsmap.cli.summary import change_counts, files_changed, print_changed_urls, print_summary
 from fsmap.cli.terminal import Terminal
+from fsmap.config import SettingsSource
 from fsmap.engine.summary import Summary
-from fsmap.settings import WATCHING, Settings
+from fsmap.settings import WATCHING
 from fsmap.tally import EXAMPLES, counted
+from fsmap.watcher.settings_file import SettingsFile
+from fsmap.watcher.updates import updates
 
 
 @with_terminal
 @with_settings(*PUBLISHING, WATCHING, without=("strict",))
-def command(settings: Settings, terminal: Terminal, as_json: Json = False) -> None:
+def command(source: SettingsSource, terminal: Terminal, as_json: Json = False) -> None:
     """Build, then keep the sitemap current until stopped."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    with closing(fsmap.watch(settings, on_notice=terminal.warn)) as updates:
-        last = next(updates)
+    settings = source.load(terminal.say)
+    with closing(updates(settings, Event(), terminal.warn, SettingsFile(source, settings))) as summaries:
+        last = next(summaries)
         print_summary(last, settings, terminal, as_json)
         terminal.say(f"Watching {settings.root}. Press Ctrl-C to stop.")
         _tell_systemd_ready()
         hinted = set(last.hints)
-        for summary in updates:
+        for summary in summaries:
             for warning in summary.warnings:
                 if warning not in last.warnings:
                     terminal.warn(warning)

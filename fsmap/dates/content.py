@@ -64,6 +64,12 @@ def compare(versions: Iterable[OldVersion], *fingerprints: str) -> Comparison:
     return max(each, key=lambda one: (one.old_date, one.likeness.is_same), default=Comparison("", Likeness.NEW))
 
 
+def latest_same(versions: Iterable[OldVersion], *fingerprints: str) -> Comparison | None:
+    """The latest of the old entries that show the same content as the page."""
+    comparisons = (Comparison(each.date, likeness(each.fingerprint, *fingerprints)) for each in versions)
+    return max((each for each in comparisons if each.likeness.is_same), default=None)
+
+
 def moved_date(mtime: str, old_date: str, clock: Clock) -> str:
     """The date of a page that has changed: its mtime if that is later than its old date, and else now."""
     now = clock.now.isoformat(timespec="seconds")

@@ -7,6 +7,7 @@ from fsmap.announce.files import robots_hint
 from fsmap.dates.spread import DateSpread
 from fsmap.dates.w3c import DAY_LENGTH
 from fsmap.engine.canonical_advice import canonical_hints, canonical_warning
+from fsmap.engine.serving_advice import is_index, warnings_on_serving
 from fsmap.errors import FsmapError
 from fsmap.rules.ignore import exclude_patterns
 from fsmap.scan.store import Slot, Store
@@ -34,6 +35,7 @@ def grouped_warnings_about(site: Site) -> Iterator[GroupedMessage]:
     yield from site.tally.grouped(WARNED)
     if complaint := canonical_warning(site):
         yield GroupedMessage(complaint)
+    yield from warnings_on_serving(site)
     if idle := _idle_excludes(site, in_file=False):
         yield GroupedMessage("An --exclude matches nothing (patterns start from the root, as in .gitignore)", idle)
     for flag, folders in (("--section", settings.section), ("--locales", [home for _, home in settings.locales])):
@@ -67,8 +69,14 @@ def hints_about_site(site: Site, out: OutFolder) -> Iterator[str]:
             "Nearly all pages have the same mtime, as after a checkout or a rebuild. For true dates use "
             "--lastmod content, or --lastmod git where the pages are committed."
         )
-    if other_sitemaps := [*_other_sitemaps(site, out)]:
-        yield f"Other sitemaps stay published. Delete them, or name them with --extra-sitemap: {some(other_sitemaps)}"
+    others = [*_other_sitemaps(site, out)]
+    if indexes := [name for name in others if is_index(out.path / name)]:
+        yield (
+            "Another index stays published, and indexes cannot nest. Delete it, or give it a Sitemap: line of its own "
+            f"in robots.txt: {some(indexes)}"
+        )
+    if lists := [name for name in others if name not in indexes]:
+        yield f"Other sitemaps stay published. Delete them, or name them with --extra-sitemap: {some(lists)}"
     if hint := robots_hint(settings, site.tree.root.folder):
         yield hint
 

@@ -5,12 +5,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fsmap.announce.changelog import append_changes
-from fsmap.atomic import StagedFile, replace_file, sync_folder
+from fsmap.atomic import replace_file, sync_folder
+from fsmap.engine.advice import not_given_before
+from fsmap.engine.serving_advice import unreadable_to_others
 from fsmap.errors import cause
+from fsmap.history.own import OwnSitemap
 from fsmap.history.refused import RefusedEntries
 from fsmap.plan.planner import Plan
 from fsmap.plan.snapshot import Snapshot
-from fsmap.scan.signature import signature_of
+from fsmap.scan.signature import signature_of, stat_file
 from fsmap.scan.store import Slot
 from fsmap.sitemap.folder import PartDigests
 from fsmap.sitemap.format import NO_DIGEST
@@ -34,13 +37,21 @@ def commit(
     if settings.changes and plan.changes_to_log:
         append_changes(settings.changes, plan.changes_to_log.each())
     _save_copy(snapshot, plan, staging, messages)
-    if snapshot.history.replaces_foreign:
+    follows_a_release = isinstance(snapshot.history.found.at_previous, OwnSitemap)  # which kept such a copy
+    if snapshot.history.replaces_foreign and not follows_a_release:
         _keep_foreign(snapshot, settings.entry_name, messages)
     for name in filter(snapshot.history.is_foreign_news, staging.names):
         _keep_foreign(snapshot, name, messages)
-    staging.put_in_place(settings.entry_name, obsolete)
+    staging.put_in_place(obsolete)
     for path, data in announcements.items():
-        replace_file(path, [data])
+        replace_file(path, [data], like=snapshot.out.path / settings.entry_name)
+    if staging.names and (complaint := unreadable_to_others(snapshot.site, snapshot.out.path / settings.entry_name)):
+        if snapshot.history.entry_point_on_disk is None:
+            messages.warnings.append(complaint)
+        else:  # its mode may be the owner's choice
+            messages.hints += not_given_before([f"{complaint}."], snapshot.site.store)
+    if isinstance(previous := snapshot.history.found.at_previous, OwnSitemap):
+        snapshot.history.found.saved.take_over_from(previous.data)
     _remember(snapshot, plan, set(staging.names))
     return messages
 
@@ -59,7 +70,7 @@ def mark_reverted_parts(snapshot: Snapshot, plan: Plan) -> None:
         if old and old.digest == part.digest and snapshot.out.digest(part.name) not in (None, part.digest):
             text = text.replace(part.digest.encode(), NO_DIGEST.encode())
     if text != index.data:
-        StagedFile(Path(index.location), [text]).put_in_place()
+        replace_file(Path(index.location), [text])
         sync_folder(snapshot.out.path)
 
 
@@ -106,6 +117,6 @@ def _remember(snapshot: Snapshot, plan: Plan, written: set[str]) -> None:
     store, out = snapshot.site.store, snapshot.out
     for stretch, parts in plan.planned:
         store.keep_published(stretch, parts)
-    new = {p.name: (signature_of((out.path / p.name).stat()), p.digest) for p in plan.parts if p.name in written}
+    new = {p.name: (signature_of(stat_file(out.path / p.name)), p.digest) for p in plan.parts if p.name in written}
     store.keep(PART_DIGESTS, out.parts | new)
     snapshot.old_entries.keep_departed()

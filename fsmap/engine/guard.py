@@ -1,6 +1,9 @@
 """The deploy guard: refuses to publish what looks like a half-finished deploy."""
 
 import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
 
 from fsmap.engine.canonical_advice import canonical_warning
 from fsmap.errors import FsmapError
@@ -29,8 +32,19 @@ class UnfinishedRedesignError(FsmapError):
         self.restyled = restyled
 
 
-def guard(site: Site, history: History, guarded_from: int | None) -> None:
+class Guards(NamedTuple):
+    """How wary an update is. The defaults are a build's, and a watch sets the rest."""
+
+    guarded_from: int | None = GUARDED_FROM  # None lets the site shrink
+    expected_urls: int = 0  # to measure a loss against, where that is more than the last sitemap had
+    restyled_when_quiet: int | None = None  # how many restyled pages there have been for some quiet seconds
+    before_writing: Callable[[], None] = lambda: None  # which may raise to call the update off
+
+
+def guard(site: Site, history: History, guards: Guards) -> None:
     """Raise if there is no URL, or if a sitemap of `guarded_from` URLs or more would lose over half of them."""
+    guarded_from = None if site.settings.allow_shrink else guards.guarded_from
+    expected = max(history.urls, guards.expected_urls)
     if not site.urls:
         kept = " The old sitemap is kept." if history.entry_point_on_disk else ""
         raise EmptySiteError(f"Found no page to list in {site.settings.root}. {_where_pages_went(site)}{kept}")
@@ -40,20 +54,26 @@ def guard(site: Site, history: History, guarded_from: int | None) -> None:
                 f"{mount.folder}, which is mounted as /{os.fsdecode(mount.prefix)}, had pages and is now empty. "
                 "The old sitemap is kept. Check that its disk is mounted, or if the loss is meant, use --allow-shrink."
             )
-    if guarded_from and history.urls >= guarded_from and site.urls * 2 < history.urls:
+    if guarded_from and expected >= guarded_from and site.urls * 2 < expected:
         raise ShrunkSiteError(
-            f"Found {counted(site.urls, 'URL')} where the last sitemap had {history.urls:,}, which looks like a "
-            f"half-finished deploy. {_where_pages_went(site, history.urls)} The old sitemap is kept. "
+            f"Found {counted(site.urls, 'URL')} where the last sitemap had {expected:,}, which looks like a "
+            f"half-finished deploy. {_where_pages_went(site, expected)} The old sitemap is kept. "
             "If the loss is meant, use --allow-shrink.",
             site.urls,
         )
 
 
-def guard_redesign(counts: DatingCounts, urls: int, restyled_when_quiet: int | None) -> None:
-    """Raise if a generator may be halfway through a redesign, which can be judged only as a whole.
+def guard_link(history: History, entry_point: Path) -> None:
+    """Raise if writing through a link would destroy a file that is no sitemap."""
+    data = history.entry_point_on_disk
+    if data and entry_point.is_symlink() and not (b"urlset" in data or b"sitemapindex" in data):
+        raise FsmapError(
+            f"{entry_point} is a link to {os.path.realpath(entry_point)}, which is no sitemap. Delete the link."
+        )
 
-    A watch passes how many restyled pages there have been for some quiet seconds. A build passes None.
-    """
+
+def guard_redesign(counts: DatingCounts, urls: int, restyled_when_quiet: int | None) -> None:
+    """Raise if a generator may be halfway through a redesign, which can be judged only as a whole."""
     if restyled_when_quiet is not None and urls >= FEWEST_IN_A_REDESIGN and counts.restyled > restyled_when_quiet:
         raise UnfinishedRedesignError(counts.restyled)
 

@@ -14,15 +14,18 @@ from fsmap.engine.advice import hints_about_pages, hints_about_site, not_given_b
 from fsmap.engine.commit import PART_DIGESTS, Messages, commit, mark_reverted_parts
 from fsmap.engine.dates_advice import hints_on_dates, notes_on_dates
 from fsmap.engine.generator_advice import hints_on_generator
-from fsmap.engine.guard import GUARDED_FROM, guard, guard_redesign
+from fsmap.engine.guard import Guards, guard, guard_link, guard_redesign
+from fsmap.engine.serving_advice import hints_on_robots
 from fsmap.engine.summary import Summary
 from fsmap.engine.upgrade import as_version_1_if_up_to_date
 from fsmap.errors import FsmapError, cause
+from fsmap.history.committed import committed_sitemaps
 from fsmap.history.history import History
 from fsmap.history.named import NamedSitemap
 from fsmap.history.old_entries import OldEntries
 from fsmap.history.search import Search
 from fsmap.locks import locked
+from fsmap.plan.dating import DatingCounts
 from fsmap.plan.planner import Plan, Planner
 from fsmap.plan.scratch import temporary_scratch
 from fsmap.plan.snapshot import Snapshot
@@ -35,7 +38,7 @@ from fsmap.settings import Settings
 from fsmap.sitemap.folder import OutFolder
 from fsmap.sitemap.publish import Staging
 from fsmap.sitemap.source import DiskError
-from fsmap.survey.scan import Dating, Surveyor
+from fsmap.survey.scan import Dating, OnLinks, Surveyor
 from fsmap.tally import EXAMPLES, SKIPPED
 
 _T = TypeVar("_T")
@@ -45,7 +48,8 @@ class Engine:
     """Holds what outlives one update. With `is_dry`, it writes nothing but its cache.
 
     With `upgrades_format` off, a sitemap in an older format is left as it is for as long as it is up to date. With
-    `gives_hints` off, the hints that are given only once wait for a run that will show them.
+    `gives_hints` off, the hints that are given only once wait for a run that will show them. `staged` is the hook's
+    tree, with which the committed sitemaps count too. `on_links` hears of the links that each scan meets.
     """
 
     def __init__(
@@ -55,17 +59,18 @@ class Engine:
         is_dry: bool = False,
         upgrades_format: bool = True,
         gives_hints: bool = True,
-        tree: Tree | None = None,
+        staged: Tree | None = None,
         progress_bar: ProgressBar = no_progress_bar,
         on_wait: Say | None = None,
+        on_links: OnLinks = lambda links: None,
     ) -> None:
-        self._settings, self._is_dry, self._tree = settings, is_dry, tree
+        self._settings, self._is_dry, self._staged = settings, is_dry, staged
         self._upgrades_format, self._gives_hints = upgrades_format, gives_hints
-        self._progress_bar, self._on_wait = progress_bar, on_wait
+        self._progress_bar, self._on_wait, self._on_links = progress_bar, on_wait, on_links
         self._is_first_update = True
         self._judge = Judge(settings)
         self._resources = ExitStack()
-        self._cache = self._resources.enter_context(closing(Cache(settings)))
+        self._cache = self._resources.enter_context(closing(Cache(settings, is_for_hook=bool(staged))))
         self._old_entries = self._resources.enter_context(closing(OldEntries(settings.base_url)))
         self._previous = None
         if location := settings.previous_location:
@@ -75,15 +80,15 @@ class Engine:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._resources.close()
 
-    def update(
-        self, scope: Scope = EVERYTHING, guarded_from: int | None = GUARDED_FROM, restyled_when_quiet: int | None = None
-    ) -> Summary:
-        """Bring the sitemap up to date with the folders in `scope`. The other arguments are for the guards."""
+    def update(self, scope: Scope = EVERYTHING, guards: Guards | None = None) -> Summary:
+        """Bring the sitemap up to date with the folders in `scope`."""
         started = time.monotonic()
-        guarded_from = None if self._settings.allow_shrink else guarded_from
-        summary = self.with_snapshot(scope, lambda snapshot: self._update(snapshot, guarded_from, restyled_when_quiet))
+        summary = self.with_snapshot(scope, lambda snapshot: self._update(snapshot, guards or Guards()))
         self._is_first_update = False
         return replace(summary, hints=summary.hints + self._cache.take_hints(), seconds=time.monotonic() - started)
 
@@ -108,8 +113,8 @@ class Engine:
     @contextmanager
     def _snapshot(self, scope: Scope) -> Iterator[Snapshot]:
         settings = self._settings
-        tree = self._tree or Tree.of(settings)
-        is_in_root = settings.out_folder == settings.root and not self._tree
+        tree = self._staged or Tree.of(settings)
+        is_in_root = settings.out_folder == settings.root and not self._staged
         folder = tree.root.folder if is_in_root else Path(os.path.realpath(settings.out_folder))
         with ExitStack() as stack:
             with _writing_to(settings.out_folder):
@@ -121,30 +126,36 @@ class Engine:
             out = OutFolder.read(folder, settings.name, store.kept(PART_DIGESTS) or {})
             # What a watch has once published includes all that `--previous` had to give.
             found = Search(settings, out, tree, self._previous, previous_is_spent=not self._is_first_update)
-            history = History(settings, out, found)
-            site = Surveyor(tree, _dating(settings, history), store, self._progress_bar).survey(self._judge, scope)
+            committed = committed_sitemaps(folder, settings, found.entry_point_on_disk) if self._staged else None
+            history = History(settings, out, found, committed)
+            surveyor = Surveyor(tree, _dating(settings, history), store, self._progress_bar, self._on_links)
+            site = surveyor.survey(self._judge, scope)
             scratch = stack.enter_context(temporary_scratch())
             keeps_dates = settings.keep_dates and self._is_first_update
             yield Snapshot(site, history, out, self._old_entries, scratch, keeps_dates)
 
-    def _update(self, snapshot: Snapshot, guarded_from: int | None, restyled_when_quiet: int | None) -> Summary:
+    def _update(self, snapshot: Snapshot, guards: Guards) -> Summary:
         settings, site, history, out = self._settings, snapshot.site, snapshot.history, snapshot.out
-        guard(site, history, guarded_from)
+        guard(site, history, guards)
+        guard_link(history, out.path / settings.entry_name)
         announcements = announcement_files(settings, Path(os.path.realpath(settings.root)), out.path)
         if not self._upgrades_format:
             snapshot = as_version_1_if_up_to_date(snapshot)
-        with _writing_to(settings.out_folder), Staging(out, self._is_dry) as staging:
-            plan = Planner(snapshot, staging).plan(
-                lambda counts: guard_redesign(counts, site.urls, restyled_when_quiet)
-            )
+
+        def on_dated(counts: DatingCounts) -> None:
+            guard_redesign(counts, site.urls, guards.restyled_when_quiet)
+            guards.before_writing()
+
+        with _writing_to(settings.out_folder), Staging(out, settings.entry_name, self._is_dry) as staging:
+            plan = Planner(snapshot, staging).plan(on_dated)
             if not self._is_dry:
                 mark_reverted_parts(snapshot, plan)
             staging.add(settings.entry_name, plan.entry_point, history.is_on_disk(plan.entry_point))
             written = list(staging.names)
             obsolete = sorted(out.own_parts.keys() - {part.name for part in plan.parts})
-            hints = self._hints(snapshot, plan, bool(written))
+            files = [settings.entry_name, *(part.name for part in plan.parts)]
+            hints = self._hints(snapshot, plan, files, bool(written))
             said = Messages() if self._is_dry else commit(snapshot, plan, staging, obsolete, announcements)
-        files = [settings.entry_name, *(part.name for part in plan.parts)]
         return Summary(
             urls=site.urls,
             skipped=site.tally.of(SKIPPED),
@@ -160,7 +171,7 @@ class Engine:
             news_outdated_at=site.news.outdated_at if site.news else None,
         )
 
-    def _hints(self, snapshot: Snapshot, plan: Plan, has_written: bool) -> list[str]:
+    def _hints(self, snapshot: Snapshot, plan: Plan, files: list[str], has_written: bool) -> list[str]:
         """Those about the history and dates of this update, and any about the site that have not been given before."""
         hints = [*snapshot.history.hints, *hints_on_dates(snapshot, plan.dating_counts)]
         if self._is_dry or not self._gives_hints:
@@ -168,6 +179,8 @@ class Engine:
         # A watch is silent unless it writes. Without a cache, only that keeps each run from repeating itself.
         if has_written or (self._is_first_update and self._cache.is_kept):
             hints += not_given_before(hints_about_pages(snapshot.site), snapshot.site.store)
+        if self._is_first_update and (has_written or self._cache.is_kept):
+            hints += not_given_before(hints_on_robots(snapshot.site, files), snapshot.site.store)
         if has_written and self._is_first_update:
             hints += not_given_before(hints_about_site(snapshot.site, snapshot.out), snapshot.site.store)
             added = plan.change_counts.examples["added"]

@@ -13,5 +13,7 @@ def as_version_1_if_up_to_date(snapshot: Snapshot) -> Snapshot:
     if not (published and published.marker.version == 1 and snapshot.site.maker.wanted.v1_fingerprint):
         return snapshot
     as_version_1 = snapshot._replace(site=replace(snapshot.site, is_version_1=True))
-    plan = Planner(as_version_1, staging := Staging(snapshot.out, is_dry=True)).plan()
+    plan = Planner(
+        as_version_1, staging := Staging(snapshot.out, snapshot.site.settings.entry_name, is_dry=True)
+    ).plan()
     return as_version_1 if snapshot.history.is_on_disk(plan.entry_point) and not staging.names else snapshot

@@ -31,7 +31,7 @@ _ONE_RUN = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
-class _Contents:
+class _Parsed:
     is_index: bool
     entries: list[Entry]  # up to any damage
     damage: FsmapError | None
@@ -96,7 +96,7 @@ class ForeignSitemap:
                 on_fault(error)
 
     @cached_property
-    def _contents(self) -> _Contents:
+    def _contents(self) -> _Parsed:
         return _contents(self.fetched.data, self.location, self.base)
 
 
@@ -118,7 +118,7 @@ def is_build_time(date: str, written: datetime) -> bool:
     return moment.date() == written.date() or abs(moment - written) < _BUILD_TIME
 
 
-def _contents(data: bytes, location: Location, base: str) -> _Contents:
+def _contents(data: bytes, location: Location, base: str) -> _Parsed:
     is_index, entries = False, []
     try:
         # Hugo may start with a blank line, and a template may leave an & unescaped.
@@ -129,8 +129,8 @@ def _contents(data: bytes, location: Location, base: str) -> _Contents:
             if url := loc and resolve(loc, base if loc.startswith("/") else None):
                 entries.append(Entry(_in_our_encoding(url), _date(element.value("lastmod"))))
     except DamagedError as error:
-        return _Contents(is_index, entries, FsmapError(f"{location} is not a whole sitemap: {str(error).rstrip('.')}."))
-    return _Contents(is_index, entries, None)
+        return _Parsed(is_index, entries, FsmapError(f"{location} is not a whole sitemap: {str(error).rstrip('.')}."))
+    return _Parsed(is_index, entries, None)
 
 
 def _date(text: str) -> str:

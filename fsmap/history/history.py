@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from fsmap.errors import FsmapError
+from fsmap.history.committed import CommittedSitemaps
 from fsmap.history.foreign import ForeignSitemap
 from fsmap.history.old_file import OldFile
 from fsmap.history.own import OwnSitemap, own_file
@@ -20,11 +21,13 @@ class History:
     """`sitemap` is the first of ours that was found, and changes are counted against it.
 
     `others` are those of ours that differ from it, as after a rollback or a deploy from another machine. They can only
-    make a date later.
+    make a date later. `committed` is for the hook, and wins wherever it has the same content.
     """
 
-    def __init__(self, settings: Settings, out: OutFolder, found: Search) -> None:
-        self._settings, self._out, self.found = settings, out, found
+    def __init__(
+        self, settings: Settings, out: OutFolder, found: Search, committed: CommittedSitemaps | None = None
+    ) -> None:
+        self._settings, self._out, self.found, self.committed = settings, out, found, committed
         self.entry_point_on_disk, self.in_folder, self.foreign = (
             found.entry_point_on_disk,
             found.in_folder,
@@ -67,7 +70,8 @@ class History:
         """Whether any old entry may have one. A crash or a merge can leave some under a later version's marker."""
         is_mixed = self.sitemap and self.sitemap.is_merging
         is_mixed = is_mixed or not all(self._is_in_index(*part) for part in self._out.own_parts.items())
-        files = (*self._openings, *(each.data for each in self.others))
+        committed = self.committed.entry_points if self.committed else []
+        files = (*self._openings, *(each.data for each in (*self.others, *committed)))
         return bool(is_mixed) or any(map(is_version_1_with_fingerprints, files))
 
     @property
@@ -79,7 +83,8 @@ class History:
     def latest(self) -> str:
         """The latest date that any index has given a part."""
         at_previous = self.found.at_previous
-        return max((each.latest for each in self.found.own), default=at_previous.latest if at_previous else "")
+        published = self.committed.entry_points if self.committed else self.found.own
+        return max((each.latest for each in published), default=at_previous.latest if at_previous else "")
 
     @property
     def urls(self) -> int:

@@ -1,8 +1,10 @@
 """The copies in the state folder: of what fsmap last published, and of the other tool's sitemap that it replaced."""
 
 import os
+import re
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from xxhash import xxh3_64_hexdigest
@@ -15,6 +17,10 @@ from fsmap.settings import Settings
 from fsmap.sitemap.format import Part
 from fsmap.sitemap.source import read, read_if_there
 
+_COPY_NAME = re.compile(r".+-[0-9a-f]{16}")
+_OUTPUT = "output"  # in a copy: a file with the path of its output folder
+_TAKEN_OVER = "taken-over"  # in a copy: an empty file, once a later release has started from that sitemap
+
 
 class SavedCopy:
     """The history for when a generator wipes the output folder, or a deploy swaps it.
@@ -23,7 +29,8 @@ class SavedCopy:
     """
 
     def __init__(self, settings: Settings) -> None:
-        output = os.path.join(os.path.abspath(settings.out_folder), settings.name)
+        self._output = os.path.abspath(settings.out_folder)
+        output = os.path.join(self._output, settings.name)
         self._home = settings.state_dir or user_folder("state")
         home = self._home.absolute() if self._home else Path("~")  # the last only for messages
         self.folder = home / f"{settings.name}-{xxh3_64_hexdigest(os.fsencode(output))}"
@@ -51,8 +58,24 @@ class SavedCopy:
                 sync_folder(self.folder)
                 replace_file(self._entry_point, [entry_point])
                 sync_folder(self.folder)
-            for name in present - {self._entry_point.name, *(part.digest for part in parts)}:
+            if _OUTPUT not in present:
+                replace_file(self.folder / _OUTPUT, [os.fsencode(self._output)])
+            for name in present - {_OUTPUT, self._entry_point.name, *(part.digest for part in parts)}:
                 (self.folder / name).unlink(missing_ok=True)
+
+    def take_over_from(self, entry_point: bytes) -> None:
+        """Mark the copies of the sitemap that this one started from. Delete the marked ones whose folders are gone.
+
+        Otherwise each release folder would leave a copy for ever. A copy that is saved again loses its mark.
+        """
+        for file in self.folder.parent.glob(f"*/{_OUTPUT}") if self._home else ():
+            other, theirs = file.parent, file.with_name(self._entry_point.name)
+            if other != self.folder and _COPY_NAME.fullmatch(other.name):
+                with suppress(OSError):  # another run may be at the same work
+                    if theirs.stat().st_size == len(entry_point) and theirs.read_bytes() == entry_point:
+                        (other / _TAKEN_OVER).touch()
+                    if (other / _TAKEN_OVER).exists() and not Path(os.fsdecode(file.read_bytes())).exists():
+                        shutil.rmtree(other)
 
     @property
     def replaced_entry_point(self) -> Path:

@@ -1,6 +1,7 @@
 """The site's tree as git's index has it."""
 
 import os
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -33,6 +34,7 @@ def staged_tree(settings: Settings) -> Iterator[Tree]:
     states = _states(whole)
     # Each mount in the repository, with its path there. One that lies elsewhere is read as it is on disk.
     in_git = {mount: prefix for mount in tree.mounts if (prefix := _path_in(whole, mount.folder, b"/")) is not None}
+    in_git = {mount: _as_git_spells(prefix, states) for mount, prefix in in_git.items()}
     in_site = [path for path in states if path.startswith(tuple(in_git.values()))]
     if not (pages := [path for path in in_site if path.lower().endswith(suffixes)]):
         raise UsageError(
@@ -46,7 +48,7 @@ def staged_tree(settings: Settings) -> Iterator[Tree]:
         names = some(list(map(os.fsdecode, unmerged)))
         raise FsmapError(f"The merge is unfinished in {names}. Resolve and stage that, and run again.")
     is_sparse = any(states[path] == _NOT_CHECKED_OUT for path in inputs)
-    if not (is_sparse or inputs & whole.differing()):
+    if not (is_sparse or inputs & whole.differing()) and _are_spelt_so_on_disk(inputs, whole.folder):
         yield Tree(tree.mounts, _by_folder(whole.folder, in_git.values(), in_site))
         return
     # The pre-commit framework puts unstaged edits aside, but git by itself does not.
@@ -79,6 +81,18 @@ def _path_in(whole: Git, file: Path, ending: bytes = b"") -> bytes | None:
     if not real.is_relative_to(whole.folder):
         return None
     return b"" if real == whole.folder else os.fsencode(real.relative_to(whole.folder).as_posix()) + ending
+
+
+def _as_git_spells(folder: bytes, paths: Iterable[bytes]) -> bytes:
+    """On macOS, git composes each accent with its letter, while the disk may keep them apart."""
+    composed = os.fsencode(unicodedata.normalize("NFC", os.fsdecode(folder)))
+    return folder if composed == folder or any(path.startswith(folder) for path in paths) else composed
+
+
+def _are_spelt_so_on_disk(paths: Iterable[bytes], top: Path) -> bool:
+    """Whether the disk has git's Unicode form of each name. The server will have git's."""
+    names = _by_folder(top, (), (path for path in paths if not path.isascii()))
+    return all(os.path.isdir(folder) and inside.issubset(os.listdir(folder)) for folder, inside in names.items())
 
 
 def _states(git: Git) -> dict[bytes, bytes]:

@@ -24,7 +24,7 @@ _MOST_SUGGESTED = 100
 _HEXO_LISTS = {"/archives/": re.compile("archives/"), "page/[0-9]*/": re.compile(r"(.*/)?page/\d+/")}
 
 
-class Comparison(NamedTuple):
+class Overlap(NamedTuple):
     """Of the HTML pages that a build would list, with a sitemap."""
 
     shared: list[str]
@@ -32,7 +32,7 @@ class Comparison(NamedTuple):
     is_whole: bool  # whether all of the sitemap could be read
 
 
-def compare(preview: Preview, built: BuiltSite) -> Comparison:
+def compare(preview: Preview, built: BuiltSite) -> Overlap:
     faults: list[object] = []
     stems = set(map(without_spelling, built.urls_in_sitemap(preview.site.settings.base_url, faults.append)))
     shared: list[str] = []
@@ -40,10 +40,10 @@ def compare(preview: Preview, built: BuiltSite) -> Comparison:
     for page in preview.pages():
         if page.path and html_stem(page.path):
             (shared if without_spelling(page.url) in stems else left_out).append(os.fsdecode(page.path))
-    return Comparison(shared, left_out, not faults)
+    return Overlap(shared, left_out, not faults)
 
 
-def why_not_new(sitemap: ForeignSitemap, root: Path, comparison: Comparison) -> str:
+def why_not_new(sitemap: ForeignSitemap, root: Path, overlap: Overlap) -> str:
     """Why the generator may not have just written this sitemap. Empty if it has."""
     file = Path(sitemap.location)
     if is_tracked(file):
@@ -52,14 +52,14 @@ def why_not_new(sitemap: ForeignSitemap, root: Path, comparison: Comparison) -> 
         return "it lies among the project's sources"
     if original := _original_of(file):
         return f"it is a copy of {original.as_posix()}"
-    if not all(sitemap.is_made_after(os.fsencode(root / path)) for path in comparison.shared + comparison.left_out):
+    if not all(sitemap.is_made_after(os.fsencode(root / path)) for path in overlap.shared + overlap.left_out):
         return "it is older than some pages"
-    return "" if comparison.is_whole else "it cannot all be read"
+    return "" if overlap.is_whole else "it cannot all be read"
 
 
-def exclusions(name: str, comparison: Comparison, doubt: str, generator: SiteGenerator | None) -> Iterator[Exclusion]:
+def exclusions(name: str, overlap: Overlap, doubt: str, generator: SiteGenerator | None) -> Iterator[Exclusion]:
     """`name` is the sitemap's, and `doubt` is from `why_not_new`."""
-    shared, left_out, _ = comparison
+    shared, left_out, _ = overlap
     if not shared:
         return  # it is of another site
     for pattern, start in _HEXO_LISTS.items() if generator and generator.name == HEXO and not doubt else ():

@@ -40,8 +40,8 @@ def _by_sitemap(project: Project, built: BuiltSite, settings: Settings) -> tuple
     if not (sitemap := built.sitemap):
         return False, iter(())
     try:
-        comparison = with_preview(settings, lambda preview: compare(preview, built))
-        doubt = why_not_new(sitemap, built.root, comparison)
+        overlap = with_preview(settings, lambda preview: compare(preview, built))
+        doubt = why_not_new(sitemap, built.root, overlap)
     except (FsmapError, OSError):  # the look at the first build will tell of it
         return False, iter(())
-    return not doubt, exclusions(str(sitemap.location), comparison, doubt, project.generator_of(built.root))
+    return not doubt, exclusions(str(sitemap.location), overlap, doubt, project.generator_of(built.root))

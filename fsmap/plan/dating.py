@@ -2,17 +2,18 @@
 
 import os
 from collections import Counter
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from fsmap.dates import w3c
-from fsmap.dates.content import Comparison, Likeness, compare, likeness, moved_date
+from fsmap.dates.content import Comparison, Likeness, compare, latest_same, likeness, moved_date
 from fsmap.dates.git import BEYOND_THE_CLONE, commit_dates_in
 from fsmap.dates.sources import CONTENT
 from fsmap.errors import FsmapError
 from fsmap.history.foreign import is_build_time
-from fsmap.history.old_entries import LAST_RESORT
+from fsmap.history.old_entries import LAST_RESORT, OldEntries
 from fsmap.history.old_file import OldFile
 from fsmap.history.refused import RefusedEntries
 from fsmap.plan.pairing import Pairing
@@ -71,7 +72,10 @@ class DatedPages:
             self._scratch.database.executescript(
                 "CREATE TABLE IF NOT EXISTS spared (url PRIMARY KEY); DELETE FROM spared"
             )
-            compared = {start: self._look_up(aside) for start, aside in self._match(pairing).items()}
+            with closing(OldEntries(self._site.settings.base_url)) as committed:
+                for file in snapshot.history.committed.files() if snapshot.history.committed else ():
+                    committed.add(file, 0)
+                compared = {start: self._look_up(aside, committed) for start, aside in self._match(pairing).items()}
             self._dated = {start: self._decide(aside) for start, aside in compared.items()}
 
     def pages(self, stretch: Stretch) -> Pages:
@@ -134,7 +138,7 @@ class DatedPages:
         ]
         return file._replace(entries=entries)
 
-    def _look_up(self, aside: _SetAside) -> _SetAside:
+    def _look_up(self, aside: _SetAside, committed: OldEntries) -> _SetAside:
         """Compare the pages that had no entry in their own part with the old entries, and count the results."""
         pages, comparisons = Pages(*self._scratch.take_back(aside.pages)), self._scratch.take_back(aside.values)
         for position in [position for position, known in enumerate(comparisons) if not known]:
@@ -142,6 +146,9 @@ class DatedPages:
             self.counts.found_in.update({version.sitemap for version in versions})
             found = compare(versions, pages.fingerprints[position], pages.v1_fingerprints[position])
             comparisons[position] = found.old_date, found.likeness.value
+        for position, url in enumerate(pages.urls) if self._snapshot.history.committed else ():
+            if same := latest_same(committed.find(url), pages.fingerprints[position], pages.v1_fingerprints[position]):
+                comparisons[position] = same.old_date, same.likeness.value
         values = Counter(value for (_, value), by in zip(comparisons, pages.date_sources, strict=True) if by == CONTENT)
         self.counts.likenesses.update({Likeness(value): count for value, count in values.items()})
         return aside._replace(values=self._scratch.put_aside(comparisons))

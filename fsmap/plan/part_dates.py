@@ -16,6 +16,8 @@ class PartDates:
     def date(self, name: str, data: bytes, digest: str) -> str:
         if not self._history.is_published:
             return max(dates_in(data), default="")
+        if self._history.committed and (committed := self._history.committed.date_of_part(name, digest)) is not None:
+            return committed
         kept = self._kept_date(name, data, digest)
         for other in self._history.others:
             theirs = other.parts.get(name)

@@ -109,7 +109,8 @@ class Planner:
         """The stretches that have not changed since they became the parts that are published now, by their starts."""
         history = self._history
         is_same_format = history.sitemap and history.sitemap.marker.version == self._format.version
-        if self._renders_all or history.others or not (history.is_intact and is_same_format and shortcuts.ENABLED):
+        has_rivals = history.others or history.committed
+        if self._renders_all or has_rivals or not (history.is_intact and is_same_format and shortcuts.ENABLED):
             return {}
 
         def is_still_published(part: PublishedPart) -> bool:

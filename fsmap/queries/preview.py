@@ -21,7 +21,6 @@ from fsmap.scan.packing import unpack_tally
 from fsmap.scan.skips import Skip
 from fsmap.scan.walk import EVERYTHING
 from fsmap.settings import Settings
-from fsmap.sitemap.folder import OutFolder
 from fsmap.sitemap.format import urls_in
 from fsmap.sitemap.publish import Staging
 from fsmap.survey.pages import Page
@@ -40,8 +39,8 @@ class SitemapFile(NamedTuple):
 class _DryStaging(Staging):
     """Notes the size of each part, and which part lists `url`."""
 
-    def __init__(self, out: OutFolder, url: str = "") -> None:
-        super().__init__(out, is_dry=True)
+    def __init__(self, snapshot: Snapshot, url: str = "") -> None:
+        super().__init__(snapshot.out, snapshot.site.settings.entry_name, is_dry=True)
         self._url = url
         self.sizes: dict[str, int] = {}
         self.part_with_url = ""
@@ -105,12 +104,12 @@ class Preview:
         """The entry point, and then the parts."""
         if not self.site.urls:
             return []
-        plan = self._plan(staging := _DryStaging(self._snapshot.out))
+        plan = self._plan(staging := _DryStaging(self._snapshot))
         parts = [SitemapFile(part.name, part.date, part.urls, staging.sizes[part.name]) for part in plan.parts]
         return [SitemapFile(self.site.settings.entry_name, "", self.site.urls, len(plan.entry_point)), *parts]
 
     def file_with(self, url: str) -> str:
-        self._plan(staging := _DryStaging(self._snapshot.out, url))
+        self._plan(staging := _DryStaging(self._snapshot, url))
         return staging.part_with_url or self.site.settings.entry_name
 
     def _plan(self, staging: Staging) -> Plan:
@@ -126,7 +125,7 @@ class Preview:
 
     @cached_property
     def _planner(self) -> Planner:
-        return Planner(self._snapshot, _DryStaging(self._snapshot.out))
+        return Planner(self._snapshot, _DryStaging(self._snapshot))
 
 
 def _with_examples(warning: GroupedMessage, examples: list[str]) -> GroupedMessage:

@@ -45,8 +45,9 @@ _CODE_STAMP = sorted(path.stat().st_mtime_ns for path in Path(__file__).parent.p
 
 
 class Cache:
-    def __init__(self, settings: Settings) -> None:
-        self._path = _cache_file(settings) if settings.cache else None
+    def __init__(self, settings: Settings, is_for_hook: bool = False) -> None:
+        """The hook has its own, since it sees other pages than a watch beside it, which trusts what it has stored."""
+        self._path = _cache_file(settings, is_for_hook) if settings.cache else None
         self._sections = tuple(map(name_bytes, settings.section))
         self._temporary: sqlite3.Connection | None = None
         self._hints: list[str] = []
@@ -120,10 +121,10 @@ def _begin_in_file(path: Path) -> sqlite3.Connection | None:
     return database
 
 
-def _cache_file(settings: Settings) -> Path | None:
+def _cache_file(settings: Settings, is_for_hook: bool) -> Path | None:
     """The file for this root and these settings. Each has its own, so that no run meets rows made under others."""
     root = xxh3_64_hexdigest(os.fsencode(settings.root.absolute()))
-    rules = (__version__, _CODE_STAMP, sys.version_info[:2], settings.model_dump(exclude=_WITHOUT_EFFECT))
+    rules = (__version__, _CODE_STAMP, sys.version_info[:2], is_for_hook, settings.model_dump(exclude=_WITHOUT_EFFECT))
     if not (folder := settings.cache_dir or user_folder("cache")):
         return None
     return folder.absolute() / f"fsmap-{root}-{xxh3_64_hexdigest(ascii(rules).encode())}.sqlite"

@@ -1,6 +1,7 @@
 """Lists one folder: its pages, the folders to enter, and what is left out by name alone."""
 
 import os
+import sys
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
@@ -15,6 +16,7 @@ from fsmap.textfile import name_bytes
 from fsmap.urls import HTML_SUFFIXES, html_stem
 
 DANGLING = "Left out because the link leads nowhere (mend or delete it)"
+_JUNCTION = 0xA0000003  # its reparse tag
 _NOT_LISTED = "Files that end in .{0} are not listed (if they are pages, use --ext +{0})"
 _DOCUMENT_SUFFIXES = (b".php", b".doc", b".docx", b".odt", b".ppt", b".pptx", b".odp", b".xls", b".xlsx", b".ods")
 
@@ -41,6 +43,7 @@ class Listing:
     folders: list[bytes]
     other_documents: list[bytes] = field(default_factory=list)  # files that would be pages, with another `--ext`
     targets: dict[bytes, bytes] = field(default_factory=dict)  # the real paths behind mounts and followed links
+    dangling: dict[bytes, bytes] = field(default_factory=dict)  # the same, for links that lead nowhere as yet
     index_names: tuple[bytes, ...] | None = None  # where a rule overrides the setting
     index_name: bytes | None = None  # of the file that stands for the folder
     namesakes: Namesakes = field(default_factory=dict)
@@ -123,7 +126,7 @@ class Lister:
         try:
             with os.scandir(folder.real) as children:
                 for child in children:
-                    if child.is_symlink():
+                    if _is_link(child):
                         links.add(child.name)
                         (folders if os.path.isdir(child.path) else files).append(child.name)
                     elif child.is_dir():
@@ -150,6 +153,8 @@ class Lister:
                 found = self._target(folder, name, folder.path + name + slash)
                 if isinstance(found, Skip):
                     skips[name] = found
+                    if found.warning == DANGLING:
+                        listing.dangling[name] = os.path.realpath(folder.real + name)
                 else:
                     listing.targets[name] = found
         listing.leave_out(skips)
@@ -193,6 +198,14 @@ class Lister:
 
 def page_suffixes(settings: Settings) -> tuple[bytes, ...]:
     return tuple(name_bytes(f".{extension}") for extension in settings.ext)
+
+
+def _is_link_or_junction(child: os.DirEntry[bytes]) -> bool:
+    """Windows calls a junction a folder, but it can lead out of the root, or round in a loop."""
+    return child.is_symlink() or getattr(child.stat(follow_symlinks=False), "st_reparse_tag", 0) == _JUNCTION
+
+
+_is_link = _is_link_or_junction if sys.platform == "win32" else os.DirEntry.is_symlink
 
 
 def _may_have_namesakes(pages: list[bytes], files: list[bytes], folders: list[bytes]) -> bool:

@@ -5,16 +5,22 @@ import sys
 from collections.abc import Callable
 from operator import attrgetter
 
-Signature = tuple[int, ...]  # only ever compared
+if sys.platform == "win32":
+    from fsmap.scan.windows import stat_with_change_time
 
-_CHANGED = "st_mtime_ns" if sys.platform == "win32" else "st_ctime_ns"  # Windows gives the time of creation as ctime
+    stat_file = stat_with_change_time
+else:
+    stat_file = os.stat
+
+Signature = tuple[int, ...]  # only ever compared, and made from what `stat_file` gives
+
 _SECOND = 1_000_000_000
 _FINE_TICK = 20_000_000  # two writes this close together can get the same ctime
 _COARSE_TICK = 2 * _SECOND  # the same, on a file system that keeps whole seconds
 
 signature_of: Callable[[os.stat_result], Signature]
-signature_of = attrgetter("st_mtime_ns", _CHANGED, "st_size", "st_ino", "st_mode")
-_changed_at: Callable[[os.stat_result], int] = attrgetter(_CHANGED)
+signature_of = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size", "st_ino", "st_mode")
+_changed_at: Callable[[os.stat_result], int] = attrgetter("st_ctime_ns")
 
 
 def just_changed(statuses: dict[bytes, os.stat_result], now_ns: int) -> set[bytes]:

@@ -13,7 +13,7 @@ from fsmap.scan.folders import Folder, Lister, Listing
 from fsmap.scan.keys import Span, batch_key, cut_into_batches, folder_span, key_span, section_of, tree_span
 from fsmap.scan.packing import stamp_of
 from fsmap.scan.rulefiles import digest_of_files
-from fsmap.scan.signature import just_changed, signature_of
+from fsmap.scan.signature import just_changed, signature_of, stat_file
 from fsmap.scan.skips import Skip, skip_for
 from fsmap.scan.store import StoreReader
 from fsmap.scan.tree import folders_down_to
@@ -48,6 +48,7 @@ class BatchJob(NamedTuple):
 
 
 Job = FolderJob | BatchJob
+Links = dict[bytes, bytes]  # the real path that each leads to, by its path in the site
 
 
 @dataclass
@@ -57,6 +58,7 @@ class WalkResult:
     batches: list[StoredBatch] = field(default_factory=list)  # new or changed
     gone: list[Span] = field(default_factory=list)
     jobs: list[Job] = field(default_factory=list)  # still to do
+    links: Links = field(default_factory=dict)
     files_seen: int = 0
     folders_behind_links: int = 0  # behind two links or more
     pages_behind_links: int = 0
@@ -97,6 +99,8 @@ class Walker:
         old_stamp = stamps.pop(head.key, None)
         new = self._refresh(BatchJob(head, old_stamp), listing, stored, found)
         found.gone += map(key_span, stamps)
+        if listing.targets or listing.dangling:
+            found.links |= {path + name: real for name, real in (listing.targets | listing.dangling).items()}
         if len(folder.linked_from) > 1:
             found.folders_behind_links += 1
             found.pages_behind_links += len(listing.pages)
@@ -166,11 +170,11 @@ def _stat_pages(batch: Batch) -> tuple[dict[bytes, os.stat_result], list[Skip]]:
     handle, prefix = None, batch.real
     if _CAN_STAT_BY_HANDLE and len(batch.names) > 2:  # spares the kernel the way down, for each page
         with suppress(OSError):  # each page's own stat says what is wrong
-            handle, prefix = os.open(batch.real, os.O_RDONLY | os.O_DIRECTORY), b""
+            handle, prefix = os.open(batch.real, os.O_RDONLY), b""
     try:
         for name in batch.names:
             try:
-                statuses[name] = os.stat(prefix + name, dir_fd=handle)
+                statuses[name] = stat_file(prefix + name, dir_fd=handle)
             except OSError as error:
                 if skip := skip_for(batch.folder + name, error):
                     skips.append(skip)

@@ -8,7 +8,7 @@ from typing import Self
 
 from fsmap.atomic import STAGED_SUFFIX
 from fsmap.errors import FsmapError
-from fsmap.scan.signature import Signature, signature_of
+from fsmap.scan.signature import Signature, signature_of, stat_file
 from fsmap.sitemap.format import digest_of, marker_in
 from fsmap.sitemap.partition import news_name, part_name_pattern
 from fsmap.sitemap.source import read
@@ -30,7 +30,7 @@ class OutFolder:
         parts = {}
         for name in filter(part_name_pattern(stem).fullmatch, names):
             try:
-                signature = signature_of(os.stat(f"{path}{os.sep}{name}"))
+                signature = signature_of(stat_file(f"{path}{os.sep}{name}"))
             except FileNotFoundError:
                 continue
             old_signature, digest = remembered.get(name, (None, NOT_OURS))

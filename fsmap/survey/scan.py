@@ -19,7 +19,7 @@ from fsmap.scan.folders import Lister, page_suffixes
 from fsmap.scan.packing import stamp_of
 from fsmap.scan.store import Store
 from fsmap.scan.tree import Tree
-from fsmap.scan.walk import EVERYTHING, FolderJob, Scope, Walker
+from fsmap.scan.walk import EVERYTHING, FolderJob, Links, Scope, Walker
 from fsmap.settings import Settings
 from fsmap.sitemap.extensions import extensions_in_use
 from fsmap.sitemap.extensions.extension import Extension, NotingExtension, SiteExtension
@@ -32,6 +32,8 @@ from fsmap.tally import Tally
 
 MAX_FOLDERS_BEHIND_LINKS = 20_000
 MAX_PAGES_BEHIND_LINKS = 200_000
+
+OnLinks = Callable[[Links], None]
 
 
 class Dating(NamedTuple):
@@ -47,6 +49,7 @@ class Surveyor:
     dating: Dating
     store: Store
     progress_bar: ProgressBar
+    on_links: OnLinks
 
     def survey(self, judge: Judge, scope: Scope) -> Site:
         """Scan the folders in `scope`, and return the whole site."""
@@ -73,7 +76,7 @@ class Surveyor:
                     extension.on_change(keys, store)
 
         with self.progress_bar("Scanning") as progress:
-            _walk(walker, store, settings.jobs, on_change, progress)
+            _walk(walker, store, settings.jobs, on_change, self.on_links, progress)
         if settings.extra_urls:
             from fsmap.survey.extra_urls import refresh_extra_urls
 
@@ -91,7 +94,12 @@ class Surveyor:
 
 
 def _walk(
-    walker: Walker, store: Store, jobs: int | None, on_change: Callable[[list[bytes]], None], progress: Progress
+    walker: Walker,
+    store: Store,
+    jobs: int | None,
+    on_change: Callable[[list[bytes]], None],
+    on_links: OnLinks,
+    progress: Progress,
 ) -> None:
     expected = sum(stretch.size for stretch in store.stretches) or None
     seen = linked_folders = linked_pages = 0
@@ -99,6 +107,7 @@ def _walk(
         changed = [key for span in found.gone for key in store.drop(span)] + [batch.key for batch in found.batches]
         store.put(found.batches)
         on_change(changed)
+        on_links(found.links)
         seen += found.files_seen
         progress(seen, expected)
         linked_folders += found.folders_behind_links

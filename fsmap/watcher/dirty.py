@@ -4,6 +4,7 @@ import os
 import threading
 import time
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from fsmap.scan.walk import EVERYTHING, Scope
 from fsmap.tally import EXAMPLES
@@ -42,15 +43,23 @@ class Work:
         return cls({path[: path.rfind(b"/") + 1]}, {path} if is_tree else set(), touched)
 
 
+class Deletion(NamedTuple):
+    real: bytes
+    at: float
+
+
 class Dirty:
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._work: Work | None = None
         self._first = self.last = 0.0
+        self.last_edit = 0.0  # of a page or a rule file, by the time of day
+        self.last_deletion: Deletion | None = None  # of a page or a folder
 
     def mark(self, work: Work) -> None:
         with self._changed:
             self.last = time.monotonic()
+            self.last_edit = time.time() if work.touched else self.last_edit
             if self._work is None:
                 self._work, self._first = Work(), self.last
                 self._changed.notify()

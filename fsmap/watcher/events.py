@@ -13,7 +13,8 @@ from fsmap.scan.tree import SEPARATOR, Tree
 from fsmap.settings import Settings
 from fsmap.sitemap.partition import part_name_pattern
 from fsmap.textfile import name_bytes
-from fsmap.watcher.dirty import Dirty, Work
+from fsmap.watcher.dirty import Deletion, Dirty, Work
+from fsmap.watcher.links import KnownLinks
 
 # Without a filter, fsmap's own reads would be events. A touch is heard only if both Attrib and Modified are listed.
 WANTED: list[type[events.FileSystemEvent]] = [
@@ -32,8 +33,8 @@ _CONFUSION_SECONDS = 2
 
 
 class Handler(events.FileSystemEventHandler):
-    def __init__(self, settings: Settings, tree: Tree, dirty: Dirty) -> None:
-        self._tree, self._dirty = tree, dirty
+    def __init__(self, settings: Settings, tree: Tree, dirty: Dirty, links: KnownLinks) -> None:
+        self._tree, self._dirty, self._links = tree, dirty, links
         self._page_suffixes = page_suffixes(settings)
         self._rule_files = {name_bytes(os.path.basename(each.name)) for each in inputs_of_rules(settings)}
         own = (re.escape(settings.entry_name), part_name_pattern(settings.name).pattern, r"fsmap-.*\.sqlite.*")
@@ -50,11 +51,14 @@ class Handler(events.FileSystemEventHandler):
             self._note_folder_move(event)
         # Both ends of a move count: editors and rsync write under another name first.
         ends = [os.fsencode(end) + SEPARATOR for end in (event.src_path, event.dest_path) if end]
-        for path in (path for end in ends for path in self._tree.site_paths(end)):
+        for path in (path for end in ends for path in (*self._tree.site_paths(end), *self._links.site_paths(end))):
             name = path[:-1].rpartition(b"/")[2]
+            is_page = name.lower().endswith(self._page_suffixes)
+            if event.event_type == events.EVENT_TYPE_DELETED and (is_page or event.is_directory):
+                self._dirty.last_deletion = Deletion(os.fsencode(event.src_path), time.monotonic())
             if event.is_directory:
                 self._dirty.mark(Work.around(path, is_tree=not is_edit, is_shown=not is_edit))
-            elif name.lower().endswith(self._page_suffixes) or name in self._rule_files:
+            elif is_page or name in self._rule_files:
                 self._dirty.mark(Work.around(path[:-1]))
             elif not (is_edit or self._is_own(name)):  # it may be a link to a folder, or take a page's URL
                 self._dirty.mark(Work.around(path[:-1], is_shown=False))

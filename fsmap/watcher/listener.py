@@ -18,6 +18,7 @@ from fsmap.scan.tree import Tree
 from fsmap.settings import Settings
 from fsmap.watcher.dirty import Dirty
 from fsmap.watcher.events import WANTED, Handler
+from fsmap.watcher.links import KnownLinks
 
 _LIMITS = {errno.ENOSPC: "fs.inotify.max_user_watches", errno.EMFILE: "fs.inotify.max_user_instances"}
 
@@ -36,8 +37,8 @@ class _LoggedFailures(logging.Handler):
 
 
 class Listener:
-    def __init__(self, settings: Settings, dirty: Dirty) -> None:
-        self._settings, self._dirty = settings, dirty
+    def __init__(self, settings: Settings, dirty: Dirty, links: KnownLinks) -> None:
+        self._settings, self._dirty, self._links = settings, dirty, links
         self._observer: BaseObserver | None = None
         self._handler: Handler | None = None
         self._new_observer: Callable[[], BaseObserver] = Observer
@@ -64,7 +65,8 @@ class Listener:
             with ExitStack() as stack:
                 stack.callback(_stop, self._observer)
                 self._start_kernel_reader()
-                self._observer, self._handler = self._new_observer(), Handler(self._settings, tree, self._dirty)
+                self._observer = self._new_observer()
+                self._handler = Handler(self._settings, tree, self._dirty, self._links)
                 for mount in tree.mounts:
                     self._observer.schedule(self._handler, os.fspath(mount.folder), recursive=True, event_filter=WANTED)
                 self._observer.start()

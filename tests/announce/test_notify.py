@@ -249,3 +249,12 @@ def test_what_is_missing_is_named(engine, arguments, fix):
     done = run("notify", *arguments, "-u", BASE, "--indexnow-endpoint", engine.url)
     assert (done.returncode, engine.requests) == (2, [])
     assert fix in done.stderr
+
+
+@pytest.mark.parametrize("status", [200, 202])
+def test_a_key_that_is_not_verified_yet_is_told_of(engine, log, status):
+    engine.answers = [status]
+    log.add("a.html")
+    done = run("notify", log.path, *engine.flags)
+    assert (done.returncode, "not verified the key" in done.stderr) == (0, status == 202)
+    assert KEY not in done.stderr

@@ -149,6 +149,7 @@ def test_the_whole_help_has_every_flag_in_groups():
     panels = re.findall(r"─ (\w[\w ]+) ─", text)
     assert panels.index("Essentials") < panels.index("Which files are listed") < panels.index("Output")
     flags = {f"--{name.replace('_', '-')}" for name in fsmap.Settings.model_fields} - {"--root", "--rules"}
+    flags -= {"--ping", "--indexnow-endpoint", "--poll", "--rescan"}  # which only notify and watch take
     assert flags <= set(re.findall(r"--[a-z-]+", text))
     assert all(name in run("--help").stdout for name in ("build", "watch", "hook", "validate", "report"))
 

@@ -1,41 +1,12 @@
 """The hook under the real pre-commit framework, installed from a copy of this repository."""
 
-import os
-import shutil
-
 import pytest
 
-from tests.dates.support import blocks, commit, date, init, shell
+from tests.dates.support import blocks, date
 from tests.hook.support import Repository
-from tests.support import PROJECT, git, package
 
 FIRST = {f"/{name}.html": date(1) for name in "abcd"}
 IN_PARTS = "urls-per-part = 2\n"
-
-
-@pytest.fixture(scope="module")
-def framework(tmp_path_factory):
-    """The manual's configuration, and where pre-commit installed the hook from the package index."""
-    package("pre_commit")
-    folder = tmp_path_factory.mktemp("framework")
-    with pytest.MonkeyPatch.context() as patch:  # unlike the tests, this keeps the user's proxies and pip cache
-        for name in [name for name in os.environ if name.startswith("GIT_") and not name.startswith("GIT_SSL")]:
-            patch.delenv(name)
-        patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
-        copy = init(folder / "fsmap")
-        shutil.copytree(PROJECT / "fsmap", copy / "fsmap", ignore=shutil.ignore_patterns("__pycache__"))
-        for name in ("pyproject.toml", "README.md", "LICENSE", ".pre-commit-hooks.yaml"):
-            shutil.copy(PROJECT / name, copy)
-        git(copy, "config", "user.name", "test")
-        git(copy, "config", "user.email", "test@example.com")
-        commit(copy, 0)
-        (config,) = blocks("hook.md", "Setting up", "yaml")
-        config = config.replace("https://github.com/OWNER/fsmap", copy.as_posix())
-        config = config.replace("rev: main", f"rev: '{git(copy, 'rev-parse', 'HEAD').strip()}'")
-        (copy / ".pre-commit-config.yaml").write_text(config)
-        done = shell("pre-commit install-hooks", copy, PRE_COMMIT_HOME=folder / "home")
-    assert done.returncode == 0, done.stdout + done.stderr
-    return config, folder / "home"
 
 
 @pytest.fixture

@@ -116,6 +116,9 @@ def diverge(repository, ours, theirs):
         ("urls-per-part = 4", "git merge side"),
         ("urls-per-part = 1", "git merge side"),
         ("recent = 10", "git merge side"),
+        ("gzip = true", "git merge side"),
+        ("gzip = true\nurls-per-part = 4", "git rebase side"),
+        ("gzip = true", "git merge --squash side"),
     ],
 )
 def test_conflicts_of_any_shape_are_mended(start, tmp_path, monkeypatch, settings, command):
@@ -131,13 +134,71 @@ def test_conflicts_of_any_shape_are_mended(start, tmp_path, monkeypatch, setting
     assert repository.git("ls-files", "--unmerged") == ""
 
 
-def test_duplicates_from_a_union_merge_are_mended(repository):
-    (repository.top / ".git/info/attributes").write_text("sitemap.xml merge=union\n")
-    diverge(repository, ours="b", theirs="c")
-    repository.git("merge", "--no-commit", "side")
-    assert len(repository.entries()) > 4
+@pytest.mark.parametrize("settings", ["", "urls-per-part = 2"])
+def test_a_union_merge_needs_no_hand(start, settings):
+    repository = start(settings)
+    assert repository.shell(*blocks("hook.md", "Merges without conflicts"), 2).returncode == 0
+    diverge(repository.settle(2), ours="b", theirs="c")
+    repository.git("merge", "--no-edit", "--no-verify", "side")  # as a forge would
+    assert b"<<<" not in b"".join(repository.sitemap_files().values()) and len(repository.entries()) > 4
     repository.fails_once(9)
-    assert repository.entries() == list((FIRST | {"/b.html": date(4), "/c.html": date(3)}).items())
+    assert sorted(repository.entries()) == list((FIRST | {"/b.html": date(4), "/c.html": date(3)}).items())
+
+
+@pytest.mark.parametrize("settings", ["", "urls-per-part = 2", "gzip = true"])
+@pytest.mark.parametrize("is_staged", [False, True])
+def test_an_edit_that_is_taken_back_leaves_no_trace(start, settings, is_staged):
+    repository = start(settings).settle(2)
+    before = repository.sitemap_files()
+    repository.stage("a.html", "edited")
+    repository.git("rm", "site/c.html")
+    fix = repository.fails(3)
+    if is_staged:
+        repository.git(*fix)
+    repository.git("checkout", "HEAD", "--", "site/a.html", "site/c.html")
+    assert repository.shell("fsmap hook", 4).returncode == is_staged
+    assert repository.sitemap_files() == before
+
+
+@pytest.mark.parametrize("settings", ["", "recent = 10"])
+def test_of_two_edits_only_the_one_that_stays_is_dated(start, settings):
+    repository = start(settings).settle(2)
+    repository.stage("a.html", "edited")
+    repository.stage("b.html", "edited")
+    repository.fails(3)
+    repository.git("checkout", "HEAD", "--", "site/a.html")
+    repository.fails_once(4)
+    assert repository.dates() == FIRST | {"/b.html": date(3)}
+    assert repository.shell("fsmap build --check", 5).returncode == 0
+
+
+def test_a_commit_of_named_files_is_told_to_name_the_sitemap(repository):
+    repository.write("a.html", page("edited"), mtime=None)
+    names = repository.shell("git commit --message=Edit site/a.html", 3).stderr.partition("in it too: ")[2]
+    repository.passes(3, f"git commit --message=Edit site/a.html {names}")
+
+
+def test_check_writes_nothing(repository):
+    assert repository.shell("fsmap hook --check", 3).returncode == 0
+    repository.stage("a.html", "edited")
+    before = repository.sitemap_files()
+    assert (repository.shell("fsmap hook --check", 3).returncode, repository.sitemap_files()) == (1, before)
+    repository.fails(3)
+    repository.fails(3, "fsmap hook --check")
+
+
+def test_the_help_has_the_hooks_own_default():
+    text = run("hook", "--help").stdout
+    assert "content (the default)" in text and "mtime" not in text
+
+
+def test_a_name_that_the_disk_keeps_in_another_unicode_form(repository):
+    """As on macOS, where git sees no change in that."""
+    repository.stage("caf\u00e9/th\u00e9.html", "tea")
+    repository.git("update-index", "--assume-unchanged", "site/caf\u00e9/th\u00e9.html")
+    (repository.root / "caf\u00e9/th\u00e9.html").rename(repository.root / "caf\u00e9/the\u0301.html")
+    repository.fails_once(3)
+    assert "/caf%C3%A9/th%C3%A9.html" in repository.urls()
 
 
 def test_a_page_that_both_sides_edited_is_resolved_first_and_gets_a_new_date(repository):

@@ -1,15 +1,17 @@
-"""What a commit needs on Windows and macOS. Elsewhere, stand-ins give those systems' answers."""
+"""What fsmap needs on Windows and macOS. Elsewhere, stand-ins give those systems' answers."""
 
 import errno
 import os
 import sys
+import time
 from types import SimpleNamespace
 
 import pytest
 
 import fsmap
 from fsmap import atomic
-from tests.support import posix_only
+from fsmap.scan import folders
+from tests.support import BASE, Site, page, posix_only, windows_only
 
 pytestmark = pytest.mark.once
 
@@ -93,3 +95,51 @@ def test_macos_flushes_the_drives_cache_where_it_can(site, tmp_path, monkeypatch
     used, unused = (full, plain) if is_supported else (plain, full)
     assert {path.stat().st_ino for path in (site.out, site.out / "sitemap.xml", tmp_path / "log")} <= set(used)
     assert not unused
+
+
+def test_a_pattern_is_not_expanded_by_the_command(site):
+    """On Windows, where no shell does that, typer would."""
+    site.add("a.html", "a.pdf", "b.pdf", "deep/c.pdf")
+    assert site.run("list", "--exclude", "*.pdf", cwd=site.root).stdout == f"{BASE}/a.html\n"
+
+
+def test_an_edit_that_keeps_the_size_and_the_mtime(site):
+    site.add("a.html").write("b.html", page(head='<meta name="robots" content="  index">'))
+    time.sleep(0.1)  # or the file would be too new for the cache to trust
+    site.build()
+    site.write("b.html", page(head='<meta name="robots" content="noindex">'))
+    site.build()
+    assert site.urls() == ["/a.html"]
+
+
+@windows_only
+def test_no_variable_is_needed_for_the_lock(site, monkeypatch):
+    monkeypatch.delenv("PROGRAMDATA")
+    assert site.add("a.html").run("build").returncode == 0
+
+
+@windows_only
+def test_a_pipe_gets_utf_8(site):
+    site.write("\u8c46.html", page(head='<meta name="robots" content="noindex">'))
+    assert "\u8c46.html" in site.add("a.html").run("list", "--skipped", env={"PYTHONUTF8": "0"}).stdout
+
+
+@windows_only
+def test_a_junction_is_a_link(site, tmp_path):
+    import _winapi
+
+    outside = Site(tmp_path / "outside").add("private.html")
+    try:
+        _winapi.CreateJunction(str(outside.root), str(site.root / "out"))
+    except OSError:
+        pytest.skip("needs junctions, which Wine cannot make")
+    _winapi.CreateJunction(str(site.root), str(site.root / "loop"))
+    assert site.add("a.html").build().skipped == {"symlink": 2}
+
+
+def test_windows_tells_a_junction_by_its_tag():
+    def entry(tag):
+        return SimpleNamespace(is_symlink=lambda: False, stat=lambda **_: SimpleNamespace(st_reparse_tag=tag))
+
+    in_the_cloud = 0x9000001A
+    assert [folders._is_link_or_junction(entry(tag)) for tag in (0, 0xA0000003, in_the_cloud)] == [False, True, False]

@@ -36,8 +36,8 @@ def visited(monkeypatch):
 
 def wait_for_ticks(monkeypatch, ticks=4):
     """Silence has no end to wait for, so this counts the watch's own rounds."""
-    rounds, wait = [], loop._Watch.wait
-    monkeypatch.setattr(loop._Watch, "wait", lambda watch: rounds.append(work := wait(watch)) or work)
+    rounds, wait = [], loop.Watch.wait
+    monkeypatch.setattr(loop.Watch, "wait", lambda watch: rounds.append(work := wait(watch)) or work)
     wait_until(lambda: rounds[-ticks:] == [None] * ticks)
 
 
