@@ -1,0 +1,33 @@
+"""Long rule files cost in proportion to the job. These tests count the comparisons, and time nothing."""
+
+import pytest
+
+from fsmap.rules import patterns, robotstxt
+
+pytestmark = pytest.mark.once
+FOLDERS = 200
+
+
+def counted(monkeypatch, kind, method):
+    calls, original = [], getattr(kind, method)
+    monkeypatch.setattr(kind, method, lambda *arguments: calls.append(1) or original(*arguments))
+    return calls
+
+
+@pytest.fixture
+def wide(site):
+    return site.add(*(f"d{number}/{name}.html" for number in range(FOLDERS) for name in ("old", "new")))
+
+
+def test_a_folder_meets_only_its_own_lines_of_an_ignore_file(wide, monkeypatch):
+    wide.write(".sitemapignore", "".join(f"/d{number}/old.html\n" for number in range(FOLDERS)))
+    calls = counted(monkeypatch, patterns._SameFolder, "applies_in")
+    assert wide.build(jobs=1).urls == FOLDERS
+    assert FOLDERS <= len(calls) < 10 * FOLDERS
+
+
+def test_a_url_meets_only_its_own_lines_of_robots_txt(wide, monkeypatch):
+    wide.write("robots.txt", "User-agent: *\n" + "".join(f"Disallow: /d{number}/old\n" for number in range(FOLDERS)))
+    calls = counted(monkeypatch, robotstxt._PathRule, "matches")
+    assert wide.build(jobs=1).urls == FOLDERS
+    assert FOLDERS <= len(calls) < 10 * FOLDERS
