@@ -57,6 +57,12 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: '"$PYTHON" -P -m pip install --quiet --upgrade --target "$RUNNER_TEMP/fsmap" "$GITHUB_ACTION_PATH"'
+    - id: cache # so that a page is parsed again only when its bytes have changed
+      uses: actions/cache@v4
+      with:
+        path: ${{ runner.temp }}/fsmap-cache
+        key: fsmap-${{ runner.os }}-${{ github.job }}-${{ github.run_id }}
+        restore-keys: fsmap-${{ runner.os }}-${{ github.job }}-
     - id: build
       shell: bash
       working-directory: ${{ inputs.working-directory }}
@@ -64,6 +70,7 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path }}
         PYTHONPATH: ${{ runner.temp }}/fsmap
         PYTHONUTF8: "1"
+        KEPT_CACHE: ${{ runner.temp }}/fsmap-cache
         INPUT_ROOT: ${{ inputs.root }}
         INPUT_BASE_URL: ${{ inputs.base-url }}
         INPUT_CONFIG: ${{ inputs.config }}

@@ -19,7 +19,8 @@ def main() -> int:
     except ValueError as error:
         report(f"error: {error}")
         return WRONG_USAGE
-    done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
+    variables = {"FSMAP_CACHE_DIR": os.environ["KEPT_CACHE"], **os.environ}
+    done = subprocess.run(command, env=variables, capture_output=True, encoding="utf-8", errors="replace")
     report(done.stderr)
     if done.stdout.startswith("{"):
         summary = json.loads(done.stdout)

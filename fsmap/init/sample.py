@@ -37,7 +37,8 @@ def sample_of(root: Path) -> list[SampledPage]:
     for file in islice(_shallowest_pages(root), _SAMPLED_PAGES):
         path = os.fsencode(file.relative_to(root).as_posix())
         with suppress(OSError):  # the build will warn of it
-            sample.append(SampledPage(file, path, read_facts(os.fsencode(file), path, file.stat().st_size, wanted)))
+            reading = read_facts(os.fsencode(file), path, file.stat().st_size, wanted)
+            sample.append(SampledPage(file, path, reading.facts))
     return [page for page in sample if not page.facts.redirect]
 
 

@@ -4,8 +4,9 @@ import os
 import stat
 from collections.abc import Iterator
 from functools import partial
+from typing import NamedTuple
 
-from xxhash import xxh3_64
+from xxhash import xxh3_64, xxh3_64_digest
 
 from fsmap.pages.facts import INSPECTED_BYTES, NO_FACTS, Facts, Fingerprint, Wanted
 from fsmap.textfile import MEGABYTE
@@ -16,28 +17,43 @@ _PARSED_TAGS = 1_000_000  # the tree of a page with more could take gigabytes
 _READ_ONLY = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 
-def read_facts(real: bytes, path: bytes, size: int, wanted: Wanted) -> Facts:
-    """`real` is where the page is on disk, and `path` where it is in the site."""
+class Reading(NamedTuple):
+    facts: Facts = NO_FACTS
+    digest: bytes = b""  # of the bytes that the facts came from. Empty if they took no parse, or more than those bytes
+
+
+NOT_READ = Reading()
+
+
+def read_facts(real: bytes, path: bytes, size: int, wanted: Wanted, last: Reading = NOT_READ) -> Reading:
+    """`real` is where the page is on disk, and `path` where it is in the site.
+
+    If its bytes are those of the `last` reading, they are not parsed again. Generators rewrite every page.
+    """
     is_html = html_stem(path) is not None
     if not (is_html or wanted.fingerprint):
-        return NO_FACTS
+        return NOT_READ
     handle = os.open(real, _READ_ONLY)
     try:
         facts = NO_FACTS
         if is_html:
-            from fsmap.pages.html import facts_in  # a run with no changed page never loads the parser
-
-            markup = os.read(
-                handle, size if wanted.fingerprint and size <= PARSED_BYTES else min(size, INSPECTED_BYTES)
-            )
+            is_read_whole = wanted.fingerprint and size <= PARSED_BYTES
+            markup = os.read(handle, size if is_read_whole else min(size, INSPECTED_BYTES))
             if not wanted.fingerprint or is_parsed_whole(markup, size):
-                return facts_in(markup, path, wanted)
-            facts = facts_in(markup, path, wanted._replace(fingerprint=False, v1_fingerprint=False))
+                digest = xxh3_64_digest(markup)
+                return last if digest == last.digest else Reading(_parse(markup, path, wanted), digest)
+            facts = _parse(markup, path, wanted._replace(fingerprint=False, v1_fingerprint=False))
         whole = _hash(_chunks(handle))
         new, old = (str(Fingerprint(wanted.selectors.method(version), whole)) for version in (2, 1))
-        return facts._replace(fingerprint=new, v1_fingerprint=old if wanted.v1_fingerprint else "")
+        return Reading(facts._replace(fingerprint=new, v1_fingerprint=old if wanted.v1_fingerprint else ""))
     finally:
         os.close(handle)
+
+
+def _parse(markup: bytes, path: bytes, wanted: Wanted) -> Facts:
+    from fsmap.pages import html  # a run with no changed page never loads the parser
+
+    return html.facts_in(markup, path, wanted)
 
 
 def is_parsed_whole(markup: bytes, size: int) -> bool:

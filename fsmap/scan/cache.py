@@ -11,6 +11,7 @@ from pathlib import Path
 from xxhash import xxh3_64_hexdigest
 
 from fsmap.homes import user_folder
+from fsmap.scan.earlier import EarlierCache
 from fsmap.scan.packing import DamagedCacheError
 from fsmap.scan.store import Store
 from fsmap.settings import Settings
@@ -22,7 +23,7 @@ ABANDONED = "Discarded the cache, which could not be used"
 
 _DAY = 24 * 60 * 60
 _UNUSED_DAYS = 30
-_CACHES_PER_ROOT = 4
+_CACHES_PER_SITE = 4
 _BUSY_SECONDS = 1
 _DAMAGED = ("SQLITE_NOTADB", "SQLITE_CORRUPT")
 _WITHOUT_EFFECT = {
@@ -39,9 +40,9 @@ _WITHOUT_EFFECT = {
     ),
     *("strict", "jobs", "cache", "cache_dir", "poll", "rescan"),
 }
-# An install from git can bring new code under the same version number. Read on import, since the files may later be
-# replaced or out of reach.
-_CODE_STAMP = sorted(path.stat().st_mtime_ns for path in Path(__file__).parent.parent.glob("**/*.py"))
+# An install from git can bring new code under the same version number, and CI installs the same code anew for each run.
+# Read on import, since the files may later be replaced or out of reach.
+_CODE_STAMP = sorted(xxh3_64_hexdigest(path.read_bytes()) for path in Path(__file__).parent.parent.glob("**/*.py"))
 
 
 class Cache:
@@ -56,10 +57,12 @@ class Cache:
     def transaction(self) -> Iterator[Store]:
         """The store, for one update. A finished scan is kept even if the update then fails."""
         with self._database() as database:
-            store = None
+            store, earlier = None, _earlier_cache(self._path) if self._path else None
             try:
-                yield (store := Store(database, self._path, self._sections))
+                yield (store := Store(database, self._path, self._sections, earlier))
             finally:
+                if earlier:
+                    earlier.close()
                 try:
                     database.execute("COMMIT" if store and store.is_regrouped else "ROLLBACK")
                 except sqlite3.Error as error:
@@ -122,12 +125,20 @@ def _begin_in_file(path: Path) -> sqlite3.Connection | None:
 
 
 def _cache_file(settings: Settings, is_for_hook: bool) -> Path | None:
-    """The file for this root and these settings. Each has its own, so that no run meets rows made under others."""
-    root = xxh3_64_hexdigest(os.fsencode(settings.root.absolute()))
-    rules = (__version__, _CODE_STAMP, sys.version_info[:2], is_for_hook, settings.model_dump(exclude=_WITHOUT_EFFECT))
+    """`fsmap-SITE-CODE-SETTINGS.sqlite`. Each root and set of settings has its own, so no run meets another's rows."""
     if not (folder := settings.cache_dir or user_folder("cache")):
         return None
-    return folder.absolute() / f"fsmap-{root}-{xxh3_64_hexdigest(ascii(rules).encode())}.sqlite"
+    site = settings.base_url, settings.name
+    code = __version__, _CODE_STAMP, sys.version_info[:2]
+    rest = settings.root.absolute(), is_for_hook, settings.model_dump(exclude=_WITHOUT_EFFECT)
+    hashes = (xxh3_64_hexdigest(ascii(each).encode()) for each in (site, code, rest))
+    return folder.absolute() / f"fsmap-{'-'.join(hashes)}.sqlite"
+
+
+def _earlier_cache(path: Path) -> EarlierCache | None:
+    """The one that this code last wrote for the same site, under another root or other settings."""
+    others = _last_uses(path, path.name.rpartition("-")[0])
+    return EarlierCache(next(iter(others))) if others else None
 
 
 def _mark_use(path: Path) -> None:
@@ -137,12 +148,18 @@ def _mark_use(path: Path) -> None:
         if abs(now - path.stat().st_mtime) < _DAY:
             return
         path.touch()
-    with suppress(OSError):  # another process may be pruning too
-        used = {other: other.stat().st_mtime for other in path.parent.glob("fsmap-*-*.sqlite") if other != path}
-        root = path.name.rpartition("-")[0]
-        same_root = sorted((other for other in used if other.name.startswith(root)), key=used.__getitem__, reverse=True)
-        for other in (*same_root[_CACHES_PER_ROOT - 1 :], *(o for o in used if now - used[o] > _UNUSED_DAYS * _DAY)):
-            _delete(other)
+    surplus = list(_last_uses(path, path.name.rsplit("-", 2)[0]))[_CACHES_PER_SITE - 1 :]
+    unused = [other for other, used in _last_uses(path, "fsmap-*").items() if now - used > _UNUSED_DAYS * _DAY]
+    for other in surplus + unused:
+        _delete(other)
+
+
+def _last_uses(path: Path, start: str) -> dict[Path, float]:
+    """When each other cache whose name has this start was last used, the latest first."""
+    uses = []
+    with suppress(OSError):  # another process may be pruning
+        uses = [(other.stat().st_mtime, other) for other in path.parent.glob(f"{start}-*.sqlite") if other != path]
+    return {other: used for used, other in sorted(uses, reverse=True)}
 
 
 def _delete(path: Path) -> None:

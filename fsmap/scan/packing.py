@@ -26,11 +26,16 @@ def pack(value: Any) -> bytes:
 
 
 def unpack(packed: bytes) -> Any:
+    return marshal.loads(data) if (data := checked(packed)) else None
+
+
+def checked(packed: bytes) -> bytes:
+    """What follows the checksum. Raises if that does not match."""
     if packed == b"":
-        return None
+        return b""
     if not isinstance(packed, bytes) or xxh3_64_digest(data := packed[8:]) != packed[:8]:
         raise DamagedCacheError
-    return marshal.loads(data)
+    return data
 
 
 def pack_tally(tally: Tally) -> bytes:

@@ -15,6 +15,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from fsmap.errors import FsmapError
+from fsmap.scan.earlier import EarlierCache
 from fsmap.scan.store import Store, StoreReader
 from fsmap.scan.walk import Job, Walker, WalkResult
 
@@ -45,7 +46,7 @@ def walk(walker: Walker, first: Job, store: Store, processes: int) -> Iterator[W
 
 def _walk_together(walker: Walker, pending: list[Job], store: Store, processes: int) -> Iterator[WalkResult]:
     with ThreadPoolExecutor(processes) as threads, ExitStack() as stack:
-        setup = pickle.dumps((walker, None if store.was_empty else store.path))
+        setup = pickle.dumps((walker, None if store.was_empty else store.path, store.reader.earlier))
         workers = [stack.enter_context(_Worker()) for _ in range(processes)]
         busy: dict[Future[WalkResult], _Worker] = {threads.submit(worker.ask, setup): worker for worker in workers}
         yield from _work_while_waiting(walker, pending, store, busy)
@@ -101,14 +102,14 @@ def serve() -> None:
     """Be a worker: take a walker from stdin, and then answer each list of jobs with its result."""
     questions, answers = sys.stdin.buffer, sys.stdout.buffer
     with suppress(EOFError, pickle.UnpicklingError, BrokenPipeError):
-        setup: tuple[Walker, Path | None] = pickle.load(questions)
-        walker, path = setup
+        setup: tuple[Walker, Path | None, EarlierCache | None] = pickle.load(questions)
+        walker, path, earlier = setup
         stored = None
         jobs: list[Job] = []
         while True:
             answer: WalkResult | Exception
             try:
-                stored = stored or StoreReader.of_file(path)
+                stored = stored or StoreReader.of_file(path, earlier)
                 answer = walker.work(jobs, stored)
             except Exception as error:
                 answer = error

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Generic, NamedTuple, Self, TypeVar
 
 from fsmap.scan.batches import StoredBatch
+from fsmap.scan.earlier import EarlierCache
 from fsmap.scan.keys import END, WHOLE_SITE, Span, batch_key, folder_span, key_span, section_of
 from fsmap.scan.packing import DamagedCacheError, pack, pack_tally, unpack, unpack_tally
 from fsmap.tally import EXAMPLES, Tally
@@ -81,13 +82,13 @@ class Stretch:
 class StoreReader:
     """The store as it was before this scan, for the walkers. With no database, nothing is known."""
 
-    def __init__(self, database: sqlite3.Connection | None) -> None:
-        self._database = database
+    def __init__(self, database: sqlite3.Connection | None, earlier: EarlierCache | None = None) -> None:
+        self._database, self.earlier = database, earlier
 
     @classmethod
-    def of_file(cls, path: Path | None) -> Self:
+    def of_file(cls, path: Path | None, earlier: EarlierCache | None) -> Self:
         if not path:
-            return cls(None)
+            return cls(None, earlier)
         database = sqlite3.connect(path, isolation_level=None)
         database.execute("BEGIN")  # one snapshot for the whole scan, and no lock to take for each query
         return cls(database)
@@ -101,11 +102,24 @@ class StoreReader:
             raise DamagedCacheError
         return StoredBatch(*row)
 
+    def facts(self, key: bytes) -> bytes:
+        """What the batch's pages said when they were last read, packed. Empty if that is not known."""
+        if not self._database:
+            return self.earlier.facts(key) if self.earlier else b""
+        row = self._database.execute("SELECT facts FROM batch WHERE key = ?", (key,)).fetchone()
+        return row[0] if row else b""
+
 
 class Store:
     """One update's view of the database, inside its transaction."""
 
-    def __init__(self, database: sqlite3.Connection, path: Path | None, sections: tuple[bytes, ...]) -> None:
+    def __init__(
+        self,
+        database: sqlite3.Connection,
+        path: Path | None,
+        sections: tuple[bytes, ...],
+        earlier: EarlierCache | None = None,
+    ) -> None:
         self.database = database
         self.sections = sections
         self.path = path  # None if no other process can open it
@@ -119,7 +133,7 @@ class Store:
         if self._outline() != (self.kept(_OUTLINE) or []):
             raise DamagedCacheError
         self.was_empty = not self.stretches
-        self.reader = StoreReader(None if self.was_empty else database)
+        self.reader = StoreReader(None, earlier) if self.was_empty else StoreReader(database)
         self.is_regrouped = False
         self._starts = [stretch.start for stretch in self.stretches]
         self._changed: set[int] = set()  # positions in `stretches`

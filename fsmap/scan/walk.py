@@ -146,7 +146,7 @@ class Walker:
         if stamp == old_stamp and shortcuts.ENABLED:
             return None
         too_new = just_changed(statuses, started)
-        old_facts = stored.batch(batch.key).packed_facts if old_stamp is not None and shortcuts.ENABLED else b""
+        old_facts = stored.facts(batch.key) if shortcuts.ENABLED else b""
         result = self.processor.process(batch, BatchFiles(statuses, too_new, old_facts))
         for skip in skips:
             result.skip(skip)

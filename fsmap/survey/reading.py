@@ -5,7 +5,7 @@ import stat
 from typing import Any
 
 from fsmap.pages.facts import INSPECTED_BYTES, NO_FACTS, Facts, Wanted
-from fsmap.pages.read import read_facts
+from fsmap.pages.read import Reading, read_facts
 from fsmap.scan.batches import Batch, BatchFiles, BatchResult
 from fsmap.scan.packing import pack, unpack
 from fsmap.scan.signature import Signature, signature_of
@@ -15,7 +15,7 @@ from fsmap.urls import html_stem
 NOT_A_FILE = "Left out because it is not an ordinary file (delete or exclude it)"
 TOO_BIG = "Only the first 2 MB of a page are inspected, which is all that Google reads (split or exclude it)"
 
-_Remembered = dict[bytes, tuple[Signature, tuple[Any, ...]]]  # by name, with the fields of `Facts`
+_Remembered = dict[bytes, tuple[Signature, bytes, tuple[Any, ...]]]  # by name: signature, digest, fields of `Facts`
 
 
 def facts_of_batch(batch: Batch, files: BatchFiles, wanted: Wanted, result: BatchResult) -> dict[bytes, Facts]:
@@ -32,12 +32,11 @@ def facts_of_batch(batch: Batch, files: BatchFiles, wanted: Wanted, result: Batc
     for name in list(pages):
         path, status = batch.folder + name, files.statuses[name]
         signature = signature_of(status)
-        old_signature, fields = old.get(name, (None, ()))
+        old_signature, digest, fields = old.get(name, ((), b"", ()))
+        facts = Facts._make(fields) if fields else NO_FACTS
         try:
-            if old_signature == signature:
-                facts = Facts(*fields) if fields else NO_FACTS
-            else:
-                facts = read_facts(batch.real + name, path, status.st_size, wanted)
+            if old_signature != signature:
+                facts, digest = read_facts(batch.real + name, path, status.st_size, wanted, Reading(facts, digest))
         except OSError as error:
             if skip := skip_for(path, error):
                 result.skip(skip)
@@ -47,7 +46,6 @@ def facts_of_batch(batch: Batch, files: BatchFiles, wanted: Wanted, result: Batc
         if status.st_size > INSPECTED_BYTES and wanted.directives and not facts.noindex_line and html_stem(name):
             result.tally.hint(TOO_BIG, os.fsdecode(path))
         pages[name] = facts
-        if name not in files.just_changed:
-            new[name] = signature, () if facts is NO_FACTS else tuple(facts)
+        new[name] = () if name in files.just_changed else signature, digest, () if facts is NO_FACTS else tuple(facts)
     result.facts = pack((label, new))
     return pages

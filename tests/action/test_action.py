@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 import yaml
@@ -56,6 +57,17 @@ def test_a_generated_site_keeps_its_dates_and_logs_only_news(tmp_path, serve, mo
         assert result.outputs == {"urls": "1", "changed": "true", "urls-changed": str(has_news or number == 1).lower()}
         assert public.dates() == {"https://example.com/a.html": date(3 if has_news else 1)}
         assert (workspace / "changes.jsonl").exists() == has_news
+
+
+def test_the_cache_is_in_the_folder_that_is_kept_and_serves_a_fresh_install(installed):
+    Site(installed / "kept").add("a.html")
+    kept = Path(expanded(STEPS["cache"]["with"]["path"], {"runner.temp": installed / ".runner"}))
+    shutil.rmtree(kept, ignore_errors=True)
+    for _ in range(2):
+        for module in (installed / ".runner/fsmap/fsmap").glob("**/*.py"):
+            module.touch()
+        assert run_step("build", installed, {"root": "kept", "base-url": BASE}).code == 0
+    assert len(list(kept.glob("*.sqlite"))) == 1
 
 
 def test_checking_with_the_settings_file(site, tmp_path):

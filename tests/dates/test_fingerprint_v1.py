@@ -33,7 +33,7 @@ def fingerprint(site):
             name.encode(),
             file.stat().st_size,
             Wanted(fingerprint=True, v1_fingerprint=True, selectors=Selectors(selector, ignored)),
-        ).v1_fingerprint
+        ).facts.v1_fingerprint
 
     return of
 

@@ -278,7 +278,7 @@ def test_eight_builds_at_once(site, tmp_path):
 def test_a_cache_belongs_to_the_code_that_a_process_loaded(site, tmp_path):
     shutil.copytree(Path(fsmap.__file__).parent, tmp_path / "fsmap")
     build = f"fsmap.build(fsmap.Settings(root={str(site.add('a.html').root)!r}, base_url={BASE!r}, cache_dir='caches'))"
-    program = f"import os, fsmap; {build}; os.utime('fsmap/__init__.py'); {build}"
+    program = f"import fsmap; {build}; print('# new code', file=open('fsmap/__init__.py', 'a')); {build}"
     for processes in (1, 2):
         subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
         assert len(list(tmp_path.glob("caches/*.sqlite"))) == processes

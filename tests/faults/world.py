@@ -204,7 +204,7 @@ class World:
         files = {name for name in os.listdir(self.site.out) if (self.site.out / name).is_file()}
         assert files - self.pages.keys() - {"robots.txt"} == {"sitemap.xml", *self.site.index()}
         (copy,) = [path for path in self.state.iterdir() if not path.name.endswith("-replaced")]
-        assert len(os.listdir(copy)) == len(self.site.index()) + 1
+        assert len(set(os.listdir(copy)) - {"output"}) == len(self.site.index()) + 1
 
     def _logged(self):
         lines = []

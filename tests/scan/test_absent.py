@@ -6,23 +6,25 @@ import os
 import pytest
 
 import fsmap
+from fsmap.scan import walk
 from tests.dates.support import commit, init
 from tests.support import BASE, git, run
 
 
 def fail_on(monkeypatch, function, name, number):
-    """Makes a function of `os` fail for the file or folder with this name."""
-    real = getattr(os, function)
+    """Makes a function fail for the file or folder with this name."""
+    module = os if hasattr(os, function) else walk
+    real = getattr(module, function)
 
     def failing(path, *arguments, **options):
         if not isinstance(path, int) and os.path.basename(os.path.normpath(os.fsdecode(path))) == name:
             raise OSError(number, os.strerror(number))
         return real(path, *arguments, **options)
 
-    monkeypatch.setattr(os, function, failing)
+    monkeypatch.setattr(module, function, failing)
 
 
-PLACES = pytest.mark.parametrize(("function", "name"), [("scandir", "blog"), ("stat", "peas.html")])
+PLACES = pytest.mark.parametrize(("function", "name"), [("scandir", "blog"), ("stat_file", "peas.html")])
 
 
 @PLACES

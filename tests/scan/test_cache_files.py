@@ -33,11 +33,12 @@ def test_an_unused_cache_is_kept_for_30_days(site, tmp_path, new_cache, days_ago
     assert cache.exists() == is_kept
 
 
-def test_a_root_keeps_its_last_four_caches_and_takes_none_from_another(site, tmp_path, new_cache):
-    of_another_root = new_cache(Site(tmp_path / "other"), days_ago=20)
-    caches = [new_cache(site, days_ago=10 - number, urls_per_part=100 + number) for number in range(6)]
+def test_a_site_keeps_its_last_four_caches_and_takes_none_from_another(site, tmp_path, new_cache):
+    of_another_site = new_cache(Site(tmp_path / "other"), days_ago=20, base_url="https://other.example")
+    caches = [new_cache(site, days_ago=10 - number, urls_per_part=100 + number) for number in range(3)]
+    caches += [new_cache(Site(tmp_path / f"release-{number}"), days_ago=5 - number) for number in range(3)]
     assert [cache.exists() for cache in caches] == [False, False, True, True, True, True]
-    assert of_another_root.exists()
+    assert of_another_site.exists()
 
 
 def test_a_build_with_nothing_to_do_keeps_its_cache_and_prunes_the_others(site, tmp_path, new_cache):
