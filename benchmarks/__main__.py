@@ -5,11 +5,14 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import crawling, speed, watching
+from benchmarks import crawling, rebuilding, speed, watching
 from benchmarks.bench import Bench
 
 # The crawlers come last: they run in this process, whose size a child's peak memory would include.
 PARTS = {
+    "rebuild": rebuilding.rebuilt,
+    "rebuild-watch": rebuilding.rebuilt_under_watch,
+    "lifelike": speed.lifelike_pages,
     "first": speed.first_build,
     "again": speed.build_again,
     "reading": speed.reading_pages,
@@ -28,11 +31,12 @@ def main(
     work: Annotated[Path, typer.Option(help="Where the sites and peers are kept between runs.")] = Path("build/bench"),
     shrink: Annotated[int, typer.Option(min=1, help="Divide every size by this, for a quick look.")] = 1,
     peers: Annotated[bool, typer.Option(help="Install and run the other tools, which takes npm.")] = True,
+    site: Annotated[Path | None, typer.Option(exists=True, help="Rebuild a copy of this site instead.")] = None,
 ) -> None:
     """Make the sites, and print the figures as a Markdown table."""
     if unknown := set(parts or ()) - PARTS.keys():
         raise typer.BadParameter(f"{unknown.pop()} is not one of {', '.join(PARTS)}.")
-    bench = Bench(work.absolute(), shrink, peers)
+    bench = Bench(work.absolute(), shrink, peers, site)
     print(f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}, Python {platform.python_version()}\n")
     print("| Work | fsmap | Beside | Ratio | Target |\n|---|---|---|---|---|")
     for name, part in PARTS.items():

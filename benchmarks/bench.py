@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.pages import BASE
 from benchmarks.sites import Sites
 
-BASE = "https://example.com"
 PROGRAMS = Path(__file__).parent / "programs"
 
 Command = Sequence[str | Path]
@@ -37,6 +37,7 @@ class Bench:
     work: Path
     shrink: int
     has_peers: bool
+    site: Path | None  # a real one, to rebuild in place of the lifelike one
 
     @property
     def sites(self) -> Sites:
@@ -59,6 +60,15 @@ class Bench:
     def fsmap(self, command: str, root: Path, *flags: str) -> Command:
         places = ["--out", self.out, "--cache-dir", self.scratch / "cache", "--state-dir", self.scratch / "state"]
         return [Path(sys.executable).with_name("fsmap"), command, root, "--base-url", BASE, "--quiet", *places, *flags]  # type: ignore[list-item]
+
+    def start_up(self, *flags: str) -> float:
+        """The seconds that a build with these flags takes when it has next to nothing to do."""
+        self.clear()
+        return race(self.fsmap("build", self.sites.usual(10), *flags), rounds=max(9 // self.shrink, 1))[0].seconds
+
+
+def cat(root: Path) -> Command:
+    return ["sh", "-c", 'find "$0" -type f -name "*.html" -print0 | xargs -0 cat', root]
 
 
 def find(root: Path) -> Command:

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import fsmap
-from benchmarks.bench import BASE, Bench, Row, duration, goal
+from benchmarks.bench import Bench, Row, goal, slower
+from benchmarks.pages import BASE
 from benchmarks.sites import MILLION
 from fsmap.engine.update import Engine
 from fsmap.scan.walk import Scope
@@ -50,12 +51,12 @@ def scattered_edits(bench: Bench) -> Iterator[Row]:
         with _published(bench, root, recent=recent) as publish:
             visits = [publish(list(map(_edit, islice(pages, edits)))) for _ in range(days)]
         sizes.append(sum(visit.size for visit in visits) / 1e6)
-        seconds.append(duration(statistics.median(visit.seconds for visit in visits)))
+        seconds.append(statistics.median(visit.seconds for visit in visits))
     ratio = sizes[1] / sizes[0]
     work = f"{edits} scattered edits a day for {days} days, `--recent {RECENT}`: bytes fetched"
     target = goal("at least 10x", ratio >= 10)
     yield Row(work, f"{sizes[0]:,.0f} MB", f"without: {sizes[1]:,.0f} MB", f"{ratio:.1f}x fewer", target)
-    yield Row("A day's update", seconds[0], f"without: {seconds[1]}")
+    yield slower("A day's update", seconds[0], "without", seconds[1], 2)
 
 
 @contextmanager

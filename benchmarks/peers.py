@@ -7,7 +7,8 @@ from pathlib import Path
 
 import tomli_w
 
-from benchmarks.bench import BASE, PROGRAMS, Bench, Command
+from benchmarks.bench import PROGRAMS, Bench, Command
+from benchmarks.pages import BASE
 
 FROM_PYPI = ("xml-sitemap-writer==0.7.0", "hugesitemap==2.4.3")
 FROM_NPM = ("sitemap@9.0.1", "gulp@5.0.1", "gulp-sitemap@8.0.0")

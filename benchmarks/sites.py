@@ -1,4 +1,4 @@
-"""The sites, made once. One has real files of about 3 KB, and the others are hard links to those."""
+"""The sites, made once. Of those with small pages, one has real files, and the others are hard links to those."""
 
 import os
 import random
@@ -6,25 +6,14 @@ import shutil
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
+from benchmarks.pages import PER_FOLDER, lifelike_page, rule_files, small_page, usual_path
+
 MILLION = 1_000_000
-PER_FOLDER = 100
 _SINCE, _YEAR = 1_600_000_000, 365 * 24 * 60 * 60
-_LINKS = "".join(f'<li><a href="/section-{number:02}/">Section {number}</a></li>' for number in range(12))
-_TEXT = '<p>Sow the seed <em>thinly</em> in drills, and keep it moist. See the <a href="../">calendar</a>.</p>\n' * 21
-_PAGE = f"""<!doctype html>
-<html lang="en"><head><meta charset="utf-8"><title>Page {{0}} | Example</title>
-<meta name="viewport" content="width=device-width"><meta name="description" content="About page {{0}}">
-<link rel="stylesheet" href="/style.css"></head>
-<body><nav><ul>{_LINKS}</ul></nav><main><h1>Page {{0}}</h1>
-{_TEXT}</main><footer>Example</footer></body></html>
-"""
-
-
-def usual_path(number: int) -> str:
-    return f"section-{number // 10_000:02}/topic-{number // PER_FOLDER % 100:02}/page-{number}.html"
 
 
 @dataclass(frozen=True)
@@ -37,8 +26,19 @@ class Sites:
 
     def usual(self, pages: int = MILLION) -> Path:
         if pages == MILLION:
-            return self._site("real", pages, usual_path, _write)
+            return self._site("real", pages, usual_path, partial(_write, small_page))
         return self._linked(f"usual-{pages}", pages, usual_path)
+
+    def lifelike(self, pages: int) -> Path:
+        root = self._site(f"lifelike-{pages}", pages, usual_path, partial(_write, lifelike_page))
+        for name, text in rule_files().items():
+            (root / name).write_text(text, encoding="utf-8")
+        return root
+
+    def copy_of(self, site: Path) -> Path:
+        """A copy of someone's site, whose files the benchmarks may rewrite."""
+        shutil.rmtree(copy := self.folder / "copy", ignore_errors=True)
+        return Path(shutil.copytree(site, copy, symlinks=True))
 
     def flat(self, pages: int) -> Path:
         return self._linked("flat", pages, "page-{}.html".format)
@@ -78,8 +78,8 @@ class Sites:
         return islice(iter(lambda: root / usual_path(dice.randrange(self.size(pages))), None), count)
 
 
-def _write(path: str, number: int) -> None:
+def _write(page: Callable[[int], str], path: str, number: int) -> None:
     with open(path, "w", encoding="utf-8") as file:
-        file.write(_PAGE.format(number))
+        file.write(page(number))
     mtime = _SINCE + number * 7_919_993 % (3 * _YEAR)  # scattered, so that no date is formatted once and reused
     os.utime(path, (mtime, mtime))

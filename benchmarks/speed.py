@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks import peers, watching
-from benchmarks.bench import PROGRAMS, Bench, Command, Row, cost_of, duration, faster, find, memory, race, slower
+from benchmarks.bench import PROGRAMS, Bench, Command, Row, cat, cost_of, duration, faster, find, memory, race, slower
 from benchmarks.sites import MILLION
 
 
@@ -14,25 +14,32 @@ def first_build(bench: Bench) -> Iterator[Row]:
     others = peers.listers(bench, root) if bench.has_peers else {}
     floor, ours, *theirs = race(_warm_find(root), _by_names(bench, root), *others.values(), before=bench.clear)
     work = f"First build, {bench.sites.size(MILLION):,} files, `--no-inspect`"
-    yield slower(work, ours.seconds, "`find`", floor.seconds, 2.5)
+    yield slower(work, ours.seconds, "`find`", floor.seconds, 2)
     for name, cost in zip(others, theirs, strict=True):
         yield faster(ours.seconds, name, cost.seconds, 2.5)
 
 
 def build_again(bench: Bench) -> Iterator[Row]:
-    yield _again(bench, f"Again, nothing changed, {bench.sites.size(MILLION):,} files", bench.sites.usual(), 1.5)
+    yield _again(bench, f"Again, nothing changed, {bench.sites.size(MILLION):,} files", bench.sites.usual(), 1.2)
 
 
 def reading_pages(bench: Bench) -> Iterator[Row]:
     root = bench.sites.usual(100_000)
-    cat = ["sh", "-c", 'find "$0" -type f -print0 | xargs -0 cat', str(root)]
-    cost_of(cat)
+    cost_of(cat(root))
     others = [peers.gulp_sitemap(bench, root)] if bench.has_peers else []
-    floor, ours, *theirs = race(cat, bench.fsmap("build", root), *others, before=bench.clear)
+    floor, ours, *theirs = race(cat(root), bench.fsmap("build", root), *others, before=bench.clear)
     work = f"First build, {bench.sites.size(100_000):,} pages, each parsed"
     yield slower(work, ours.seconds, r"`find \| xargs cat`", floor.seconds, 1.5)
     for cost in theirs:
         yield faster(ours.seconds, "gulp-sitemap", cost.seconds, 5)
+
+
+def lifelike_pages(bench: Bench) -> Iterator[Row]:
+    root, start_up = bench.sites.lifelike(100_000), bench.start_up()
+    floor, ours = race(_warm_find(root), _by_names(bench, root), rounds=5, before=bench.clear)
+    work = f"{bench.sites.size(100_000):,} lifelike pages"
+    yield slower(f"{work}, `--no-inspect`", ours.seconds - start_up, "`find`", floor.seconds, 3)
+    yield _again(bench, f"{work}, again", root, 2, start_up)
 
 
 def odd_shapes(bench: Bench) -> Iterator[Row]:
@@ -73,13 +80,13 @@ def ten_times_the_size(bench: Bench) -> Iterator[Row]:
     yield memory("The same under `watch`", watching.watch(bench, 10 * MILLION, "--no-inspect").megabytes)
 
 
-def _again(bench: Bench, work: str, root: Path, at_most: float) -> Row:
+def _again(bench: Bench, work: str, root: Path, at_most: float, start_up: float = 0) -> Row:
     bench.clear()
     race(bench.fsmap("build", root), rounds=2)
     written = _files(bench)
     floor, ours = race(find(root), bench.fsmap("build", root))
     assert _files(bench) == written, "a build with nothing to do wrote a file"
-    return slower(work, ours.seconds, "`find`", floor.seconds, at_most)
+    return slower(work, ours.seconds - start_up, "`find`", floor.seconds, at_most)
 
 
 def _files(bench: Bench) -> dict[Path, int]:

@@ -5,7 +5,6 @@ import random
 import pytest
 
 from fsmap import shortcuts
-from fsmap.plan.changes import _without_common_ends
 from tests.support import LONG_AGO, Site, page
 
 NAMES = [f"{folder}{number}.html" for folder in ("", "de/") for number in range(15)]
@@ -40,13 +39,3 @@ def test_the_output_and_the_log_are_those_of_a_build_without_shortcuts(site, tmp
                 copy.build(**settings, changes=log)
             results.append((copy.index(), copy.parts(), log.exists() and sorted(log.read_text().splitlines())))
         assert results[0] == results[1]
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_cutting_off_common_ends_keeps_whole_lines_and_every_difference(seed):
-    dice = random.Random(seed)
-    for _ in range(500):
-        old, new = (dice.sample([b"a\n", b"ab\n", b"b\n", b"bab\n", b"c\n"], dice.randrange(1, 5)) for _ in range(2))
-        rests = [rest.splitlines(keepends=True) for rest in _without_common_ends(b"".join(old), b"".join(new))]
-        assert set(rests[0]) - set(rests[1]) == set(old) - set(new)
-        assert set(rests[1]) - set(rests[0]) == set(new) - set(old)

@@ -3,7 +3,7 @@
 from fsmap import shortcuts
 from fsmap.pages.directives import directives_in, parse_head_alone
 from fsmap.pages.facts import INSPECTED_BYTES, Facts, Fingerprint, Selectors, Wanted
-from fsmap.pages.fingerprint.hashes import fingerprint_of, hashed_lines
+from fsmap.pages.fingerprint.hashes import gather, hashed_lines, hashes_of
 from fsmap.pages.fingerprint.version_1 import version_1_hash
 from fsmap.pages.parsed import ParsedPage, parse, xhtml_as_html
 from fsmap.pages.stated import dates_stated_in
@@ -21,10 +21,15 @@ def facts_in(original: bytes, path: bytes, wanted: Wanted) -> Facts:
     if wanted.dates:
         modified, published = dates_stated_in(page)
         facts = facts._replace(modified=modified, published=published)
+    gathered = None
+    if wanted.fingerprint:
+        gathered = gather(page.take_document() if markup == start else parse(markup), path, facts.canonical, *selectors)
+        if shortcuts.ENABLED and markup == start:
+            page.content = [gathered.content]  # which the extensions need not find again
     if found := {extension.prefix: value for extension in wanted.extensions if (value := extension.read(page))}:
         facts = facts._replace(for_extensions=found)
-    if wanted.fingerprint:  # last, since it takes the document apart
-        hashes = fingerprint_of(parse(markup) if markup != start else page.document, path, facts.canonical, *selectors)
+    if gathered:  # after the extensions, since it takes the content apart
+        hashes = hashes_of(gathered)
         fingerprint = Fingerprint(selectors.method(2), hashes.content, hashes.markup, hashes.prose)
         facts = facts._replace(fingerprint=str(fingerprint))
     if wanted.v1_fingerprint:
@@ -36,7 +41,7 @@ def facts_in(original: bytes, path: bytes, wanted: Wanted) -> Facts:
 def content_lines(original: bytes, path: bytes, selectors: Selectors) -> list[str]:
     """What the page's fingerprint covers, for people to read."""
     canonical = facts_in(original, path, Wanted()).canonical
-    return hashed_lines(parse(_as_html(original, path)), path, canonical, *selectors)
+    return hashed_lines(gather(parse(_as_html(original, path)), path, canonical, *selectors))
 
 
 def _as_html(markup: bytes, path: bytes) -> bytes:

@@ -1,4 +1,4 @@
-"""What a page says about itself for programs to read: its meta tags, its JSON-LD, its title and its language."""
+"""What a page says about itself for programs to read: its meta tags, JSON-LD, title, language and translations."""
 
 import json
 from typing import NamedTuple
@@ -7,7 +7,10 @@ from turbohtml import Document
 
 Thing = dict[str, object]  # an object in JSON-LD
 
-_SOURCES = 'html, title, meta[content], script[type="application/ld+json" i]'
+# Google reads none in the body, or with `media`. One with another `type` leads to a feed.
+_TRANSLATIONS = "head > link[rel~=alternate i][hreflang][href]:not([media], [type]:not([type*=html i]))"
+_SOURCES = f'html, title, meta[content], script[type="application/ld+json" i], {_TRANSLATIONS}'
+_MOST_TRANSLATIONS = 1000
 
 
 class Metadata(NamedTuple):
@@ -15,6 +18,7 @@ class Metadata(NamedTuple):
     things: list[Thing]  # what the JSON-LD describes: the page, and not the comments or related pages nested in it
     title: str
     language: str
+    translations: list[tuple[str, str]]  # each `hreflang` code with its reference, as the page wrote them
 
     def contents(self, name: str) -> list[str]:
         return [content for other, content in self.metas if other == name]
@@ -27,7 +31,7 @@ class Metadata(NamedTuple):
 def metadata_in(document: Document) -> Metadata:
     metas: list[tuple[str, str]] = []
     things: list[Thing] = []
-    titles, language = [], ""
+    titles, language, translations = [], "", []
     for element in document.select(_SOURCES):
         if element.closest("template, svg"):
             continue
@@ -37,11 +41,13 @@ def metadata_in(document: Document) -> Metadata:
                 metas += [(name, (element.attr("content") or "").strip()) for name in sorted(names)]
             case "script":
                 things += _things(element.text)
+            case "link":
+                translations.append(((element.attr("hreflang") or "").strip(), (element.attr("href") or "").strip()))
             case "title":
                 titles.append(" ".join(element.text.split()))
             case _:
                 language = (element.attr("lang") or element.attr("xml:lang") or "").strip()
-    return Metadata(metas, things, titles[0] if titles else "", language)
+    return Metadata(metas, things, titles[0] if titles else "", language, translations[:_MOST_TRANSLATIONS])
 
 
 def values_of(thing: Thing, name: str) -> list[object]:

@@ -1,7 +1,6 @@
 """A page, parsed as a browser parses it."""
 
 import re
-from copy import deepcopy
 from functools import cached_property
 
 import turbohtml
@@ -19,11 +18,18 @@ _SELF_CLOSED = re.compile(
 
 
 class ParsedPage:
-    """One parse, shared by all that want something from the page. They must not change the document."""
+    """One parse, shared by all that want something from the page.
+
+    Finding the content takes the document apart. `metadata` outlasts that, but `document` then costs a second parse.
+    """
 
     def __init__(self, markup: bytes, selectors: Selectors) -> None:
-        self.document = parse(markup)
-        self._selectors = selectors
+        self._markup, self._selectors = markup, selectors
+
+    @cached_property
+    def document(self) -> Document:
+        """To change it, use `take_document`."""
+        return parse(self._markup)
 
     @cached_property
     def metadata(self) -> Metadata:
@@ -31,8 +37,14 @@ class ParsedPage:
 
     @cached_property
     def content(self) -> list[Element]:
-        """Copies of the elements that hold what a reader came for, without the theme around and within them."""
-        return content_of(deepcopy(self.document), *self._selectors)
+        """The elements that hold what a reader came for, without the theme around and within them."""
+        return content_of(self.take_document(), *self._selectors)
+
+    def take_document(self) -> Document:
+        """The document, for the caller alone."""
+        document, _ = self.document, self.metadata
+        del self.document
+        return document
 
 
 def parse(markup: bytes | str) -> Document:

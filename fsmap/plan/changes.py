@@ -1,6 +1,5 @@
 """What an update changes for a crawler: the URLs that are added, changed and removed."""
 
-from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -10,6 +9,7 @@ from fsmap import shortcuts
 from fsmap.announce.changelog import Change
 from fsmap.dates.content import Likeness, likeness
 from fsmap.history.old_file import OldFile
+from fsmap.plan.line_diff import differing, without_shared_runs
 from fsmap.plan.scratch import Scratch
 from fsmap.sitemap.format import Entry, dates_by_url, entries_in, has_fingerprints_in, urls_in
 from fsmap.tally import MOST_KEPT
@@ -58,12 +58,10 @@ class Changes:
         """Take some new lines, with the published ones among which most of their URLs are expected."""
         if old_lines == new_lines:
             return
-        if old_lines and shortcuts.ENABLED:
-            old_lines, new_lines = _without_common_ends(old_lines, new_lines)
         if self._keeps_each or not old_lines or has_fingerprints_in(new_lines):
-            old_lines, new_lines = _differing(old_lines, new_lines)
+            old_lines, new_lines = differing(old_lines, new_lines)
         else:
-            old_lines, new_lines = self._count_new_dates(old_lines, new_lines)
+            old_lines, new_lines = self._count_new_dates(*without_shared_runs(old_lines, new_lines))
         self.add_old([OldFile(list(entries_in(old_lines)))])
         self._database.executemany("INSERT OR IGNORE INTO new VALUES (?, ?, ?, ?, ?)", entries_in(new_lines))
 
@@ -96,8 +94,6 @@ class Changes:
 
     def _count_new_dates(self, old_lines: bytes, new_lines: bytes) -> tuple[bytes, bytes]:
         """Count the URLs on both sides whose dates differ, and return the lines of the URLs on one side only."""
-        if _mostly_start_alike(old_lines, new_lines):
-            old_lines, new_lines = _differing(old_lines, new_lines)
         before, after = dates_by_url(old_lines), dates_by_url(new_lines)
         self._counted.add("changed", [url for url, date in after.items() if _is_other_date(before.get(url, ""), date)])
         if before.keys() == after.keys():
@@ -116,30 +112,6 @@ class Changes:
             rows = list(group)
             is_known = any(row[-1] for row in rows)  # or only a crash left it on the disk, and crawlers saw it gone
             yield _Difference(Entry(*new), [Entry(*row[_FIELDS:-1]) for row in rows if is_known])
-
-
-def _without_common_ends(old: bytes, new: bytes) -> tuple[bytes, bytes]:
-    """Both without the lines that they start and end with alike. After one edit, that leaves little else to sift."""
-    room = min(len(old), len(new))
-    same = bisect(range(room), False, key=lambda size: not new.startswith(memoryview(old)[: size + 1]))
-    start = old.rfind(b"\n", 0, same) + 1
-    same = bisect(range(room - start), False, key=lambda size: not new.endswith(memoryview(old)[-size - 1 :]))
-    tail = len(old) - old.find(b"\n", len(old) - same) - 1 if same else 0
-    return old[start : len(old) - tail], new[start : len(new) - tail]
-
-
-def _differing(old: bytes, new: bytes) -> tuple[bytes, bytes]:
-    """The lines of each that the other lacks."""
-    if not old:
-        return old, new
-    old_lines, new_lines = old.splitlines(keepends=True), new.splitlines(keepends=True)
-    differing = set(old_lines).symmetric_difference(new_lines)
-    return b"".join(filter(differing.__contains__, old_lines)), b"".join(filter(differing.__contains__, new_lines))
-
-
-def _mostly_start_alike(old: bytes, new: bytes) -> bool:
-    """Whether the first few lines suggest that most are the same. After a rebuild none is, so sifting is waste."""
-    return not set(old[:1000].splitlines()[:-1]).isdisjoint(new[:1000].splitlines())
 
 
 def _lines_of(lines: bytes, urls: set[str]) -> bytes:

@@ -3,9 +3,10 @@
 from functools import cached_property
 
 from fsmap.dates.w3c import later_than
+from fsmap.plan.line_diff import differing
 from fsmap.plan.recent import RecentPart
 from fsmap.plan.snapshot import Snapshot
-from fsmap.sitemap.format import dates_in, without_comments
+from fsmap.sitemap.format import dates_in, head_of, lines_in, without_comments
 
 
 class PartDates:
@@ -51,6 +52,7 @@ class PartDates:
             before := self._history.intact_part(name)
         ):
             # Crawlers skip comments, and they find the lines that have moved to the recent part there.
-            before = self._recent.without_moved_lines(name, before.replace(b"\r\n", b"\n"))
-            return old.date if without_comments(before) == without_comments(data) else None
+            lost, gained = differing(lines_in(before), lines_in(data))
+            was = head_of(before) + self._recent.without_moved_lines(name, lost)
+            return old.date if without_comments(was) == without_comments(head_of(data) + gained) else None
         return None

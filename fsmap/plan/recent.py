@@ -5,6 +5,8 @@ That is harmless while the recent part lists the URL. Once it no longer does, th
 """
 
 from collections.abc import Iterable, Set
+from itertools import compress
+from operator import not_
 
 from fsmap.history.history import History
 from fsmap.settings import Settings
@@ -62,10 +64,9 @@ class RecentPart:
     def has_lines_from(self, home: str) -> bool:
         return home in self._new
 
-    def without_moved_lines(self, home: str, data: bytes) -> bytes:
-        """An old version of the part `home`, less the lines whose URLs are now here."""
-        before, _, after = data.partition(lines := lines_in(data))
-        return before + _split(lines, set(urls_in(self._new.get(home, b""))))[0] + after
+    def without_moved_lines(self, home: str, lines: bytes) -> bytes:
+        """Some old lines of the part `home`, less those whose URLs are now here."""
+        return _split(lines, set(urls_in(self._new.get(home, b""))))[0]
 
     def lines(self) -> bytes:
         return b"".join(self._new.values())
@@ -90,10 +91,11 @@ class RecentPart:
 
 def _split(lines: bytes, urls: Set[str]) -> tuple[bytes, bytes]:
     """The lines of other URLs, and those of these."""
-    if not urls or urls.isdisjoint(listed := urls_in(lines)):
+    moves = list(map(urls.__contains__, urls_in(lines))) if urls else []
+    if not any(moves):
         return lines, b""
-    each = list(zip(lines.splitlines(keepends=True), map(urls.__contains__, listed), strict=True))
-    return b"".join([line for line, moves in each if not moves]), b"".join([line for line, moves in each if moves])
+    each = lines.split(b"\n")
+    return b"\n".join([*compress(each, map(not_, moves)), b""]), b"\n".join([*compress(each, moves), b""])
 
 
 def _digest(lines: bytes) -> str:

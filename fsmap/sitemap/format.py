@@ -150,6 +150,11 @@ def lines_in(data: bytes) -> bytes:
     return data[data.find(b"\n<url>") + 1 : -len(_FOOT)]
 
 
+def head_of(data: bytes) -> bytes:
+    """What comes before those lines."""
+    return data[: data.find(b"\n<url>") + 1].replace(b"\r\n", b"\n")
+
+
 def lines_by_home(recent_lines: bytes) -> dict[str, bytes]:
     """The lines of the recent part, by the part in which they belong."""
     by_home: dict[bytes, list[bytes]] = {}

@@ -4,7 +4,7 @@ import pytest
 import turbohtml
 
 from fsmap.pages.facts import Selectors
-from fsmap.pages.fingerprint.hashes import fingerprint_of, hashed_lines
+from fsmap.pages.fingerprint.hashes import gather, hashed_lines, hashes_of
 from fsmap.pages.parsed import ParsedPage
 from fsmap.sitemap.extensions.images import Images
 
@@ -29,10 +29,10 @@ SHELL = """<title>App</title><link rel="stylesheet" href="a1b2.css"><div id="app
 
 @pytest.fixture
 def fingerprint():
-    def of(text, name="seeds/beans.html", selector=None, ignored=None, by=fingerprint_of):
+    def of(text, name="seeds/beans.html", selector=None, ignored=None, by=hashes_of):
         document = turbohtml.parse(text, scripting=True)
         canonical = document.select_one("link[rel=canonical]")
-        return by(document, name.encode(), canonical.attr("href") if canonical else "", selector, ignored)
+        return by(gather(document, name.encode(), canonical.attr("href") if canonical else "", selector, ignored))
 
     return of
 

@@ -31,7 +31,9 @@ class Hashes(NamedTuple):
     markup: str  # changes with the theme but not with the writing
 
 
-class _Gathered(NamedTuple):
+class Gathered(NamedTuple):
+    """What the hashes are made from."""
+
     parts: _Parts  # all that the content hash covers, by kind
     content: Element
     name: str  # the page's part of the title, if it has one
@@ -39,11 +41,8 @@ class _Gathered(NamedTuple):
     markup: str
 
 
-def fingerprint_of(
-    document: Document, path: bytes, canonical: str, selector: str | None, ignored: str | None
-) -> Hashes:
-    """The hashes of the page at `path` in the site. It takes `document` apart."""
-    page = _read(document, path, canonical, selector, ignored)
+def hashes_of(page: Gathered) -> Hashes:
+    """It takes the page's `content` apart."""
     prose = _prose_of(page)
     return Hashes(
         _digest(page.parts),
@@ -52,14 +51,12 @@ def fingerprint_of(
     )
 
 
-def hashed_lines(
-    document: Document, path: bytes, canonical: str, selector: str | None, ignored: str | None
-) -> list[str]:
-    """What the content hash covers, as lines like `link: /soil/`. It takes `document` apart.
+def hashed_lines(page: Gathered) -> list[str]:
+    """What the content hash covers, as lines like `link: /soil/`.
 
     Text is given a sentence a line, so that two builds can be compared. Its spaces are shown, but do not count.
     """
-    parts = _read(document, path, canonical, selector, ignored).parts
+    parts = page.parts
     return [f"{kind}: {line}" for kind, texts in parts.items() for text in texts for line in _lines_of(kind, text)]
 
 
@@ -81,8 +78,8 @@ def _digest(parts: _Parts) -> str:
     return xxh3_64_hexdigest(b"\1".join(pieces))
 
 
-def _read(document: Document, path: bytes, canonical: str, selector: str | None, ignored: str | None) -> _Gathered:
-    """Gathers what counts. The order matters, since finding the content removes the rest."""
+def gather(document: Document, path: bytes, canonical: str, selector: str | None, ignored: str | None) -> Gathered:
+    """What counts in the page at `path` in the site. Finding the content takes `document` apart, so order matters."""
     targets = targets_for(path, canonical or _stated_url(document))
     title = document.select_one("title:not(svg *)")
     logos, headings = _logos_and_headings(document, path, targets)
@@ -103,7 +100,7 @@ def _read(document: Document, path: bytes, canonical: str, selector: str | None,
     segment = repeated or _first_segment(segments, logos)
     parts = {"title": [segment if logos or headings else whole], "heading": outer, **parts}
     is_sites_name = inner and not repeated and len(segments) == 1  # as on a home page
-    return _Gathered(parts, content, "" if is_sites_name else segment, targets, markup)
+    return Gathered(parts, content, "" if is_sites_name else segment, targets, markup)
 
 
 def _first(within: Document | Element, tag: str) -> list[Element]:
@@ -196,7 +193,7 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, text)).casefold()
 
 
-def _prose_of(page: _Gathered) -> _Parts:
+def _prose_of(page: Gathered) -> _Parts:
     """The page's writing, with its links and pictures; empty where it cannot be told from the theme.
 
     Headings that name the page are kept apart from the text, since each theme puts them somewhere else.

@@ -39,9 +39,7 @@ class Alternates(SiteExtension):
         return self.settings.alternates
 
     def read(self, page: "ParsedPage") -> object:
-        from fsmap.pages.declared.translations import translations_in  # which loads the parser
-
-        return (links := translations_in(page)) and (links, page.metadata.language)
+        return (links := page.metadata.translations) and (links, page.metadata.language)
 
     def note(self, page: ListedPage, tally: Tally) -> object:
         """The page's URL and target, its links with good codes, and its language."""
