@@ -43,7 +43,9 @@ def _try_lock(path: Path) -> Callable[[], None] | None:
         import platformdirs
 
         # Windows cannot lock a folder, so a file stands in for it, in a place that all users share.
-        name = xxhash.xxh3_64_hexdigest(os.fsencode(os.path.normcase(path.resolve())))
+        # A file that is being replaced or deleted may resolve to another spelling, so only a link is followed.
+        real = path.resolve() if path.is_symlink() else path.parent.resolve() / path.name
+        name = xxhash.xxh3_64_hexdigest(os.fsencode(os.path.normcase(real)))
         lock = filelock.FileLock(platformdirs.site_data_path("fsmap", appauthor=False) / f"{name}.lock")
         try:
             lock.acquire(blocking=False)

@@ -1,7 +1,8 @@
 """URLs as a browser resolves them and as RFC 3986 spells them."""
 
 import re
-from urllib.parse import quote, quote_from_bytes, urlsplit
+import sys
+from urllib.parse import quote, quote_from_bytes, unquote_to_bytes, urlsplit
 
 import ada_url
 
@@ -20,6 +21,12 @@ _SESSION_IN_QUERY = re.compile(rf"{_SESSION}(?:=.*)?", re.IGNORECASE)
 
 def encode_path(path: bytes) -> str:
     return quote_from_bytes(path, _PLAIN) if path.translate(None, _PLAIN) else path.decode()
+
+
+def decode_path(path: str) -> bytes:
+    """The path on disk. On Windows, bytes that are not UTF-8 are replaced, since no file could be asked for by them."""
+    decoded = unquote_to_bytes(path)
+    return decoded.decode(errors="replace").encode() if sys.platform == "win32" else decoded
 
 
 def resolve(reference: str, base: str | None = None) -> str | None:

@@ -6,7 +6,7 @@ import pytest
 
 from fsmap.scan import pool
 from fsmap.scan.cache import Cache
-from tests.support import Site
+from tests.support import IS_WINE, Site
 
 pytest_plugins = ["tests.watching"]
 
@@ -82,3 +82,10 @@ def serve():
     for server in servers:
         server.shutdown()
         server.server_close()
+
+
+@pytest.fixture(autouse=True)
+def no_workers_for_tiny_sites(monkeypatch):
+    """Wine is so slow with files that every build would start them, which makes some tests take minutes."""
+    if IS_WINE:
+        monkeypatch.setattr(pool, "ALONE_SECONDS", 60)

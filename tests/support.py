@@ -1,5 +1,6 @@
 """What the tests share: a site on disk, the real command, and a reader that owes nothing to fsmap's."""
 
+import ctypes
 import gzip
 import importlib.util
 import os
@@ -29,6 +30,8 @@ FSMAP = [sys.executable, "-m", "fsmap"]
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
 windows_only = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")
+IS_WINE = sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version")
+needs_all_events = pytest.mark.skipif(IS_WINE, reason="needs events from old and moved folders, which Wine lacks")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 
 

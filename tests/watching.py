@@ -20,10 +20,10 @@ class Watch:
         self.notices = []
 
     def wait_for(self, condition):
-        """The published files may change or vanish while the condition reads them."""
+        """The published files may change or vanish while the condition reads them. Windows then refuses it."""
 
         def holds():
-            with suppress(FileNotFoundError):
+            with suppress(FileNotFoundError, PermissionError):
                 return condition()
 
         return wait_until(holds)

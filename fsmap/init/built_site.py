@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Self
-from urllib.parse import unquote_to_bytes
 
 from fsmap.errors import FsmapError
 from fsmap.history.foreign import ForeignSitemap, foreign_sitemaps_in
 from fsmap.init.sample import NO_BASE, SampledPage, sample_of
-from fsmap.urls import encode_path, origin_of, resolve, without_spelling
+from fsmap.urls import decode_path, encode_path, origin_of, resolve, without_spelling
 
 INDEX_NAMES = ("index.html", "index.htm", "index.xhtml", "index.shtml", "default.html", "default.htm", "Default.htm")
 _SAMPLED_URLS = 200
@@ -73,7 +72,7 @@ class BuiltSite:
         origin = origin_of(url)
         steps = without_spelling(url.removeprefix(origin)).split("/")[1:]
         for depth in range(len(steps) + 1) if "?" not in url else ():
-            stem = unquote_to_bytes("/".join(steps[depth:])).strip(b"/")
+            stem = decode_path("/".join(steps[depth:])).strip(b"/")
             files = [stem + b".html", stem + b".htm", *(stem + b"/" + name.encode() for name in INDEX_NAMES)]
             if any(self.is_file(file.lstrip(b"/")) for file in files):
                 yield "/".join([origin, *steps[:depth], ""])

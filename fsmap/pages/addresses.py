@@ -4,13 +4,12 @@ import os
 import re
 from collections.abc import Collection
 from functools import lru_cache
-from urllib.parse import unquote_to_bytes
 
 from fsmap import shortcuts
 from fsmap.scan.batches import Batch
 from fsmap.settings import Settings
 from fsmap.textfile import name_bytes
-from fsmap.urls import HTML_SUFFIXES, encode_path, html_stem, origin_of, without_spelling
+from fsmap.urls import HTML_SUFFIXES, decode_path, encode_path, html_stem, origin_of, without_spelling
 
 _DOTTED = re.compile(rb"[^/]\.\w+/$")
 
@@ -27,7 +26,7 @@ class Addresses:
     ) -> None:
         self.base = base
         self.origin = origin_of(self.base)
-        self._base_path = unquote_to_bytes(self.base.removeprefix(self.origin))
+        self._base_path = decode_path(self.base.removeprefix(self.origin))
         self._file_urls = file_urls
         self._index_urls = index_urls
         self._drops_any_suffix = host in (None, "none", "apache", "nginx")  # the others drop only `.html`
@@ -69,7 +68,7 @@ class Addresses:
         """The URL's address. None for a URL that no file in the site could have."""
         if not url.startswith(self.origin + "/") or "?" in url or "%2f" in url.lower():
             return None
-        path = unquote_to_bytes(url.removeprefix(self.origin))
+        path = decode_path(url.removeprefix(self.origin))
         if path == self._base_path[:-1]:
             return b""
         return path.removeprefix(self._base_path) if path.startswith(self._base_path) else None

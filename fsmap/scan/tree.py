@@ -149,6 +149,8 @@ def _resolve_mount(prefix: str, folder: Path) -> Path:
 def _resolve_root(root: Path) -> Path:
     try:
         real = Path(os.path.realpath(root, strict=True))
+        if not real.is_dir():  # which not every system's `scandir` says in the same words
+            raise NotADirectoryError
         os.scandir(real).close()
     except FileNotFoundError:
         raise MissingRootError(f"The root {root} does not exist. Build the site first, or check the path.") from None

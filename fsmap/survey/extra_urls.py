@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from urllib.parse import unquote_to_bytes
 
 from fsmap import shortcuts
 from fsmap.dates.sources import UNBELIEVABLE
@@ -25,7 +24,7 @@ from fsmap.survey.entries import EntryMaker
 from fsmap.survey.pages import urls_by_name
 from fsmap.survey.url_list import UrlLine, url_lines
 from fsmap.textfile import MEGABYTE, read_text
-from fsmap.urls import MAX_URL_LENGTH, resolve, without_session, without_spelling
+from fsmap.urls import MAX_URL_LENGTH, decode_path, resolve, without_session, without_spelling
 
 DATE_SOURCE = "--extra-urls"
 _MAX_BYTES = 64 * MEGABYTE
@@ -97,7 +96,7 @@ class _ExtraUrls:
         return url and without_session(url)
 
     def _path_of(self, url: str) -> bytes:
-        return unquote_to_bytes(url.removeprefix(self._addresses.base).partition("?")[0])
+        return decode_path(url.removeprefix(self._addresses.base).partition("?")[0])
 
     def _is_ruled_out(self, url: str, place: str) -> bool:
         files = self._probe.rule_files(folder_of(self._path_of(url)))

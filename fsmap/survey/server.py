@@ -1,6 +1,5 @@
 """`--ask-server`: asks about the URLs that a survey would list, and surveys again where the verdicts are new."""
 
-import os
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -9,7 +8,7 @@ from fsmap.progress import ProgressBar
 from fsmap.rules.rule import Objection
 from fsmap.scan.keys import EXTRA_SECTION
 from fsmap.scan.packing import stamp_of
-from fsmap.scan.signature import signature_of
+from fsmap.scan.signature import signature_of, stat_file
 from fsmap.scan.store import Slot, Store, Stretch
 from fsmap.scan.walk import EVERYTHING, Scope
 from fsmap.survey.asking import Asker
@@ -106,6 +105,6 @@ def _questions(site: Site, stretches: list[Stretch], objections: ServerObjection
 
 def _version(real: bytes) -> bytes:
     try:
-        return stamp_of(signature_of(os.stat(real)))
+        return stamp_of(signature_of(stat_file(real)))
     except OSError:  # it has just gone, which the next scan will see
         return b""

@@ -36,9 +36,9 @@ def test_build_reports_on_stderr_and_gives_data_on_stdout(site):
 
 def test_check_writes_nothing_and_exits_1_while_out_of_date(site, tmp_path):
     site.add("a.html").out = tmp_path / "out"
-    assert site.run("build", "--check").returncode == 1
+    assert site.run("build", "--check", "--state-dir", tmp_path / "state").returncode == 1
     assert not site.out.exists()
-    assert not (tmp_path / "home/state").exists()
+    assert not (tmp_path / "state").exists()
     site.build()
     assert site.run("build", "--check").returncode == 0
     site.add("b.html")

@@ -1,6 +1,5 @@
 """Other people's crawlers find the sitemap through robots.txt, and nginx has a page at each of its URLs."""
 
-import os
 import shutil
 import subprocess
 import sys
@@ -25,7 +24,7 @@ AWKWARD = [
         "日本語/index.html",
         "עברית.html",
         "🌱.html",
-        os.fsdecode(b"latin\xe9.html"),
+        b"latin\xe9.html".decode(errors="surrogateescape"),
     ),
     *("a b/c d/index.html", "50% off/index.html", "dots../x..html", "both.html", "both/index.html", "_under.html"),
     *("old/index.htm", "paper.pdf", "x" * 250 + ".html"),

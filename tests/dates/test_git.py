@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from tests.dates.support import commit, date, day, init, touch_all
-from tests.support import Site, git, page, posix_only
+from tests.support import Site, git, page, posix_only, program
 
 
 @pytest.fixture
@@ -192,6 +192,7 @@ def test_a_site_that_git_does_not_have_is_warned_of(tmp_path, has_commits):
 
 
 def test_outside_a_repository(site, tmp_path):
+    program("git")
     done = site.add("a.html").run("build", "--lastmod", "git,mtime", env={"GIT_CEILING_DIRECTORIES": str(tmp_path)})
     assert done.returncode == 3
     assert "not in a git repository" in done.stderr and "--lastmod content" in done.stderr

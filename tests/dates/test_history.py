@@ -244,7 +244,7 @@ def test_each_output_has_its_own_copy_which_does_not_grow(old, new, tmp_path):
     for number in range(1, 4):
         old.write("a.html", page(f"edit {number}"), mtime=day(number))
         old.build(lastmod="content", urls_per_part=2, state_dir=state)
-    assert len(list(state.glob("*/*"))) == len(old.parts()) + 1
+    assert len([file for file in state.glob("*/*") if file.name != "output"]) == len(old.parts()) + 1
     new.build(lastmod="content", state_dir=state)
     assert set(new.dates().values()) == {date(5)}
 

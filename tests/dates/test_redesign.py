@@ -83,8 +83,8 @@ def test_a_watch_judges_a_slow_rebuild_as_a_whole(site, watch, monkeypatch):
     monkeypatch.setattr(loop, "REDESIGN_SECONDS", 3600)
     publish(site, 0)
     watching = watch(site, lastmod="content")
-    waits, update = [], loop._Watch.update
-    monkeypatch.setattr(loop._Watch, "update", lambda *arguments: waits.append(done := update(*arguments)) or done)
+    waits, update = [], loop.Watch.update
+    monkeypatch.setattr(loop.Watch, "update", lambda *arguments: waits.append(done := update(*arguments)) or done)
     for start in range(0, len(NAMES), 4):
         count = len(waits)
         publish(site, 1, NAMES[start : start + 4])

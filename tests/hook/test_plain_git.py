@@ -4,7 +4,7 @@ import pytest
 
 from tests.dates.support import blocks, date, init
 from tests.hook.support import Repository
-from tests.support import git, page, posix_only, run
+from tests.support import git, page, posix_only, program, run
 
 FIRST = {f"/{name}.html": date(1) for name in "abcd"}
 
@@ -225,6 +225,7 @@ def test_a_root_with_no_tracked_page_points_to_build(site):
 
 
 def test_outside_a_repository(site, tmp_path):
+    program("git")
     done = site.add("a.html").run("hook", env={"GIT_CEILING_DIRECTORIES": str(tmp_path)})
     assert done.returncode == 3
     assert "not in a git repository" in done.stderr and "fsmap build" in done.stderr

@@ -9,7 +9,7 @@ import time
 import pytest
 
 from tests.extensions.support import HOUR, NOW, links, meta, w3c
-from tests.support import LONG_AGO, Site, page
+from tests.support import LONG_AGO, Site, needs_all_events, page
 
 FOLDERS = ("a", "b", "c")
 NAMES = ("index.html", "a.html", "b.html", "one.html", "two.html", "three.html", "paper.pdf")
@@ -129,6 +129,7 @@ class Meddler:
         return self._random.sample(paths, min(len(paths), 1))
 
 
+@needs_all_events
 @pytest.mark.parametrize(
     ("seed", "rounds", "operations", "more"),
     [
