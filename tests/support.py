@@ -31,7 +31,7 @@ FSMAP = [sys.executable, "-m", "fsmap"]
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
 windows_only = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")
 IS_WINE = sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version")
-needs_all_events = pytest.mark.skipif(IS_WINE, reason="needs events from old and moved folders, which Wine lacks")
+needs_all_events = pytest.mark.skipif(IS_WINE, reason="needs prompt events from every folder, which Wine lacks")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 
 

@@ -14,7 +14,19 @@ import pytest
 import fsmap
 from fsmap.scan.folders import Lister
 from fsmap.watcher import dirty, loop
-from tests.support import BASE, LONG_AGO, Site, files_in, git, linux_only, package, page, posix_only, wait_until
+from tests.support import (
+    BASE,
+    LONG_AGO,
+    Site,
+    files_in,
+    git,
+    linux_only,
+    needs_all_events,
+    package,
+    page,
+    posix_only,
+    wait_until,
+)
 
 
 @pytest.fixture
@@ -198,6 +210,7 @@ def test_beside_mkdocs_only_the_edited_pages_date_moves(site, tmp_path, watch):
         before = after
 
 
+@needs_all_events
 def test_the_command_prints_a_line_for_each_update(site, command):
     watching = command(site.add("a.html"))
     site.write("../new.html").rename(site.root / "new.html")
