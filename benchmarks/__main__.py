@@ -1,3 +1,4 @@
+import compileall
 import os
 import platform
 from pathlib import Path
@@ -5,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+import fsmap
 from benchmarks import crawling, rebuilding, speed, watching
 from benchmarks.bench import Bench
 
@@ -36,6 +38,7 @@ def main(
     """Make the sites, and print the figures as a Markdown table."""
     if unknown := set(parts or ()) - PARTS.keys():
         raise typer.BadParameter(f"{unknown.pop()} is not one of {', '.join(PARTS)}.")
+    compileall.compile_dir(Path(fsmap.__file__).parent, quiet=1)  # as an install does
     bench = Bench(work.absolute(), shrink, peers, site)
     print(f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}, Python {platform.python_version()}\n")
     print("| Work | fsmap | Beside | Ratio | Target |\n|---|---|---|---|---|")

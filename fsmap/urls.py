@@ -1,5 +1,6 @@
 """URLs as a browser resolves them and as RFC 3986 spells them."""
 
+import os
 import re
 import sys
 from urllib.parse import quote, quote_from_bytes, unquote_to_bytes, urlsplit
@@ -43,6 +44,12 @@ def resolve(reference: str, base: str | None = None) -> str | None:
 def origin_of(url: str) -> str:
     """Scheme, host and port of a resolved URL."""
     return url[: url.index("/", len("https://"))]
+
+
+def shared_folder(paths: list[str]) -> str:
+    """The deepest folder that holds all of these URL paths, with its last slash."""
+    start = os.path.commonprefix(paths)  # noqa: RUF071 - `commonpath` goes by the system's separator
+    return start[: start.rfind("/") + 1]
 
 
 def host_of(url: str) -> str:

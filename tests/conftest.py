@@ -1,4 +1,5 @@
 import os
+import signal
 import threading
 from http.server import ThreadingHTTPServer
 
@@ -9,6 +10,9 @@ from fsmap.scan.cache import Cache
 from tests.support import IS_WINE, Site
 
 pytest_plugins = ["tests.watching"]
+
+# A shell's background job ignores Ctrl-C, and so would every program that the tests start and then interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

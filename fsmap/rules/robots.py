@@ -1,11 +1,12 @@
 """The rule that leaves out what robots.txt forbids."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import ClassVar, Self
 
 from fsmap.errors import FsmapError, cause
 from fsmap.rules.robotstxt import ROBOTS_FILE, RobotsTxt
-from fsmap.rules.rule import Candidate, Objection, Rule
+from fsmap.rules.rule import Candidate, Candidates, Objection, Rule
 from fsmap.scan.rulefiles import Input, RuleFile
 from fsmap.tally import Tally
 from fsmap.textfile import SpecialFileError
@@ -42,6 +43,9 @@ class Robots(Rule):
     @property
     def is_in_force(self) -> bool:
         return self.file.has_rules
+
+    def suspects(self, pages: Candidates) -> Iterable[bytes]:
+        return pages.urls if self.file.may_forbid_any(pages.url_paths()) else ()
 
     def check(self, page: Candidate, tally: Tally) -> Objection | None:
         line = self.file.line_against(page.url)

@@ -1,6 +1,7 @@
 """robots.txt, by RFC 9309 and with Google's leniency. Unlike the parsers on PyPI, it tells which line decides."""
 
 import re
+from bisect import bisect_right
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from urllib.parse import quote
 
 from fsmap.errors import FsmapError, cause
 from fsmap.textfile import MEGABYTE, SpecialFileError, read_start
-from fsmap.urls import origin_of, resolve
+from fsmap.urls import origin_of, resolve, shared_folder
 
 ROBOTS_FILE = "robots.txt"
 _SEARCH_ENGINES = ("googlebot", "bingbot")
@@ -54,12 +55,24 @@ class _Group:
         self._by_start: dict[str, list[_PathRule]] = defaultdict(list)
         for rule in rules:
             self._by_start[rule.pieces[0]].append(rule)
+        self._starts = sorted(self._by_start)
         self._lengths = sorted(set(map(len, self._by_start)))
 
     def line_against(self, path: str) -> int | None:
-        starts = [path[:length] for length in self._lengths if length <= len(path)]
-        matching = [rule for start in starts for rule in self._by_start.get(start, ()) if rule.matches(path)]
+        matching = [rule for rule in self._rules_that_start(path) if rule.matches(path)]
         return None if not matching or (winner := max(matching)).allows else winner.line
+
+    def may_forbid_any(self, shared: str, text: str) -> bool:
+        """Of some paths that all start with `shared`, and all stand in `text`."""
+        after = bisect_right(self._starts, shared)
+        if after < len(self._starts) and self._starts[after].startswith(shared):  # it starts only some of the paths
+            return True
+        forbidding = (rule for rule in self._rules_that_start(shared) if not rule.allows)
+        return any(all(piece in text for piece in rule.pieces) for rule in forbidding)
+
+    def _rules_that_start(self, path: str) -> list[_PathRule]:
+        starts = [path[:length] for length in self._lengths if length <= len(path)]
+        return [rule for start in starts for rule in self._by_start.get(start, ())]
 
 
 class RobotsTxt:
@@ -87,6 +100,11 @@ class RobotsTxt:
         path = _normalised(url.removeprefix(origin_of(url)))
         lines = [group.line_against(path) for group in self._deciding_groups]
         return lines[0] if all(lines) else None
+
+    def may_forbid_any(self, paths: list[str]) -> bool:
+        """False if no line could match any of these URL paths. That is quicker than asking about each."""
+        folder, text = _normalised(shared_folder(paths)), _normalised("".join(paths))
+        return all(group.may_forbid_any(folder, text) for group in self._deciding_groups)
 
     @cached_property
     def sitemaps(self) -> dict[str, slice]:

@@ -10,6 +10,7 @@ from fsmap.scan.folders import Listing
 from fsmap.scan.rulefiles import Input, RuleFile
 from fsmap.settings import Settings
 from fsmap.tally import Tally
+from fsmap.urls import origin_of
 
 
 class Candidate(NamedTuple):
@@ -27,6 +28,11 @@ class Candidates(NamedTuple):
     batch: Batch
     urls: dict[bytes, str]  # by name
     facts: dict[bytes, Facts]  # by name, for those that say anything
+
+    def url_paths(self) -> list[str]:
+        """The URLs without their origin, which they all share."""
+        start = len(origin_of(next(iter(self.urls.values())))) if self.urls else 0
+        return [url[start:] for url in self.urls.values()]
 
 
 class Objection(NamedTuple):

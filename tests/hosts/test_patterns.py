@@ -36,6 +36,16 @@ def test_the_index_finds_what_a_search_with_each_regex_finds(seed):
         assert found == [(regex.pattern, True) for regex in regexes if regex.search(path)], path
 
 
+def test_a_folder_is_passed_over_only_if_no_pattern_matches_under_it():
+    dice, outcomes = random.Random(0), set()
+    for _ in range(3000):
+        texts = ["^/" + "".join(dice.choices(PIECES, k=dice.randint(1, 4))) for _ in range(3)]
+        index = PathIndex([PathPattern.of_regex(text, dice.random() < 0.3) for text in texts])
+        folder, name = ("".join(dice.choices([*WORDS, "b"], k=dice.randrange(3))) for _ in range(2))
+        outcomes.add((index.may_match_under(f"/{folder}"), bool(index.matching(f"/{folder}{name}"))))
+    assert outcomes == {(True, True), (True, False), (False, False)}
+
+
 @pytest.mark.parametrize("regex", [r"^/old/{}\.html$", r"/old/{}\.html$", r"^/[^/]+/{}\.html$"])
 def test_a_page_meets_few_of_ten_thousand_patterns(monkeypatch, regex):
     index = PathIndex([PathPattern.of_regex(regex.format(number)) for number in range(10_000)])

@@ -58,6 +58,20 @@ def test_paths_match_as_they_do_for_another_parser(seed):
             assert (line_against(text, each) is None) == Protego.parse(text).can_fetch(BASE + each, "*"), (text, each)
 
 
+def test_a_folder_is_passed_over_only_if_none_of_its_pages_is_forbidden():
+    dice, outcomes = random.Random(0), set()
+
+    def text(*more):
+        return "".join(dice.choices(["a", "b/", "a/", ".pdf", "%C3%A9", "%2B", "~", *more], k=dice.randrange(4)))
+
+    for _ in range(5000):
+        lines = [f"{dice.choice(['Allow', 'Disallow'])}: /{text('é', '+', '*', '$')}" for _ in range(3)]
+        robots = RobotsTxt("\n".join(["User-agent: *", *lines]).encode())
+        paths = [f"/{folder}{text()}" for folder in [text()] * 3]
+        outcomes.add((robots.may_forbid_any(paths), any(robots.line_against(BASE + path) for path in paths)))
+    assert outcomes == {(True, True), (True, False), (False, False)}
+
+
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
 def test_utf_16_is_warned_of(site, encoding):
     site.add("a.html").write("robots.txt", CLOSED.encode(encoding))

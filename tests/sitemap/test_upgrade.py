@@ -1,4 +1,4 @@
-"""Sitemaps in format 1, as its last release wrote them for the pages in format_1/site. They must never change."""
+"""Sitemaps in each format, as a release wrote them for the pages in format_1/site. They must never change."""
 
 import shutil
 from pathlib import Path
@@ -94,3 +94,15 @@ def test_files_without_fingerprints_stay_version_1(site):
             site.write(path, path.read_bytes(), LONG_AGO + 200_000 * (path.name == "beans.html"))
     assert not site.build(urls_per_part=2).changed
     assert site.dates()["/"] == date(0)
+
+
+@pytest.mark.parametrize("name", SETTINGS)
+def test_format_2_is_read_whole_and_its_fingerprints_still_match(site, name):
+    for folder in (STORED / "site", STORED.with_name("format_2") / name):
+        shutil.copytree(folder, site.root, dirs_exist_ok=True)
+    touch_all(site.root, 9)
+    before = site.dates()
+    assert not site.build(**SETTINGS[name]).changed
+    edit(site, "index.html", "swap", "sell")
+    site.build(**SETTINGS[name])
+    assert moved(before, site.dates()) == {"/"}

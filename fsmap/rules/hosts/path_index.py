@@ -35,6 +35,17 @@ class PathIndex:
         outcomes = [(position, self._patterns[position].matches(path)) for position in sorted(positions)]
         return [(position, bool(outcome)) for position, outcome in outcomes if outcome is not False]
 
+    def may_match_under(self, folder: str) -> bool:
+        """False if no pattern could match any path that starts with `folder`."""
+        key = _key(folder)
+        number = bisect_right(self._starts, key)
+        if number < len(self._starts) and self._starts[number].startswith(key):
+            return True
+        number -= 1
+        while number >= 0 and not (self._positions[number] and key.startswith(self._starts[number])):
+            number = self._shorter[number]
+        return number >= 0
+
     def _candidates(self, path: str) -> list[int]:
         key, found = _key(path), []
         number = bisect_right(self._starts, key) - 1

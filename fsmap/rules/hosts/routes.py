@@ -56,6 +56,10 @@ class Routes:
                 break
         return fallback or (answer_by_headers(request.url, edits, passed_over) if edits else None) or doubt
 
+    def may_answer_under(self, folder: str) -> bool:
+        """False if it has no answer for any request whose path starts with `folder`."""
+        return self._spellings is not as_listed or self._index.may_match_under(folder)
+
     def _matching(self, request: PageRequest) -> list[tuple[int, bool]]:
         paths = self._spellings(request)
         if len(paths) == 1:

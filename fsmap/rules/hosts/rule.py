@@ -2,17 +2,19 @@
 
 import os
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar, Self
 
 from fsmap.pages.addresses import Addresses
 from fsmap.rules.hosts.answers import HostAnswer, PageRequest, Responder
-from fsmap.rules.rule import Candidate, Objection, Rule
+from fsmap.rules.rule import Candidate, Candidates, Objection, Rule
 from fsmap.scan.folders import Listing
 from fsmap.scan.rulefiles import Input, RuleFile, Where
 from fsmap.tally import Tally
 from fsmap.textfile import MEGABYTE, name_bytes
+from fsmap.urls import shared_folder
 
 MAX_BYTES = 4 * MEGABYTE
 SWEPT = "swept"  # by rule: pages that met a sweeping line
@@ -69,6 +71,13 @@ class HostRule(Rule, ABC):
         """A folder that is opened again shows that the line is meant, even while that folder has no pages."""
         if self.sweeping and not self._objects_to(self._any_page_in(listing.path)):
             listing.tally.count(SPARED, type(self).__name__)
+
+    def suspects(self, pages: Candidates) -> Iterable[bytes]:
+        from fsmap.rules.hosts.routes import Routes  # most sites have no such file, and never come here
+
+        if isinstance(self.responder, Routes) and not self.sweeping:
+            return pages.urls if self.responder.may_answer_under(shared_folder(pages.url_paths())) else ()
+        return pages.urls
 
     def check(self, page: Candidate, tally: Tally) -> Objection | None:
         if not self.responder:
