@@ -1,9 +1,10 @@
 """The settings that the manual recommends: `content` dates, after a generator has rewritten every page."""
 
+import json
 import os
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -44,9 +45,10 @@ def rebuilt_under_watch(bench: Bench) -> Iterator[Row]:
         process.stdout.readline()
         for page in pages[:-1]:
             page.write_bytes(page.read_bytes())
-        pages[-1].write_bytes(original.replace(b"<p>", b"<p>News. ", 1))
+        (edited := bench.scratch / "edited").write_bytes(original.replace(b"<p>", b"<p>News. ", 1))
+        edited.replace(pages[-1])
         ended = time.perf_counter()
-        assert b"sitemap.xml" in process.stdout.readline()
+        _wait_for_the_edit(process.stdout, len(pages))
         delay = time.perf_counter() - ended
     finally:
         process.terminate()
@@ -54,6 +56,16 @@ def rebuilt_under_watch(bench: Bench) -> Iterator[Row]:
         pages[-1].write_bytes(original)
     yield Row(f"`watch`: from the end of a rebuild of {len(pages):,} pages to the new index", duration(delay))
     yield memory("Its largest process", megabytes)
+
+
+def _wait_for_the_edit(summaries: Iterable[bytes], pages: int) -> None:
+    """Updates during the rebuild do not count. They may catch a page while it is empty, and leave it out."""
+    has_seen_it = False
+    for summary in map(json.loads, summaries):
+        has_seen_it = has_seen_it or summary["changes"]["changed"] > 0
+        if has_seen_it and summary["urls"] == pages:
+            return
+    raise RuntimeError("The watch ended before it published the edit.")
 
 
 def _pages_in(root: Path) -> list[Path]:

@@ -36,6 +36,7 @@ _PAGER_NAME = re.compile(
 )
 _FILE_SUFFIX = re.compile(r"\.(?![sx]?html?$|php$|aspx?$)[a-z]\w{1,3}$", re.IGNORECASE)
 _WORD = re.compile(r"\w")
+_FOUR_WORDS = re.compile(r"\w(?:\W++\w++){3}")  # more than any label has
 
 
 def drop_neighbour_links(root: Element) -> None:
@@ -144,7 +145,7 @@ def is_inside(text: Text, selector: str) -> bool:
 
 
 def _is_bare_label(text: str) -> bool:
-    return _LABEL.fullmatch(" ".join(text.split())) is not None
+    return not _FOUR_WORDS.search(text) and _LABEL.fullmatch(" ".join(text.split())) is not None
 
 
 def _says_it_is_a_pager(block: Element) -> bool:
