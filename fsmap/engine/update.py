@@ -146,7 +146,8 @@ class Engine:
             guard_redesign(counts, site.urls, guards.restyled_when_quiet)
             guards.before_writing()
 
-        with _writing_to(settings.out_folder), Staging(out, settings.entry_name, self._is_dry) as staging:
+        staging = Staging(out, settings.entry_name, self._is_dry, guards.before_writing)
+        with _writing_to(settings.out_folder), staging:
             plan = Planner(snapshot, staging).plan(on_dated)
             if not self._is_dry:
                 mark_reverted_parts(snapshot, plan)

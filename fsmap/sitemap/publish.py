@@ -2,7 +2,7 @@
 
 import gzip
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Self
 
@@ -14,11 +14,17 @@ _GZIP_LEVEL = 6
 
 
 class Staging:
-    """The files that an update will replace. In a dry run it only notes their names."""
+    """The files that an update will replace. In a dry run it only notes their names.
 
-    def __init__(self, out: OutFolder, entry_name: str, is_dry: bool) -> None:
+    `before_writing` may raise to call the update off. It is asked before each new file and each rename, since a busy
+    disk can put seconds between them.
+    """
+
+    def __init__(
+        self, out: OutFolder, entry_name: str, is_dry: bool, before_writing: Callable[[], None] = lambda: None
+    ) -> None:
         self._out, self._entry_name = out, entry_name
-        self._is_dry = is_dry
+        self._is_dry, self._before_writing = is_dry, before_writing
         self._staged: dict[str, StagedFile] = {}
         self.names: list[str] = []
 
@@ -40,6 +46,7 @@ class Staging:
         self.names.append(name)
         if not self._is_dry:
             packed = gzip.compress(data, _GZIP_LEVEL, mtime=0) if name.endswith(".gz") else data
+            self._before_writing()
             target = Path(os.path.realpath(self._out.path / name))
             self._staged[name] = StagedFile(target, [packed], like=self._out.path / self._entry_name)
 
@@ -69,6 +76,7 @@ class Staging:
     def _replace(self, names: list[str]) -> None:
         folders = {self._staged[name].path.parent for name in names}
         for name in names:
+            self._before_writing()
             self._staged[name].put_in_place()
             del self._staged[name]
         for folder in folders:

@@ -5,6 +5,7 @@ import random
 import shutil
 import subprocess
 import time
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -48,6 +49,33 @@ def test_wipes_and_copies_at_any_speed(site, tmp_path, command):
     fresh.run("build", *flags)
     watching.wait_for(lambda: site.parts() == fresh.parts())
     assert min(update["urls"] for update in watching.updates) * 2 >= len(PAGES)
+
+
+@posix_only
+@pytest.mark.parametrize("syncs_before", range(7))
+def test_a_wipe_that_starts_while_a_slow_disk_holds_up_an_update(site, watch, monkeypatch, syncs_before):
+    watching = watch(site.add(*PAGES), urls_per_part=4, lastmod="content")
+    syncs, sync, listed = count(), os.fsync, set()
+
+    def slow_sync(handle):
+        if next(syncs) == syncs_before:
+            listed.update(os.listdir(site.root))
+            (site.root / PAGES[5]).unlink()
+            time.sleep(0.2)
+        sync(handle)
+
+    def published():
+        return {path.name: path.stat().st_ino for path in site.root.glob("sitemap*")}
+
+    monkeypatch.setattr(os, "fsync", slow_sync)
+    for name in (PAGES[0], PAGES[-1]):
+        site.write(name, page("Edited"))
+    wait_until(lambda: listed)
+    before = published()
+    time.sleep(0.6)
+    assert published() == before and set(os.listdir(site.root)) <= listed
+    watching.wait_for_urls(*(f"/{name}" for name in PAGES if name != PAGES[5]))
+    assert not watching.notices
 
 
 def test_a_wipe_in_small_steps_does_not_get_past_the_guard(site, command):
