@@ -57,7 +57,7 @@ class IgnoreFiles(Rule):
         for each in self._lists:
             for name, numbers in each.matches(folder, names, are_folders).items():
                 deciding[name] = each.patterns[max(numbers)]
-        return {name: pattern for name, pattern in sorted(deciding.items()) if not pattern.negated}
+        return {name: pattern for name, pattern in sorted(deciding.items()) if not pattern.negated} if deciding else {}
 
     @cached_property
     def _lists(self) -> list[PatternList]:

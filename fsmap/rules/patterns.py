@@ -17,6 +17,7 @@ from fsmap.textfile import name_bytes
 _ANY_FOLDERS = rb"(?:[^/]+/)*"
 _ESCAPE = re.compile(rb"\\(.)", re.DOTALL)
 _SPECIAL = re.compile(rb"[*?\[\\]")
+_INDEX_ALONE = [b"index.html"]  # the names in most folders of a generated site
 
 
 class Pattern(NamedTuple):
@@ -83,6 +84,8 @@ class PatternList:
     def matches(self, folder: bytes, names: list[bytes], are_folders: bool) -> dict[bytes, list[int]]:
         """The names in `folder` that match, each with the positions of its patterns. The greatest decides."""
         found: dict[bytes, list[int]] = {}
+        if names == _INDEX_ALONE and not self._may_match_an_index and shortcuts.ENABLED:
+            return found
         for step in self._by_rarest_step.keys() & folder.split(b"/"):  # the last step is always empty
             for group in self._by_rarest_step[step]:
                 if group.applies_in(folder):
@@ -90,6 +93,10 @@ class PatternList:
                         if are_folders or not self.patterns[number].folders_only:
                             found.setdefault(name, []).append(number)
         return found
+
+    @cached_property
+    def _may_match_an_index(self) -> bool:
+        return any(group.matches(_INDEX_ALONE) for groups in self._by_rarest_step.values() for group in groups)
 
 
 class _SameFolder:

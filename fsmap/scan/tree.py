@@ -85,11 +85,15 @@ class Tree:
 
     def mounted_in(self, folder: bytes) -> dict[bytes, bytes]:
         """The real paths of the mounts that are directly in this folder, by their names there."""
+        if len(self.mounts) == 1:
+            return {}
         mounts = (each for each in self.mounts[1:] if folder_of(each.prefix[:-1]) == folder)
-        return {each.prefix[len(folder) : -1]: each.real for each in mounts} if len(self.mounts) > 1 else {}
+        return {each.prefix[len(folder) : -1]: each.real for each in mounts}
 
     def steps_toward_mounts(self, folder: bytes) -> set[bytes]:
         """The names in this folder that are mounts or lead to one. They are folders, whatever the disk has."""
+        if len(self.mounts) == 1:
+            return set()
         below = [each.prefix for each in self.mounts[1:] if each.prefix.startswith(folder) and each.prefix != folder]
         return {prefix[len(folder) :].partition(b"/")[0] for prefix in below}
 

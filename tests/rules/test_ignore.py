@@ -128,3 +128,9 @@ def test_an_ignore_file_in_utf_16_is_refused(site):
     site.add("a.html").write(".sitemapignore", "a.html".encode("utf-16"))
     with pytest.raises(fsmap.FsmapError, match="Save the ignore file as UTF-8"):
         site.build()
+
+
+@pytest.mark.parametrize("pattern", ["/thanks/index.html", "thanks/index.*", "th*/*.html"])
+def test_a_folders_only_page_can_be_ignored(site, pattern):
+    site.add("peas/index.html", "thanks/index.html").build(exclude=[pattern])
+    assert site.urls() == ["/peas/"]
