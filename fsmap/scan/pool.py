@@ -20,6 +20,7 @@ from fsmap.scan.store import Store, StoreReader
 from fsmap.scan.walk import Job, Walker, WalkResult
 
 ALONE_SECONDS = 0.2
+_SHORT_WALK_SECONDS = 1  # Workers take so long to start that they would slow a shorter walk down.
 _MOST_JOBS_AT_ONCE = 1000
 _WORKER = """
 import gc, sys
@@ -34,14 +35,23 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def walk(walker: Walker, first: Job, store: Store, processes: int) -> Iterator[WalkResult]:
+def walk(walker: Walker, first: Job, store: Store, processes: int, expected: int | None) -> Iterator[WalkResult]:
+    """`expected` is about how many files there are, if an earlier walk has told."""
     pending = [first]
     can_share = processes > 1 and sys.executable and (store.path or store.was_empty)
-    deadline = time.monotonic() + ALONE_SECONDS
-    while pending and not (can_share and time.monotonic() > deadline):
-        yield walker.work(pending, store.reader)
+    started, seen = time.monotonic(), 0
+    while pending and not (can_share and is_worth_sharing(time.monotonic() - started, seen, expected)):
+        yield (found := walker.work(pending, store.reader))
+        seen += found.files_seen
     if pending:
         yield from _walk_together(walker, pending, store, processes)
+
+
+def is_worth_sharing(seconds: float, seen: int, expected: int | None) -> bool:
+    """Whether a walk that has seen this many files in these seconds should start workers."""
+    if expected and seen:
+        return seconds > ALONE_SECONDS and seconds * max(expected, seen) / seen > _SHORT_WALK_SECONDS
+    return seconds > ALONE_SECONDS
 
 
 def _walk_together(walker: Walker, pending: list[Job], store: Store, processes: int) -> Iterator[WalkResult]:

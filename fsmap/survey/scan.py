@@ -103,7 +103,7 @@ def _walk(
 ) -> None:
     expected = sum(stretch.size for stretch in store.stretches) or None
     seen = linked_folders = linked_pages = 0
-    for found in pool.walk(walker, FolderJob(walker.lister.root, False), store, jobs or pool.usable_cores()):
+    for found in pool.walk(walker, FolderJob(walker.lister.root, False), store, jobs or pool.usable_cores(), expected):
         changed = [key for span in found.gone for key in store.drop(span)] + [batch.key for batch in found.batches]
         store.put(found.batches)
         on_change(changed)

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import fsmap
+from fsmap.scan import pool
 from tests.support import BASE, FSMAP, Site, linux_only, page, wait_until
 
 
@@ -91,3 +92,19 @@ def test_workers_end_with_a_killed_library_caller_and_do_not_run_its_script(slow
     process.kill()
     assert process.communicate(timeout=60)[1] == "started\n"
     wait_until(lambda: not any(map(is_running, workers)))
+
+
+@pytest.mark.parametrize(
+    ("seconds", "seen", "expected", "is_shared"),
+    [
+        (0.1, 10, 100_000, False),
+        (0.3, 10, 100_000, True),
+        (0.3, 60_000, 100_000, False),
+        (0.3, 60_000, None, True),
+        (0.3, 0, 100_000, True),
+        (1.1, 60_000, 100, True),  # the site has grown
+    ],
+)
+def test_workers_start_only_for_a_long_walk(monkeypatch, seconds, seen, expected, is_shared):
+    monkeypatch.setattr(pool, "ALONE_SECONDS", 0.2)
+    assert pool.is_worth_sharing(seconds, seen, expected) == is_shared
