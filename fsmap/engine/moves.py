@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from fsmap.dates.content import OldVersion
 from fsmap.engine.snapshot import Snapshot
 from fsmap.pages.facts import UNLINKED_DIGITS, Fingerprint
-from fsmap.standards.urls import without_spelling
+from fsmap.standards.urls import folders_above, folders_between, without_spelling
 
 _SCHEMA = """
     CREATE TABLE IF NOT EXISTS gone (stem PRIMARY KEY, likeness, sitemap, lastmod, fingerprint) WITHOUT ROWID;
@@ -78,12 +78,12 @@ class Moves:
             is_same = before.content == content or before.content in self._hashes_from(old_stem, stem, page)
             # Without a name in common, a copy of another page would look the same.
             if is_same and (steps or self._is_unique(content)):
-                self._folders.update(_folders_between(stem, old_stem))
+                self._folders.update([folders_between(stem, old_stem)])
                 return old_stem, old._replace(fingerprint=str(before._replace(content=content)))
         return None
 
     def _page_in_old_folder(self, stem: str, page: NewPage) -> tuple[str, OldVersion] | None:
-        folders = (folder for folder in _folders_above(stem) if folder in self._folders)
+        folders = (folder for folder in folders_above(stem) if folder in self._folders)
         stems = ((self._folders[folder] + f"{stem}/".removeprefix(folder)).removesuffix("/") for folder in folders)
         return next((found for each in stems for found in self._gone("stem = ?", each)), None)
 
@@ -100,7 +100,7 @@ class Moves:
             return
         gathered = gathered_from(markup, page.path, self._site.wanted.selectors)
         for is_whole in (True, False):
-            for new, old in zip(_folders_above(stem), _folders_above(old_stem), strict=False):
+            for new, old in zip(folders_above(stem), folders_above(old_stem), strict=False):
                 yield content_hash(gathered, partial(self._old_address, new, old, is_whole))
 
     def _old_address(self, new: str, old: str, is_whole: bool, target: str) -> str:
@@ -120,17 +120,3 @@ def _likeness(stem: str, fingerprint: str, steps: int | None = None) -> str:
     """Starts with what stays the same when a page moves, and goes on with the last `steps` of its path, backwards."""
     parsed = Fingerprint.parse(fingerprint)
     return "/".join([parsed.method, parsed.content[:UNLINKED_DIGITS], *stem.split("/")[::-1][:steps], ""])
-
-
-def _folders_above(stem: str) -> list[str]:
-    """`a/b/`, `a/` and the root for `a/b`. A page counts as a folder, since its pictures may move with it."""
-    steps = stem.split("/") if stem else []
-    return ["".join(f"{step}/" for step in steps[:depth]) for depth in range(len(steps), -1, -1)]
-
-
-def _folders_between(stem: str, old_stem: str) -> dict[str, str]:
-    """The outermost folder that may have taken a page from `old_stem` to `stem`, with where it was."""
-    for new, old in zip(_folders_above(stem), _folders_above(old_stem), strict=False):
-        if not (new and old) or new.split("/")[-2] != old.split("/")[-2]:
-            return {new: old}
-    return {}

@@ -53,6 +53,22 @@ def shared_folder(paths: list[str]) -> str:
     return "".join(f"{name}/" for name, _ in shared)
 
 
+def folders_above(stem: str) -> list[str]:
+    """`a/b/`, `a/` and the root for `a/b`. A page counts as a folder, since its pictures may move with it."""
+    folders = [""]
+    for step in stem.split("/") if stem else ():
+        folders.append(f"{folders[-1]}{step}/")
+    return folders[::-1]
+
+
+def folders_between(stem: str, other: str) -> tuple[str, str]:
+    """What is left of two paths without the steps at the end that they share: `a/` and `b/c/` for `a/x` and `b/c/x`."""
+    own, others = (each.split("/") if each else [] for each in (stem, other))
+    while own and others and own[-1] == others[-1]:
+        del own[-1], others[-1]
+    return "/".join([*own, ""]), "/".join([*others, ""])
+
+
 def host_of(url: str) -> str:
     """The host with any port, and without any password."""
     return urlsplit(url).netloc.rpartition("@")[2]

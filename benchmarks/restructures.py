@@ -1,0 +1,122 @@
+"""Replays the deploys that delete pages from a repository of built pages, and shows where each address should lead.
+
+    python -m benchmarks.restructures REPOSITORY --branch gh-pages
+
+Whether a suggestion is right is for a reader to judge. So each page comes with its title, and with the new page that
+shares the most words with it, by a reader that owes nothing to fsmap's. The repository is only read.
+"""
+
+import html
+import json
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+from zlib import crc32
+
+import typer
+
+import fsmap
+from benchmarks.pages import BASE
+from benchmarks.replay import Blocks, Deploy, Repository
+from fsmap.commands.preview import Preview, with_preview
+from fsmap.redirects.check import Check
+from fsmap.redirects.successors import Successor
+from fsmap.standards.urls import decode_path
+
+_TITLE = re.compile(rb"<title[^>]*>([^<]*)", re.IGNORECASE)
+_MOST_COMPARED = 300  # new pages
+
+Suggestions = dict[str, Successor | None]  # by the path of each broken address
+
+
+def restructures(repository: Repository, branch: str, most: int) -> Iterator[tuple[Deploy, list[str]]]:
+    """Each deploy that deletes pages, but no more than `most`, and adds others. It comes with those."""
+    for deploy in repository.deploys(branch):
+        trees = (f"{deploy.commit}{side}:{repository.folder}" for side in ("^", ""))
+        fields = os.fsdecode(repository.git("diff", "--no-renames", "--name-status", "-z", *trees)).split("\0")
+        changes = [
+            (kind, path) for kind, path in zip(fields[::2], fields[1::2], strict=False) if path.endswith(".html")
+        ]
+        deleted, added = ([path for kind, path in changes if kind == wanted] for wanted in "DA")
+        if added and 0 < len(deleted) <= most:
+            yield deploy, added
+
+
+def suggestions(work: Path, lastmod: str, has_old_pages: bool) -> Suggestions:
+    """For the change from the folder `old` to the folder `new`."""
+
+    def suggest(preview: Preview) -> Suggestions:
+        check, changes = Check(preview.site, asks_server=False), preview.compared()
+        list(check.judge(entry.url for entry in changes.removed()))
+        check.suggest(changes, str(work / "old") if has_old_pages else None)
+        return {_path(url): outcome.successor for url, outcome in check.broken.items()}
+
+    places = {"out": work / lastmod, "state_dir": work / "state" / lastmod, "cache_dir": work / "cache"}
+    options = {"base_url": BASE, "lastmod": lastmod, "obey_canonical": False, "index_urls": "keep", **places}
+    if not (work / lastmod).exists():
+        fsmap.build(fsmap.Settings(root=work / "old", **options))
+    return with_preview(fsmap.Settings(root=work / "new", **options), suggest)
+
+
+def lines(work: Path, added: list[str], sample: int) -> Iterator[dict[str, object]]:
+    """For a sample of the broken addresses, which is the same in every run."""
+    found, by_names = suggestions(work, "content", has_old_pages=True), suggestions(work, "mtime", has_old_pages=False)
+    new = {path: _words(work / "new" / path) for path in added[:_MOST_COMPARED]} if found else {}
+    for path in sorted(sorted(found, key=lambda path: crc32(os.fsencode(path)))[:sample]):
+        words, successor, named = _words(work / "old" / path), found[path], by_names.get(path)
+        shares = {other: len(words & theirs) / (len(words | theirs) or 1) for other, theirs in new.items()}
+        closest = max(shares, key=shares.__getitem__)
+        yield {
+            "old": [path, _title(work / "old" / path)],
+            "suggested": successor and [to := _path(successor.url), _title(work / "new" / to), successor.evidence],
+            "by names alone": named and [_path(named.url), named.evidence],
+            "closest": [closest, _title(work / "new" / closest), round(shares[closest], 2)],
+        }
+
+
+def _path(url: str) -> str:
+    return os.fsdecode(decode_path(url.removeprefix(f"{BASE}/")))
+
+
+def _read(file: Path) -> bytes:
+    return file.read_bytes() if file.is_file() else b""
+
+
+def _words(file: Path) -> set[str]:
+    return set(" ".join(Blocks(_read(file)).blocks).split())
+
+
+def _title(file: Path) -> str:
+    found = _TITLE.search(_read(file))
+    return " ".join(html.unescape(found[1].decode(errors="replace")).split()) if found else ""
+
+
+def main(
+    repository: Annotated[Path, typer.Argument(exists=True, help="A clone, which may be bare.")],
+    branch: str = "HEAD",
+    folder: Annotated[str, typer.Option(help="Where the built pages are in it.")] = "",
+    last: Annotated[int, typer.Option(min=1, help="How many such deploys to replay.")] = 30,
+    sample: Annotated[int, typer.Option(min=1, help="How many addresses to show of each.")] = 10,
+    most: Annotated[int, typer.Option(min=1, help="Skip a deploy that deletes more pages.")] = 1000,
+) -> None:
+    """Print a line of JSON for each address."""
+    source = Repository(repository.absolute(), folder.strip("/"))
+    with TemporaryDirectory() as temporary:
+        for deploy, added in list(restructures(source, branch, most))[-last:]:
+            (work := Path(temporary, deploy.commit)).mkdir()
+            source.check_out(deploy._replace(commit=f"{deploy.commit}^"), work / "old")
+            source.check_out(deploy, work / "new")
+            try:
+                for line in lines(work, added, sample):
+                    print(json.dumps({"deploy": deploy.commit[:8], **line}), flush=True)
+            except fsmap.FsmapError as error:
+                typer.echo(f"{deploy.commit[:8]}: {error}", err=True)
+            shutil.rmtree(work)
+
+
+if __name__ == "__main__":
+    typer.run(main)
