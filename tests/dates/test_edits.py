@@ -74,6 +74,18 @@ NO_EDITS = {
         "0x55fd42fffd40 /tmp/RtmpA1/file1f",
         "0x5632c07580b0 /tmp/RtmpB2/file2e",
     ),
+    "its-clock": (after_text("<pre>now()\n#> {}</pre>"), "2023-01-05 09:30:00 CET", "2024-07-06 10:00:59 CEST"),
+    "code-whose-lines-end-in-tags": (after_text("<pre>{}</pre>"), "dig()\nplant()", "dig() <br>plant()<br>"),
+    "controls-that-a-script-shows": (
+        after_text("{}"),
+        "",
+        "<form hidden><p>Did this help you?</p></form><button hidden>To the top</button>",
+    ),
+    "a-sidebar-with-a-menu": (
+        main(POST, '<aside><p>A blog by {}, who digs at weekends.</p><nav><a href="/a/">Kale</a></nav></aside>'),
+        "Ann",
+        "Bo",
+    ),
     "tags-get-capitals": (
         main(f'<article>{TEXT}<footer><a href="/tags/winter-crops/">{{}}</a></footer></article>'),
         "winter-crops",
@@ -147,6 +159,11 @@ EDITS = {
     "a-pictures-credit": (after_text("<figure><img src=a.jpg><p>© {} 2021</p></figure>"), "Ann", "Bo"),
     "a-choice-of-sizes": (after_text('<select><option value="1">{}</select>'), "Small", "Large"),
     "the-result-of-an-example": (after_text("<pre>depth()\n#> {} cm</pre>"), "12.5", "15.5"),
+    "lines-of-code-are-joined": (after_text("<pre>{}</pre>"), "dig<br>deep", "digdeep"),
+    "a-button": (after_text("<button>{}</button>"), "Order", "Sold out"),
+    "a-hidden-tab": (after_text("<div hidden><p>{}</p></div>"), "In clay", "In sand"),
+    "a-box-of-facts": (main(POST, "<aside><p>It is ready in {} weeks from sowing.</p></aside>"), "20", "30"),
+    "a-paragraph-that-trails-off": (main(f"<article>{TEXT}<p>{{}}...</p></article>"), "And wait", "And hope"),
     "a-time-in-the-code": (after_text("<pre>wait('{} secs')</pre>"), "0.5", "1.5"),
     "two-linked-words-become-one": (after_text('<p><a href="/a/">{}</a></p>'), "set up", "setup"),
     "a-banner-outside-main": (
@@ -212,6 +229,23 @@ def test_the_page_of_a_tag_stays_when_its_name_gets_a_capital(site, tag):
             site.write(path, f"<title>{name} | Plot</title>" + main(f"<{tag}>{name}</{tag}>", LINK), mtime=day(number))
         site.build(lastmod="content")
     assert site.dates() == {"/tags/winter/": date(1), "/winter.html": date(2)}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_edit"),
+    [
+        ("<h2>Leeks</h2><p>Plant them...</p>", "<h2>Leeks</h2><div><p>Plant them deep. […]</p></div>", False),
+        ("<h2>Leeks</h2><p>Plant them...</p>", "<h2>Kale</h2><p>Plant them...</p>", True),
+        ("<h2>Winter leeks</h2>", "<h2>Winter Leeks</h2>", True),
+        ("<p>What we grow in frost.</p>", "<p>What we grow in snow.</p>", True),
+    ],
+    ids=["excerpt", "entry", "capitals", "description"],
+)
+def test_the_page_of_a_tag_goes_by_its_entries_and_not_by_where_they_are_cut(site, old, new, is_edit):
+    for number, entry in enumerate((old, new), 1):
+        site.write("tags/winter/index.html", main(f"<h1>Winter</h1><article>{entry}</article>"), mtime=day(number))
+        site.build(lastmod="content")
+    assert site.dates() == {"/tags/winter/": date(2 if is_edit else 1)}
 
 
 def test_a_page_that_only_reloads_itself_is_dated_like_any(site):

@@ -19,7 +19,7 @@ LARGEST_SAMPLE = 1_000_000  # bytes
 _LONGEST_LINE, _MOST_NODES = 300, 60
 _FEWEST_SAMPLES = 3  # that have a line, for it to be tried
 _MOST_TOGETHER = 3
-_MOST_TRIED_BYTES, _MOST_TRIES = 20_000_000, 200  # for each sample
+_MOST_TRIED_BYTES, _MOST_TRIES, _FEWEST_TRIES = 20_000_000, 200, 20  # for each sample
 _NUMBER = re.compile(r"\d+|(?<=[a-z])s\b")  # "1 minute" and "12 minutes" are one wording
 _WRITTEN = "ul *, ol *, dl *, table *, pre *, blockquote *"
 
@@ -40,16 +40,22 @@ class Sample(NamedTuple):
 
 
 def added_lines(samples: list[Sample], selectors: Selectors) -> list[frozenset[Line]]:
-    """Each set of lines that is all that has changed in one of the `samples`."""
+    """Each set of lines that is all that has changed in one of the `samples`.
+
+    Each try costs a parse, and after a new design all of them fail. So a failure halves the next sample's tries.
+    """
     lines = [list(dict.fromkeys(_lines_in(sample, selectors))) for sample in samples]
     counts = Counter(chain.from_iterable(lines))
     found: list[frozenset[Line]] = []
+    most_tries = _MOST_TRIES
     for sample, own in zip(samples, lines, strict=True):
         common = sorted((line for line in own if counts[line] >= _FEWEST_SAMPLES), key=lambda line: -counts[line])
         sets = (frozenset(each) for size in range(_MOST_TOGETHER) for each in combinations(common, size + 1))
-        tries = islice(chain(found, sets), min(_MOST_TRIES, _MOST_TRIED_BYTES // (len(sample.markup) + 1)))
+        tries = islice(chain(found, sets), min(most_tries, _MOST_TRIED_BYTES // (len(sample.markup) + 1)))
         added = next((each for each in tries if is_same_without(each, sample, selectors)), None)
-        if added and added not in found:
+        if not added:
+            most_tries = max(most_tries // 2, _FEWEST_TRIES)
+        elif added not in found:
             found.append(added)
     return found
 

@@ -2,7 +2,7 @@
 
 import re
 from functools import cache
-from itertools import islice
+from itertools import accumulate, islice
 
 from turbohtml import Comment, Document, Element, Node, Text
 
@@ -26,6 +26,8 @@ _THEME_LINKS = "a:is(.headerlink, [rel~=prev], [rel~=next], .prev, .previous, .n
 _NOT_INLINE = ":not(span, a, code)"  # rules out most of a page's elements at once, which halves the work
 NEVER_CONTENT = f"{_THEME_LINKS}, {_NOT_INLINE}:is({_CODE_AND_MENUS})"
 _DROP_DOWN_MENUS = 'select:is([onchange*=location], :has([value^="/"], [value^="../"], [value^=http]))'
+_HIDDEN_CONTROLS = ":is(a, button, form)[hidden]"  # which a theme's script shows, like "Back to top"
+_SIDEBARS_WITH_MENUS = "aside:not(article *):has(nav):not(:has(article, h1))"
 _LINE_NUMBERS = "td.gutter, .linenos"
 _QUOTES_AND_ITEMS = "blockquote *, figure *, li *"
 _CARD_FOOTERS = ":is(footer, .footer):not([role], .site-footer, #footer, nav, .navbar)"
@@ -108,11 +110,8 @@ def banner_around(heading: Element) -> Element | None:
 
 def _is_only_a_banner(main: list[Element], document: Document) -> bool:
     """Whether a page gives that name to a short opening, and has its paragraphs after it."""
-    if (
-        len(main) > 1
-        or len(main[0].text) > 4 * _LONGEST_OPENING
-        or len("".join(main[0].text.split())) > _LONGEST_OPENING
-    ):
+    lengths = accumulate(len("".join(text.split())) for text in main[0].stripped_strings)
+    if len(main) > 1 or any(length > _LONGEST_OPENING for length in lengths):
         return False
     outside = (each for each in document.iter_elements("p") if not each.closest(_MAIN_AND_MARGINS))
     return sum(len(each.text.strip()) >= _LONG_PARAGRAPH for each in outside) >= _FEWEST_PARAGRAPHS
@@ -150,7 +149,8 @@ def _stripped(elements: list[Element], margins: tuple[str, ...], version: int) -
 @cache
 def _unwanted(margins: tuple[str, ...], version: int) -> str:
     blocks = f"{_NOT_INLINE if version >= 2 else ''}:is({', '.join((_CODE_AND_MENUS, *margins))})"
-    return ", ".join([_THEME_LINKS, blocks, *([_DROP_DOWN_MENUS, _LINE_NUMBERS] if version >= 3 else [])])
+    later = (_DROP_DOWN_MENUS, _LINE_NUMBERS, _HIDDEN_CONTROLS, _SIDEBARS_WITH_MENUS) if version >= 3 else ()
+    return ", ".join([_THEME_LINKS, blocks, *later])
 
 
 def _outermost(elements: list[Element]) -> list[Element]:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
-from typing import NamedTuple, cast
+from typing import NamedTuple
+from urllib.parse import unquote
 
-from turbohtml import Document, Element, Node, Text, XPath
+from turbohtml import Document, Element, Node, Text
 
 from fsmap.pages.facts import Selectors
 from fsmap.pages.fingerprint.content import (
@@ -23,7 +24,6 @@ from fsmap.standards.urls import encode_path
 
 Parts = dict[str, list[str]]
 
-_HREFS, _LINKED_TEXTS = XPath("descendant::a/@href"), XPath("descendant::a//text()")
 _TITLE_SEPARATOR = re.compile(r"\s(?:[-|/\u2013\u2014\u00b7\u2022\u00bb]|::)\s|[|\uff5c]")
 _HOME = re.compile(r"https?://[^/]+/|/[^/]+/")  # a site may be served from a folder
 _PROMINENT = "html :not(nav *, aside *, footer *)"
@@ -39,8 +39,10 @@ _WORDS_AT_EACH_END = 40
 _OUTPUT_LINE = re.compile(r"^#[>#] .*", re.MULTILINE)  # as R's tools mark it
 _FROM_ONE_RUN = re.compile(
     r"\b0x[\da-f]{8,16}\b|\bRtmp\w+(?:[/\\]+file\w+)?|\b\d+\.\d+ ?(?:secs?|seconds|mins?|ms|s)\b"
+    r"|\b20\d\d-\d\d-\d\d \d\d:\d\d:\d\d(?:\.\d+)?(?: [A-Z]{3,5}\b)?"
 )
-_TAG_PAGE = re.compile(r"/(?:tags?|categor(?:y|ies))/[^/]+/(?:page/\d+/)?$")
+_TAG_PAGE = re.compile(r"/(?:tags?|categor(?:y|ies))/([^/]+)/(?:page/\d+/)?$")
+_EXCERPT_END = ("...", "\u2026", "[...]", "[\u2026]")
 _TAG_LINKS = 'a:is([rel~=tag], [href*="tags/"], [href*="tag/"], [href*="categories/"], [href*="category/"])'
 _GENERATED_ID = re.compile(r'"(?=[\d-]*[a-f])[\da-f-]{10,36}"')
 _AROUND_ICONS = "a, button, label, summary, h1, h2, h3, h4, h5, h6, [aria-hidden=true], [class*=icon i], [class*=emoji]"
@@ -63,7 +65,8 @@ class Links(NamedTuple):
     version: int
 
     def within(self, element: Element) -> list[str]:
-        found = list(map(self.targets.__getitem__, cast("list[str]", _HREFS(element))))
+        targets, anchors = self.targets, element.iter_elements("a")
+        found = [targets[href] for anchor in anchors if (href := anchor.attr("href")) is not None]
         if self.version >= 3 and self.own in "".join(found):
             return [each for each in found if self.own not in each or not self._is_own(each)]
         return found
@@ -95,10 +98,8 @@ def gather(document: Document, path: bytes, canonical: str, selectors: Selectors
     if version == 1:
         return Gathered(1, {"all": _as_one_list(document, title, targets, selectors)}, Element("div"), links)
     logos, headings = _logos_and_headings(document, links)
-    if version >= 3 and _TAG_PAGE.search(links.own):
-        _lower_case(
-            [each for each in (title, *headings, *_first(document, "h2")[:1]) if each and not each.select_one("a")]
-        )
+    if version >= 3 and (tag := _TAG_PAGE.search(links.own)):
+        _settle_tag_page(document, unquote(tag[1]), title, headings)
     unplaced = settle(document, selectors.ignored, version)
     layout = _layout_of(document)
     scripts = document.select("script")
@@ -148,13 +149,16 @@ def _parts_in(root: Element, links: Links, seeks_byline: bool = True) -> tuple[P
         return {"text": [root.text], "code": [pre.text for pre in _code_in(root)], **_addresses_in(root, links)}, None
     byline = settle_dated_lines(root, seeks_byline)
     code = [pre for pre in _code_in(root) if any(pre.stripped_strings)]
+    for line_break in root.select("pre br") if code else ():  # with which some highlighters end each line
+        line_break.replace_with(Text("\n"))
     parts = {"code": [_without_noise(pre.text) for pre in code], **_addresses_in(root, links)}
     if any(map("".join(parts["link"]).__contains__, ("/tag", "/categor"))):
         _lower_case(root.select(_TAG_LINKS))
     # Code has its own kind, since every highlighter cuts it into other pieces.
     with _set_aside({**dict.fromkeys(code, "[code]"), **({byline.box: ""} if byline else {})}):
         unlinked, numbers = _without_sites_numbers(spaced_text(copy(root).remove("a")))
-        texts = {"text": [root.text], "linked": [" ".join(cast("list[str]", _LINKED_TEXTS(root)))]}
+        linked = [text for anchor in root.iter_elements("a") for text in anchor.strings]
+        texts = {"text": [root.text], "linked": [" ".join(linked)]}
         texts |= {"unlinked": [unlinked.replace("|", "").replace("()", "")], "words": [str(count_words(unlinked))]}
         return texts | {"number": numbers} | parts | _unwritten_parts_in(root), byline
 
@@ -221,6 +225,18 @@ def _without_noise(code: str) -> str:
     if "#> " in code or "## " in code:
         code = _OUTPUT_LINE.sub(lambda line: _FROM_ONE_RUN.sub("…", line[0]), code)
     return (_SPACE_AT_LINE_END.sub("", code) if " \n" in code else code).strip("\n").rstrip()
+
+
+def _settle_tag_page(document: Document, name: str, title: Element | None, headings: list[Element]) -> None:
+    """Lowers the case of the tag's `name`, and drops excerpts that were cut short. Each generator cuts elsewhere.
+
+    An excerpt is another page's writing, and an edit to it moves that page's date.
+    """
+    naming = (each for each in (*headings, *_first(document, "h2")[:1]) if letters_of(name) in letters_of(each.text))
+    _lower_case([each for each in (title, next(naming, None)) if each and not each.select_one("a")])
+    for block in document.select("article :is(p, div):not(:has(p, div, h1, h2, h3, h4))"):
+        if block.text.rstrip().endswith(_EXCERPT_END):
+            block.extract()
 
 
 def _lower_case(elements: list[Element]) -> None:
