@@ -147,7 +147,7 @@ def changes_between(old: bytes, new: bytes, path: bytes, selectors: Selectors) -
         lines = [f"text: {line}" for line in _compared("words", before["text"], after["text"])]
     for kind in () if lines else ("cell", "linked"):
         lines += [f"{kind}: {line}" for line in _compared(kind, before[kind], after[kind])]
-    return lines
+    return list(dict.fromkeys(lines))
 
 
 def _compared(kind: str, old: list[str], new: list[str]) -> Iterator[str]:
@@ -155,10 +155,27 @@ def _compared(kind: str, old: list[str], new: list[str]) -> Iterator[str]:
         before, after = (" ".join(lines).split() for lines in (old[in_old], new[in_new]))
         if kind == "code" and before == after:
             yield _marked([repr("\n".join(old[in_old]))], [repr("\n".join(new[in_new]))])
-        for removed, added in _changes(before, after):
-            if kind != "text" or "".join(before[removed]) != "".join(after[added]):
-                lead, rest = after[max(added.start - _CONTEXT_WORDS, 0) : added.start], after[added.stop :]
-                yield " ".join([*lead, _marked(before[removed], after[added]), *rest[:_CONTEXT_WORDS]])
+        marks = [
+            (added, _marked(before[removed], after[added]))
+            for removed, added in _changes(before, after)
+            if kind != "text" or "".join(before[removed]) != "".join(after[added])
+        ]
+        yield from _in_context(marks, after)
+
+
+def _in_context(marks: list[tuple[slice, str]], words: list[str]) -> Iterator[str]:
+    """Each mark in its place among the new `words`. Those that are close share a line, so that none is shown bare."""
+    line: list[str] = []
+    end = 0
+    for place, mark in marks:
+        is_close = place.start - end <= 2 * _CONTEXT_WORDS and len(" ".join(line)) <= _LONGEST_RUN
+        if line and not is_close:
+            yield " ".join(line + words[end : min(end + _CONTEXT_WORDS, place.start)])
+            line = []
+        line += [*words[end if line else max(end, place.start - _CONTEXT_WORDS) : place.start], mark]
+        end = place.stop
+    if line:
+        yield " ".join(line + words[end : end + _CONTEXT_WORDS])
 
 
 def _changes(old: Sequence[str], new: Sequence[str]) -> Iterator[_Change]:

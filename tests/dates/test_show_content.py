@@ -59,6 +59,8 @@ def test_json_has_them_only_when_asked(published):
         ("<p>Put it in to the bed", "<p>Put it into the bed", "text: Put it [-in to-] {+into+} the bed"),
         ("<table><td>✓<td>", "<table><td><td>✓", "cell: "),
         ("<pre>a\n b</pre>", "<pre>a\n  b</pre>", "code: [-' b'-] {+'  b'+}"),
+        ("<pre>dig<br>a<br> b</pre>", "<pre>dig<br>a<br>  b</pre>", "code: [-' b'-] {+'  b'+}"),
+        ("<p>Sow 2 rows of 9 now", "<p>Sow 3 rows of 8 now", "text: Sow [-2-] {+3+} rows of [-9-] {+8+} now\n"),
         ("<p>Dig", "<p><s>Dig</s>", "struck: {+Dig+}"),
         ("<p>Dig", "<p>Dig \x1b[2J", "text: Dig {+\\x1b[2J+}"),
         (
@@ -67,7 +69,7 @@ def test_json_has_them_only_when_asked(published):
             "and 10 more",
         ),
     ],
-    ids=["spaces", "cells", "indent", "struck", "control", "many"],
+    ids=["spaces", "cells", "indent", "breaks", "close", "struck", "control", "many"],
 )
 def test_every_kind_of_edit_is_shown(site, old, new, expected):
     site.write("a.html", f"<title>A</title>{old}")
