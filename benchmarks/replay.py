@@ -7,12 +7,13 @@ nothing to the fingerprint rule, so an edit that the rule misses shows there. Th
 """
 
 import difflib
+import html
 import os
+import re
 import shutil
 import subprocess
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from html.parser import HTMLParser
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, NamedTuple
@@ -25,7 +26,9 @@ from fsmap.commands.preview import with_preview
 from fsmap.pages.facts import Selectors
 from fsmap.standards.urls import html_stem
 
-_INLINE = {"a", "b", "code", "del", "em", "i", "ins", "mark", "s", "small", "span", "strong", "sub", "sup", "u"}
+_UNSEEN = re.compile(r"<!--.*?-->|<(script|style)\b.*?</\1>", re.DOTALL | re.IGNORECASE)
+_INLINE_TAG = re.compile(r"</?(?:[abisu]|code|del|em|ins|mark|small|span|strong|su[bp])(?:\s[^<>]*)?>", re.IGNORECASE)
+_TAG = re.compile(r"<[a-z/!][^<>]*>", re.IGNORECASE)
 
 
 class Deploy(NamedTuple):
@@ -60,26 +63,14 @@ class Repository(NamedTuple):
         self.git("--work-tree", str(root), "checkout-index", "--all", index=index)
 
 
-class Blocks(HTMLParser):
+def blocks_in(markup: bytes) -> list[str]:
     """The text of each paragraph, item or other block of a page, wherever it stands, but for scripts and styles."""
-
-    def __init__(self, markup: bytes) -> None:
-        super().__init__()
-        self._text: list[str] = []
-        self.feed(markup.decode(errors="replace"))
-        self.blocks = [" ".join(words) for block in "".join(self._text).split("\0") if (words := block.split())]
-
-    def handle_starttag(self, tag: str, attrs: object = None) -> None:
-        self._text.append("" if tag in _INLINE else "\0")
-
-    handle_endtag = handle_starttag
-
-    def handle_data(self, data: str) -> None:
-        self._text.append("" if self.cdata_elem in ("script", "style") else data)  # type: ignore[attr-defined]
+    text = _INLINE_TAG.sub("", _UNSEEN.sub("", markup.decode(errors="replace")))
+    return [" ".join(words) for block in _TAG.split(text) if (words := html.unescape(block).split())]
 
 
 def changed_words(old: bytes, new: bytes) -> Iterator[str]:
-    for blocks in _differing(Blocks(old).blocks, Blocks(new).blocks):
+    for blocks in _differing(blocks_in(old), blocks_in(new)):
         for removed, added in _differing(*(" ".join(each).split() for each in blocks)):
             yield f"[-{' '.join(removed)}-]{{+{' '.join(added)}+}}"
 
