@@ -65,7 +65,7 @@ def test_the_manuals_commands_use_real_flags():
             assert set(re.findall(r"--[a-z][a-z-]+", command)) <= flags, f"{page.name}: {command}"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(PROJECT).as_posix())
 def test_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", text_of(page)):
         target = page.parent / (file or page.name)
@@ -85,8 +85,12 @@ def check_transcripts(page, folder):
 
 
 @posix_only
-@pytest.mark.parametrize("page", ["docs/commands.md", "docs/listing.md"])
-def test_transcripts_are_what_the_commands_print(page, public):
+@pytest.mark.parametrize(
+    ("page", "settings"),
+    [("docs/commands.md", ""), ("docs/setup.md", 'root = "public"\nbase-url = "https://example.com"')],
+)
+def test_transcripts_are_what_the_commands_print(page, settings, public):
+    Path("fsmap.toml").write_text(settings)
     check_transcripts(page, ".")
 
 
@@ -95,7 +99,7 @@ def test_the_redirects_example(public):
     Path("fsmap.toml").write_text(
         'root = "public"\nbase-url = "https://example.com"\nhost = "netlify"\nlastmod = "content"'
     )
-    check_transcripts("docs/redirects.md", ".")
+    check_transcripts("docs/keep-addresses.md", ".")
 
 
 @posix_only

@@ -214,7 +214,7 @@ def test_actionlint_passes_the_workflow_and_the_manuals(tmp_path):
     repository = Site(init(tmp_path / "repository"))
     shutil.copy(PROJECT / "action.yml", repository.root)
     shutil.copytree(WORKFLOW.parent, repository.root / ".github/workflows")
-    sections = [*(("action.md", example) for example in EXAMPLES), ("redirects.md", "For a pull request")]
+    sections = [*(("action.md", example) for example in EXAMPLES), ("keep-addresses.md", "For a pull request")]
     for number, section in enumerate(sections):
         (text,) = blocks(*section, "yaml")
         repository.write(f".github/workflows/{number}.yml", text.replace("OWNER/fsmap@main", "./"))

@@ -1,4 +1,4 @@
-"""The commands in docs/dates.md and docs/deploy.md, as they are written there."""
+"""The commands in docs/keep-dates.md and docs/deploy.md, as they are written there."""
 
 import json
 import shutil
@@ -72,7 +72,7 @@ def test_a_rollback_sends_no_date_back_and_logs_what_vanishes(tmp_path, is_swapp
 
 def test_explain_names_the_source(tmp_path):
     generate(tmp_path, 1, "first")
-    assert f"{date(1)} (from content)" in shell(*blocks("dates.md", "Choosing a source"), tmp_path).stdout
+    assert f"{date(1)} (from content)" in shell(*blocks("keep-dates.md", "Choosing a source"), tmp_path).stdout
 
 
 def test_selectors_still_the_dates(tmp_path):
@@ -80,5 +80,5 @@ def test_selectors_still_the_dates(tmp_path):
     for number in (1, 2):
         text = f'<p>Banner {number}<div class="post">Text <i class="built-at">{number}</i></div>'
         public.write("a.html", text, mtime=day(number))
-        assert shell(*blocks("dates.md", "When dates move too often"), tmp_path).returncode == 0
+        assert shell(*blocks("keep-dates.md", "When dates move too often"), tmp_path).returncode == 0
     assert public.dates() == {"https://example.com/a.html": date(1)}

@@ -20,7 +20,7 @@ def needs_npm(name):
 
 def recipe(name):
     """The generator's command in the manual, which goes on with `fsmap build`."""
-    text = (PROJECT / "docs/recipes.md").read_text(encoding="utf-8")
+    text = (PROJECT / "docs/setup.md").read_text(encoding="utf-8")
     [command] = re.findall(rf"(?im)^\|[^|]* {name}\b[^|]*\| `(.*) && fsmap build` \|$", text)
     return command.split()
 

@@ -45,8 +45,9 @@ def s3(tmp_path):
             server.kill()
 
 
-@pytest.mark.parametrize("heading", ["A public site", "A private bucket, or one behind a CDN"])
-def test_s3(heading, s3, tmp_path, monkeypatch):
+@pytest.mark.parametrize("is_public", [True, False], ids=["public", "private"])
+def test_s3(is_public, s3, tmp_path, monkeypatch):
+    [from_site], [from_bucket, upload] = blocks("deploy.md", "CI"), blocks("deploy.md", "S3")
     for name in [name for name in os.environ if name.startswith("AWS_")]:
         monkeypatch.delenv(name)
     login = {"AWS_ACCESS_KEY_ID": USER, "AWS_SECRET_ACCESS_KEY": PASSWORD, "AWS_DEFAULT_REGION": "us-east-1"}
@@ -62,7 +63,7 @@ def test_s3(heading, s3, tmp_path, monkeypatch):
         for name, text in pages.items():
             public.write(name, page(text), mtime=day(number))
         public.write("../fsmap.toml", "always-index = true")
-        script = "".join([*blocks("s3.md", heading), *blocks("s3.md", "Uploading"), "aws s3 sync s3://site live"])
+        script = "".join([from_site if is_public else from_bucket, upload, "aws s3 sync s3://site live"])
         done = run(script, public.root.parent)
         assert done.returncode == 0, done.stderr
         live = Site(public.root.with_name("live"))
@@ -71,7 +72,7 @@ def test_s3(heading, s3, tmp_path, monkeypatch):
 
     rule = {"Effect": "Allow", "Principal": "*", "Action": "s3:GetObject", "Resource": "arn:aws:s3:::site/*"}
     policy = json.dumps({"Version": "2012-10-17", "Statement": [rule]})
-    opening = f"aws s3api put-bucket-policy --bucket site --policy '{policy}'" * ("public" in heading)
+    opening = f"aws s3api put-bucket-policy --bucket site --policy '{policy}'" * is_public
     assert run(f"aws s3 mb s3://site\n{opening}", tmp_path).returncode == 0
 
     assert deploy(1, {"a.html": "one", "b.html": "one", "c.html": "one"}).keys() == {"a.html", "b.html", "c.html"}

@@ -9,8 +9,8 @@ from tests.dates.support import blocks, commit, init, shell
 from tests.support import BASE, PROJECT, posix_only, program
 
 pytestmark = [pytest.mark.installs, posix_only]
-UVX, PIPX = blocks("recipes.md", "Without installing fsmap")[0].splitlines()
-[PIP] = blocks("recipes.md", "By host")
+UVX, PIPX = blocks("install.md", "Without installing fsmap")[0].splitlines()
+[PIP] = blocks("deploy.md", "On a host that builds the site")
 WHEEL = 'uv build --wheel --out-dir dist "$REPOSITORY" && uvx --from dist/*.whl fsmap build'
 
 
