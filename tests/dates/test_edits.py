@@ -48,6 +48,22 @@ NO_EDITS = {
         "2023-01-05",
         "2024-02-06",
     ),
+    "the-same-with-a-tooltip": (after_text('<i title="文章更新时间">{}</i>'), "2023-01-05", "2024-02-06"),
+    "updated-after-published": (
+        main("<h1>Leeks</h1><p>Posted on May 1, 2020 | Updated on {}</p><p>Deep."),
+        "May 2, 2021",
+        "June 3, 2022",
+    ),
+    "updated-in-each-entry": (
+        main("<h1>Posts</h1>", "<article><h2>Leeks</h2><b>2020-05-01</b><b>Updated {}</b></article>" * 6),
+        "2023-01-05",
+        "2024-02-06",
+    ),
+    "the-version-of-another-manual": (
+        after_text('<p>See <a href="https://o.test/docs/{}/api/Hoe.html#dig">Hoe</a>.'),
+        "r3.4.1",
+        "r3.4.2",
+    ),
     "a-last-modified-line-appears": (after_text("{}"), "", "<p>Last update: 5 January 2023</p>"),
     "another-spelling-of-the-date": (main("<h1>Leeks</h1><time>{}</time><p>Deep."), "2021-03-04", "March 4th, 2021"),
     "created-by-a-tool": (
@@ -160,6 +176,9 @@ EDITS = {
     "a-choice-of-sizes": (after_text('<select><option value="1">{}</select>'), "Small", "Large"),
     "the-result-of-an-example": (after_text("<pre>depth()\n#> {} cm</pre>"), "12.5", "15.5"),
     "lines-of-code-are-joined": (after_text("<pre>{}</pre>"), "dig<br>deep", "digdeep"),
+    "the-end-of-an-event": (main("<h1>Fair</h1><p>4 April 2021 to {}</p><p>Come."), "5 April 2021", "6 April 2021"),
+    "the-version-of-a-download": (after_text('<a href="https://o.test/{}/hoe.zip">Get it</a>'), "3.4.1", "3.4.2"),
+    "the-count-of-a-tag-on-one-page": (after_text('<p><a href="/tags/winter/">winter</a> ({})'), "3", "4"),
     "a-button": (after_text("<button>{}</button>"), "Order", "Sold out"),
     "a-hidden-tab": (after_text("<div hidden><p>{}</p></div>"), "In clay", "In sand"),
     "a-box-of-facts": (main(POST, "<aside><p>It is ready in {} weeks from sowing.</p></aside>"), "20", "30"),

@@ -92,13 +92,28 @@ def test_a_menu_with_no_name_changes_on_every_page(site, build, own_edit):
     assert moved_by(site, build) == NAMES[:1]
 
 
-@pytest.mark.parametrize("line", ["<div>Seeds 1.{}.0</div>", "<p>Tool v1.{}</p>", "<b>1{} posts in total.</b>"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "<div>Seeds 1.{}.0</div>",
+        "<p>Tool v1.{}</p>",
+        "<b>1{} posts in total.</b>",
+        '<ul><li><a href="/categories/roots/">Roots</a> <span>{}</span></ul>',
+    ],
+)
 @pytest.mark.parametrize(("pages", "is_spared"), [(12, True), (4, False)])
 def test_a_version_or_a_count_of_posts_changes_on_every_page(site, build, line, pages, is_spared):
     publish(site, 1, line.format(1))
     build()
     publish(site, 2, line.format(2), names=NAMES[:pages])
     assert moved_by(site, build) == ([] if is_spared else NAMES[:pages])
+
+
+def test_a_menu_above_the_byline_grows_long(site, build):
+    for number, tags in enumerate((10, 100), 1):
+        publish(site, number, "<div>" + '<a href="/tags/roots/">roots</a> ' * tags + "</div><p>May #, 2019</p>")
+        build()
+    assert set(site.dates().values()) == {date(1)}
 
 
 def test_a_link_that_is_mended_on_some_pages_is_an_edit(site, build):

@@ -46,6 +46,7 @@ _LAST_MODIFIED = re.compile(
     re.IGNORECASE,
 )
 _MODIFIED_NAME = re.compile(r"last.?(?:mod|updat|edit)|revision.?date|date.?modified|(?:^|[ _-])updated", re.IGNORECASE)
+_MODIFIED_LABEL = re.compile(_MODIFIED, re.IGNORECASE)
 _BARE = re.compile(r"\W*(?:(?:date|published|built|compiled|generated|rendered)(?: on)?\W*)?\0\W*", re.IGNORECASE)
 _COMMIT = re.compile(r"(?<![\da-z])(?=[a-f]*\d)[\da-f]{7,40}(?![\da-z])")
 _INITIAL = re.compile(r"\b(?:[A-Z]|Dr|Prof|min)\.")
@@ -76,11 +77,24 @@ def settle_dated_lines(root: Element, seeks_byline: bool) -> Byline | None:
     if " min" in text:
         _drop_lengths(with_year[:_MOST_ENTRIES], root)
     dated = _dates_at_either_end(with_year)
-    for each in dated:
+    in_entries = (each for each in with_year[:_MOST_ENTRIES] if _is_in_an_entry(each) and _is_a_short_date(each))
+    for each in dict.fromkeys([*dated, *in_entries]):
+        _drop_second_date(each)
         if lines := list(filter(_says_last_modified, _boxes_around(each, root, _LONGEST_MODIFIED))):
             lines[-1].extract()
     first = next((each for each in dated if root in each.ancestors), None)
     return _byline_around(first, root) if first and seeks_byline else None
+
+
+def _is_in_an_entry(text: Text) -> bool:
+    """Of a list of posts, where each may say when it last changed."""
+    return is_inside(text, "time, article ~ article") and not is_inside(text, "table")
+
+
+def _drop_second_date(text: Text) -> None:
+    """Leaves "3 May 2021" of "3 May 2021, updated 4 June 2024"."""
+    if (first := DATE.search(text.data)) and _LAST_MODIFIED.fullmatch(DATE.sub("\0", _tidy(text.data[first.end() :]))):
+        text.data = text.data[: first.end()]
 
 
 def _drop_copyright(root: Element) -> None:
@@ -117,7 +131,7 @@ def _byline_around(dated: Text, root: Element) -> Byline | None:
         return None
     if not parent.closest("header"):
         nodes = takewhile(dated.__ne__, (node for node in root.descendants if isinstance(node, Text)))
-        before = " ".join(node.data for node in islice(nodes, _MOST_BEFORE_BYLINE) if not is_inside(node, "h1"))
+        before = " ".join(node.data for node in islice(nodes, _MOST_BEFORE_BYLINE) if not is_inside(node, "h1, a"))
         if length_of(before) > _MOST_BEFORE_BYLINE or _has_a_sentence(before):
             return None
     boxes = list(takewhile(_may_be_a_byline, _boxes_around(dated, root, _LONGEST_LINE)))
@@ -160,8 +174,15 @@ def _says_last_modified(box: Node) -> bool:
         if _COMMIT.search(link.attr("href") or "") and not DATE.search(link.text):
             text = text.replace(_tidy(spaced_text(link)), "", 1)
     text = _tidy(DATE.sub("\0", text, count=1))
-    names = (box.attr(name) or "" for name in ("class", "itemprop", "title")) if isinstance(box, Element) else ()
-    return bool(_LAST_MODIFIED.fullmatch(text) or (_BARE.fullmatch(text) and any(map(_MODIFIED_NAME.search, names))))
+    return bool(_LAST_MODIFIED.fullmatch(text) or (_BARE.fullmatch(text) and _is_named_modified(box)))
+
+
+def _is_named_modified(box: Node) -> bool:
+    """By its markup, or by the tooltip that goes with an icon."""
+    if not isinstance(box, Element):
+        return False
+    names = [box.attr(name) or "" for name in ("class", "itemprop", "title")]
+    return any(map(_MODIFIED_NAME.search, names)) or _MODIFIED_LABEL.search(names[-1]) is not None
 
 
 def _moment_of(date: re.Match[str]) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
+from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -44,6 +45,7 @@ _FROM_ONE_RUN = re.compile(
 _TAG_PAGE = re.compile(r"/(?:tags?|categor(?:y|ies))/([^/]+)/(?:page/\d+/)?$")
 _EXCERPT_END = ("...", "\u2026", "[...]", "[\u2026]")
 _TAG_LINKS = 'a:is([rel~=tag], [href*="tags/"], [href*="tag/"], [href*="categories/"], [href*="category/"])'
+_COUNT = re.compile(r"\s*\(?\d{1,4}\)?\s*")
 _GENERATED_ID = re.compile(r'"(?=[\d-]*[a-f])[\da-f-]{10,36}"')
 _AROUND_ICONS = "a, button, label, summary, h1, h2, h3, h4, h5, h6, [aria-hidden=true], [class*=icon i], [class*=emoji]"
 _ICON_SIZE = re.compile(r"(?:[12]?\d|3[0-2])(?:\.\d*)?(?:px)?|[01](?:\.\d*)?r?em")
@@ -153,7 +155,7 @@ def _parts_in(root: Element, links: Links, seeks_byline: bool = True) -> tuple[P
         line_break.replace_with(Text("\n"))
     parts = {"code": [_without_noise(pre.text) for pre in code], **_addresses_in(root, links)}
     if any(map("".join(parts["link"]).__contains__, ("/tag", "/categor"))):
-        _lower_case(root.select(_TAG_LINKS))
+        _settle_tag_links(root.select(_TAG_LINKS))
     # Code has its own kind, since every highlighter cuts it into other pieces.
     with _set_aside({**dict.fromkeys(code, "[code]"), **({byline.box: ""} if byline else {})}):
         unlinked, numbers = _without_sites_numbers(spaced_text(copy(root).remove("a")))
@@ -237,6 +239,15 @@ def _settle_tag_page(document: Document, name: str, title: Element | None, headi
     for block in document.select("article :is(p, div):not(:has(p, div, h1, h2, h3, h4))"):
         if block.text.rstrip().endswith(_EXCERPT_END):
             block.extract()
+
+
+def _settle_tag_links(links: list[Element]) -> None:
+    """Lowers their case, and moves into each the count of posts after it, so that it changes as a menu does."""
+    _lower_case(links)
+    for link in links:
+        count = next((each for each in islice(link.next_siblings, 2) if each.text.strip()), None)
+        if count and _COUNT.fullmatch(count.text):
+            link.append(Text(count.extract().text))
 
 
 def _lower_case(elements: list[Element]) -> None:

@@ -16,6 +16,8 @@ _TO_EDIT_OR_SHARE = re.compile(
     r"https://[^/]+(?:(?:/[^/?#]+){2,5}?/(?:edit|raw)/[^/]+/.*\.(?:mdx?|markdown|rst|[qR]md|adoc|html|ipynb)$"
     r"|[^?]{0,40}/(?:intent/\w+|share(?:r|Article|-offsite|/url)?|send|submit(?:link)?)(?:\.php|/)?\?)"
 )
+# The folder in a link to another site's manual, which a generator takes from the version that is installed.
+_MANUALS_VERSION = re.compile(r"/[rv]?\d{1,3}\.\d\d?(?:\.\d{1,3})?(?=/[^?#]{1,300}(?:\.html|/)(?:$|[?#]))")
 _IMAGE = r"\.(?i:png|jpe?g|gif|webp|avif|svg)"
 _HAS_IMAGE = re.compile(_IMAGE)
 # A run of digits is a date or a serial number, even with a letter after it.
@@ -94,7 +96,7 @@ def _without_what_generators_change(url: str) -> str:
         return ""
     if source := _SOURCE_FILE.fullmatch(url):
         return f"…{source[2]}" if source[3] else f"{source[1]}/…{source[2]}"
-    return url
+    return _MANUALS_VERSION.sub("/…", url, count=1)
 
 
 def _without_build_hash(path: str) -> str:
