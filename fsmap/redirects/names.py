@@ -4,13 +4,15 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from difflib import SequenceMatcher
-from functools import partial
+from functools import lru_cache, partial
 from itertools import product
+
+from fsmap.rules.find_versions import is_named_like_a_version
 
 Pair = tuple[str, str]  # the stems of an old page and a present one
 Key = Callable[[str], str]
 
-_DATE_OR_SUFFIX = re.compile(r"^\d{4}-\d\d-\d\d[-_](?=\D)|\.(?:php|aspx?|jsp|md)$")
+_DATE_OR_SUFFIX = re.compile(r"^\d{4}(?:-\d\d){1,2}-(?=\D)|\.(?:php|aspx?|jsp|md)$")
 _SEPARATOR, _NUMBER = re.compile(r"[_ ]"), re.compile(r"\d+")
 _MOST_PATHS, _MOST_NAMES = 100, 2500  # pairs of them that are compared in one group
 _NEAR, _NEAR_LEAD = 0.8, 0.1
@@ -24,6 +26,11 @@ def plain(stem: str) -> str:
 def name_of(stem: str) -> str:
     """Its last step, without a date before it or a script's suffix."""
     return _DATE_OR_SUFFIX.sub("", plain(stem.rpartition("/")[2]))
+
+
+def version_of(stem: str) -> str:
+    """`/1.2` for `docs/1.2/sowing`, and `/` for a page that is in no folder named like a version."""
+    return _version_in(stem.rpartition("/")[0])
 
 
 def groups(
@@ -59,6 +66,11 @@ def clear_best(scores: dict[Pair, float], least: float, lead: float) -> list[Pai
 
 def steps_lost(old: str, present: str) -> int:
     return len(set(old.split("/")).difference(present.split("/")))
+
+
+@lru_cache(maxsize=64)
+def _version_in(folder: str) -> str:
+    return "/" + "/".join(filter(is_named_like_a_version, folder.split("/")))
 
 
 def _closest(old: list[str], present: list[str], depth: int) -> Iterator[Pair]:

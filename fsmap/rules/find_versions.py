@@ -56,6 +56,10 @@ def versions_in(tree: Tree, folder: bytes) -> Versions | None:
     return Versions(names, current, "" if named in current else named)
 
 
+def is_named_like_a_version(name: str) -> bool:
+    return name in USUAL_ALIASES or name in _UNRELEASED or bool(_PLAINLY_A_VERSION.fullmatch(name))
+
+
 def _by_mike(tree: Tree, folder: bytes) -> list[list[str]]:
     """Each version's own name, followed by its aliases. Other tools write other things under this file's name."""
     with suppress(OSError, ValueError, TypeError, KeyError, RecursionError):

@@ -78,11 +78,11 @@ def test_the_same_content_outweighs_a_name(site):
 
 
 def test_copies_are_told_apart_by_their_paths(site):
-    write(site, v1__setup="setup", v2__setup="setup", v3__setup="setup")
+    write(site, en__setup="setup", fr__setup="setup", de__setup="setup")
     publish(site, "content")
-    move(site, "v1/setup.html", "v1/guide/setup.html")
-    move(site, "v2/setup.html", "v2/guide/setup.html")
-    assert suggested(site) == {f"/{v}/setup.html": (f"/{v}/guide/setup.html", "the same content") for v in ("v1", "v2")}
+    move(site, "en/setup.html", "en/guide/setup.html")
+    move(site, "fr/setup.html", "fr/guide/setup.html")
+    assert suggested(site) == {f"/{v}/setup.html": (f"/{v}/guide/setup.html", "the same content") for v in ("en", "fr")}
 
 
 def test_content_that_many_pages_have_is_no_evidence(site):
@@ -247,6 +247,24 @@ def test_a_page_that_was_copied_in_an_earlier_deploy(site):
     published = publish(site)
     delete(site, "old/peas")
     assert suggested(site, previous=published) == {"/old/peas.html": ("/new/peas.html", "like text")}
+
+
+@pytest.mark.parametrize("lastmod", ["mtime", "content"])
+def test_a_page_stays_in_its_version_though_an_archived_copy_is_more_like_it(site, lastmod):
+    write(site, docs__sowing="sowing", docs__dropped="dropped")
+    published = publish(site, lastmod)
+    move(site, "docs", "1.0")
+    site.write("docs/guide/sowing.html", page(f"{prose('sowing', 40)} {prose('news', 40)}"))
+    found = suggested(site, previous=published)
+    assert found["/docs/sowing.html"][0] == "/docs/guide/sowing.html"
+    assert found["/docs/dropped.html"][0] == "/1.0/dropped.html"
+
+
+def test_a_deleted_page_has_not_moved_to_an_older_version(site):
+    write(site, latest__sowing="sowing", v1__sowing="sowing")
+    published = publish(site, "content")
+    delete(site, "latest/sowing")
+    assert suggested(site, previous=published) == {"/latest/sowing.html": None}
 
 
 def test_a_page_that_is_not_listed_is_never_suggested(site):
