@@ -39,12 +39,15 @@ _SITES_NUMBER = re.compile(
 _WORDS_AT_EACH_END = 40
 _OUTPUT_LINE = re.compile(r"^#[>#] .*", re.MULTILINE)  # as R's tools mark it
 _FROM_ONE_RUN = re.compile(
-    r"\b0x[\da-f]{8,16}\b|\bRtmp\w+(?:[/\\]+file\w+)?|\b\d+\.\d+ ?(?:secs?|seconds|mins?|ms|s)\b"
+    r"\b0x[\da-f]{8,16}\b|\bRtmp\w+(?:[/\\]+\w{0,40}[\da-f]{8})?|\b\d+\.\d+ ?(?:secs?|seconds|mins?|ms|s)\b"
     r"|\b20\d\d-\d\d-\d\d \d\d:\d\d:\d\d(?:\.\d+)?(?: [A-Z]{3,5}\b)?"
 )
 _TAG_PAGE = re.compile(r"/(?:tags?|categor(?:y|ies))/([^/]+)/(?:page/\d+/)?$")
 _EXCERPT_END = ("...", "\u2026", "[...]", "[\u2026]")
 _TAG_LINKS = 'a:is([rel~=tag], [href*="tags/"], [href*="tag/"], [href*="categories/"], [href*="category/"])'
+_SECTION_NUMBERS = "span:is([class$=section-number], .chapter-number)"
+_LEADING_NUMBER = re.compile(r"^\s*(?:(?:\d{1,3}\.)+\d{0,3}\s|\d{1,3}\xa0)")
+_LINK_TO_A_PLACE = 'a[href^="#"]:not([href="#"])'
 _COUNT = re.compile(r"\s*\(?\d{1,4}\)?\s*")
 _GENERATED_ID = re.compile(r'"(?=[\d-]*[a-f])[\da-f-]{10,36}"')
 _AROUND_ICONS = "a, button, label, summary, h1, h2, h3, h4, h5, h6, [aria-hidden=true], [class*=icon i], [class*=emoji]"
@@ -100,6 +103,8 @@ def gather(document: Document, path: bytes, canonical: str, selectors: Selectors
     if version == 1:
         return Gathered(1, {"all": _as_one_list(document, title, targets, selectors)}, Element("div"), links)
     logos, headings = _logos_and_headings(document, links)
+    if version >= 3 and any(heading.select_one(_SECTION_NUMBERS) for heading in headings):
+        _drop_section_numbers(document)
     if version >= 3 and (tag := _TAG_PAGE.search(links.own)):
         _settle_tag_page(document, unquote(tag[1]), title, headings)
     unplaced = settle(document, selectors.ignored, version)
@@ -149,6 +154,7 @@ def _parts_in(root: Element, links: Links, seeks_byline: bool = True) -> tuple[P
     """The byline is kept apart, since only the whole site shows whether a change to it is an edit."""
     if links.version == 2:
         return {"text": [root.text], "code": [pre.text for pre in _code_in(root)], **_addresses_in(root, links)}, None
+    _drop_tables_of_contents(root)
     byline = settle_dated_lines(root, seeks_byline)
     code = [pre for pre in _code_in(root) if any(pre.stripped_strings)]
     for line_break in root.select("pre br") if code else ():  # with which some highlighters end each line
@@ -163,6 +169,14 @@ def _parts_in(root: Element, links: Links, seeks_byline: bool = True) -> tuple[P
         texts = {"text": [root.text], "linked": [" ".join(linked)]}
         texts |= {"unlinked": [unlinked.replace("|", "").replace("()", "")], "words": [str(count_words(unlinked))]}
         return texts | {"number": numbers} | parts | _unwritten_parts_in(root), byline
+
+
+def _drop_tables_of_contents(root: Element) -> None:
+    """Lists of nothing but links to places in the page. They repeat its headings, and only some themes mark them."""
+    for listed in [*root.select("ul:not(li *)"), *root.select("ol:not(li *)")]:  # a search for one tag is far quicker
+        is_candidate = listed.select_one(_LINK_TO_A_PLACE) and not listed.select_one("img")
+        if is_candidate and not copy(listed).remove(_LINK_TO_A_PLACE).text.strip():
+            listed.extract()
 
 
 def _without_sites_numbers(text: str) -> tuple[str, list[str]]:
@@ -227,6 +241,14 @@ def _without_noise(code: str) -> str:
     if "#> " in code or "## " in code:
         code = _OUTPUT_LINE.sub(lambda line: _FROM_ONE_RUN.sub("…", line[0]), code)
     return (_SPACE_AT_LINE_END.sub("", code) if " \n" in code else code).strip("\n").rstrip()
+
+
+def _drop_section_numbers(document: Document) -> None:
+    """A new chapter changes those of all the later ones: in their headings, their titles and the links to them."""
+    document.remove(_SECTION_NUMBERS)
+    for element in document.select('title, a:not([href*="//"])'):
+        if isinstance(text := next(iter(element), None), Text):
+            text.data = _LEADING_NUMBER.sub("", text.data)
 
 
 def _settle_tag_page(document: Document, name: str, title: Element | None, headings: list[Element]) -> None:
