@@ -6,7 +6,10 @@ DEMO := sample_site --base-url https://seeds.example --out build/demo --urls-per
 DIST_PYTHON := build/python/$(if $(filter Windows_NT,$(OS)),python.exe,bin/python)
 DIST_LIBRARIES = $(if $(filter Linux,$(shell uname)),libstdcxx)
 
-.PHONY: demo test lint clients generators hosts dist test-dist address bench test-lowest test-windows
+# Without bytecode, each of the many programs that the tests start would compile fsmap again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test test-long lint clients generators hosts dist test-dist address bench test-lowest test-windows
 
 demo: $(VENV)/has-test
 	$(BIN)/fsmap build $(DEMO)

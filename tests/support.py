@@ -20,6 +20,7 @@ from fsmap.dates.clock import Clock
 from fsmap.engine.update import Engine, Mode
 from fsmap.sitemap.folder import Staging
 from fsmap.system import shortcuts
+from tests import forked
 
 PROJECT = Path(__file__).parent.parent
 BASE = "https://e.test"
@@ -65,13 +66,13 @@ def _schema(path):
 
 def run(*arguments, env=None, may_abandon_cache=False, **options):
     """Runs the real command. A traceback is always a failure, and so is a rescan that hides a wrong cache."""
-    done = subprocess.run(
-        [*FSMAP, *map(str, arguments)],
-        env={**os.environ, "PYTHONUTF8": "1", "COLUMNS": "200", **(env or {})},
-        capture_output=True,
-        encoding="utf-8",
-        **{"timeout": 120, **options},
-    )
+    arguments = [*map(str, arguments)]
+    env = {**os.environ, "PYTHONUTF8": "1", "COLUMNS": "200", **(env or {})}
+    if options.keys() <= {"cwd"} and forked.can_run(env):
+        done = forked.run(arguments, env, **options)
+    else:
+        options = {"timeout": 120, **options}
+        done = subprocess.run([*FSMAP, *arguments], env=env, capture_output=True, encoding="utf-8", **options)
     assert "Traceback" not in done.stderr, done.stderr
     assert may_abandon_cache or "Discarded the cache" not in done.stderr, done.stderr
     return done
