@@ -2,11 +2,14 @@
 
 import sys
 from collections.abc import Iterator
+from itertools import cycle, islice
 from pathlib import Path
 
 from benchmarks import peers, watching
 from benchmarks.bench import PROGRAMS, Bench, Command, Row, cat, cost_of, duration, faster, find, memory, race, slower
 from benchmarks.sites import MILLION
+
+_WILDCARDS = ("*-draft-{}-*.html", "section-*/old-{}*", "**/tmp-{}/**", "/section-00/*/copy-of-*-{}.html")
 
 
 def first_build(bench: Bench) -> Iterator[Row]:
@@ -57,6 +60,19 @@ def many_folders(bench: Bench) -> Iterator[Row]:
     floor, ours = race(_warm_find(root), _by_names(bench, root), before=bench.clear)
     yield slower(f"{work}, `--no-inspect`", ours.seconds, "`find`", floor.seconds, 3)
     yield _again(bench, f"{work}, again", root, 2)
+
+
+def many_ignore_lines(bench: Bench) -> Iterator[Row]:
+    root = bench.sites.usual(20_000)
+    counts, builds = (bench.sites.size(500), bench.sites.size(5000)), []
+    for count in counts:
+        shapes = islice(cycle(_WILDCARDS), count)
+        lines = "".join(f'  "{shape.format(number)}",\n' for number, shape in enumerate(shapes))
+        (settings := bench.work / f"ignore-{count}.toml").write_text(f"exclude = [\n{lines}]\n", encoding="utf-8")
+        builds.append(bench.fsmap("build", root, "--config", str(settings)))
+    few, many = race(*builds, before=bench.clear)
+    work = f"{counts[1]:,} wildcard ignore lines, {bench.sites.size(20_000):,} pages"
+    yield slower(work, many.seconds, f"{counts[0]} lines", few.seconds, 2)
 
 
 def small_site(bench: Bench) -> Iterator[Row]:

@@ -1,5 +1,6 @@
 """How soon a watch publishes an edit, and what it costs while nothing happens."""
 
+import json
 import os
 import statistics
 import subprocess
@@ -27,6 +28,31 @@ def edit_to_index(bench: Bench) -> Iterator[Row]:
     yield Row(work, duration(large.delay), target=goal("300 ms", large.delay <= 0.3))
     yield slower("", large.delay, f"{bench.sites.size(1000):,} files", small.delay, 1.5)
     yield Row("Its CPU when idle", f"{large.idle_share:.1%}", target=goal("under 3%", large.idle_share < 0.03))
+
+
+def many_parts(bench: Bench) -> Iterator[Row]:
+    """The CPU time to rewrite every part, which is no more than a first build has to do."""
+    root, flags = bench.sites.usual(1500), ("--urls-per-part", "1")
+    pages = list(root.rglob("*.html"))
+    bench.clear()
+    _, status, build = os.wait4(subprocess.Popen(bench.fsmap("build", root, *flags)).pid, 0)
+    assert status == 0
+    process = subprocess.Popen(bench.fsmap("watch", root, "--json", *flags), stdout=subprocess.PIPE)
+    assert process.stdout
+    try:
+        process.stdout.readline()
+        before, unseen = _cpu_seconds(process.pid), len(pages)
+        for page in pages:
+            os.utime(page, (mtime := page.stat().st_mtime + 1, mtime))
+        while unseen > 0:
+            unseen -= json.loads(process.stdout.readline())["changes"]["changed"]
+        time.sleep(2 / bench.shrink)  # for the events of its own writes
+        seconds = _cpu_seconds(process.pid) - before
+    finally:
+        process.terminate()
+        process.wait()
+    work = f"`watch`: CPU to rewrite {len(pages):,} parts"
+    yield slower(work, seconds, "`build`", build.ru_utime + build.ru_stime, 2)
 
 
 def watch(bench: Bench, pages: int, *flags: str) -> Watched:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from fsmap.hosts.patterns import PathPattern
 from fsmap.system import shortcuts
+from fsmap.system.sieve import Sieve
 
 _FEW = 8
-_SNIPPET = 5  # characters
 
 
 class PathIndex:
@@ -20,7 +20,7 @@ class PathIndex:
             by_start.setdefault("" if pattern.is_negated else _key(pattern.start), []).append(position)
         self._starts = sorted(by_start)
         self._positions = [by_start[start] for start in self._starts]
-        self._sieves: dict[int, _Sieve] = {}
+        self._sieves: dict[int, Sieve[str, int]] = {}
         self._shorter = [-1]  # for each start, the longest other that it starts with
         for number, start in enumerate(self._starts[1:]):
             while not start.startswith(self._starts[number]):
@@ -55,29 +55,12 @@ class PathIndex:
             number = self._shorter[number]
         return found
 
-    def _sieve(self, number: int) -> "_Sieve":
+    def _sieve(self, number: int) -> Sieve[str, int]:
+        """For the many patterns that have one start, by the plain text that comes later in each."""
         if number not in self._sieves:
-            self._sieves[number] = _Sieve(self._patterns, self._positions[number])
+            texts = ((position, self._patterns[position].inner_text) for position in self._positions[number])
+            self._sieves[number] = Sieve((at, [_key(text)] if text and text.isascii() else []) for at, text in texts)
         return self._sieves[number]
-
-
-class _Sieve:
-    """Many patterns with one start, filed by a snippet of the plain text that comes later in each."""
-
-    def __init__(self, patterns: Sequence[PathPattern], positions: list[int]) -> None:
-        self._by_snippet: dict[str, list[tuple[str, int]]] = {"": []}
-        for position in positions:
-            text = _key(text) if (text := patterns[position].inner_text).isascii() else ""
-            rarest = min(_snippets(text), key=lambda each: len(self._by_snippet.get(each, ())), default="")
-            self._by_snippet.setdefault(rarest, []).append((text, position))
-
-    def sift(self, rest: str) -> list[int]:
-        snippets = self._by_snippet.keys() & ["", *_snippets(rest)]
-        return [position for each in snippets for text, position in self._by_snippet[each] if text in rest]
-
-
-def _snippets(text: str) -> list[str]:
-    return [text[start : start + _SNIPPET] for start in range(len(text) - _SNIPPET + 1)]
 
 
 def _key(text: str) -> str:
