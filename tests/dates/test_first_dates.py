@@ -55,6 +55,7 @@ def test_another_tools_dates_are_kept_and_that_is_said_once(generated, files, ou
     assert site.dates() == TRUE
     assert summary.warnings == []
     assert any(note.startswith("Kept the dates of 2 pages from") for note in summary.notes)
+    assert not any("dates start here" in note for note in summary.notes)
     assert site.build().notes == []
 
 
