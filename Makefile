@@ -19,6 +19,10 @@ demo: $(VENV)/has-test
 test: $(VENV)/has-test
 	$(BIN)/pytest --numprocesses auto
 
+# The long random and fault runs, and those with slow outside programs.
+test-long: $(VENV)/has-test
+	$(BIN)/pytest --numprocesses auto -m 'long and not installs'
+
 lint: $(VENV)/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -57,7 +61,7 @@ bench: $(VENV)/has-test
 test-lowest:
 	uv venv --clear --python $(PYTHON) build/lowest
 	uv pip install --python build/lowest --resolution lowest-direct --editable '.[test]'
-	build/lowest/bin/pytest --numprocesses auto
+	build/lowest/bin/pytest --numprocesses auto -m 'not installs'
 
 # The top of the script says what it needs. TESTS may name some tests, or give pytest other arguments.
 test-windows:

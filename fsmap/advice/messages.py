@@ -272,6 +272,9 @@ EXTRA_URL_BARE_WORD = _hint(
 BROKEN_ADDRESSES = _hint(
     "broken-addresses", "{subject}: {examples}. Add redirects, or name in --gone those that are meant to go.{fix}"
 )
+BROKEN_EARLIER = _hint(
+    "broken-earlier", "An address that an earlier build removed still leads nowhere (to judge it, add --against {file})"
+)
 ADDRESSES_UNCHECKED = _hint("addresses-unchecked", "Did not check the addresses that left the sitemap. {error}")
 NOTHING_PUBLISHED = _hint(
     "nothing-published",
@@ -504,6 +507,11 @@ INIT_CANONICALS = _warning(
     "add obey-canonical = false to fsmap.toml.",
 )
 INIT_BUILD_FAILS = _warning("init-build-fails", "The first build would fail: {error}")
+INIT_NOT_BUILT = _hint(
+    "init-not-built",
+    "{root} is not built yet, so the guesses are made without its pages and its sitemap. For better ones, build the "
+    "site, delete fsmap.toml and run init again.",
+)
 INIT_OTHER_CONFIG = _hint(
     "init-other-config", "FSMAP_CONFIG names {named}, so fsmap.toml will not be read until you unset that."
 )

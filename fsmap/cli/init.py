@@ -69,6 +69,8 @@ def command(*, root: Root = None, base_url: BaseUrl = None, terminal: Terminal) 
     _show(proposal, terminal)
     if (named := file_in_variable()) and not is_same(named, SETTINGS_FILE):
         terminal.hint(messages.INIT_OTHER_CONFIG(named=named))
+    if not os.path.isdir(built.root):
+        terminal.hint(messages.INIT_NOT_BUILT(root=root_guess.value))
 
     obeyed = [] if any(guess.key == "obey-canonical" for guess in proposal.guesses) else claims
     elsewhere = next((claim.url for claim in obeyed if claim.source == CANONICALS and claim.url != url_guess.value), "")

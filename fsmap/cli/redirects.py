@@ -9,7 +9,7 @@ from fsmap.advice.wording import counted, folder_name, some
 from fsmap.cli.options import PUBLISHING, Json, with_settings, with_terminal
 from fsmap.cli.terminal import Terminal
 from fsmap.commands.preview import Preview, with_preview
-from fsmap.commands.redirects import opened, outcomes
+from fsmap.commands.redirects import hint_at_broken_earlier, opened, outcomes
 from fsmap.errors import UsageError
 from fsmap.hosts.host import Host
 from fsmap.redirects.check import Check
@@ -76,7 +76,8 @@ def command(
             terminal.say("Add --suggest for the rules that would mend them, or --stubs DIR for redirect pages.")
         if unmended := [url for url, outcome in check.broken.items() if not outcome.successor]:
             terminal.say(f"Found no page for {some(unmended)}. Redirect each yourself, or name it in --gone.")
-        for hint in [*check.hints, *([] if against or preview.is_published else [messages.NOTHING_PUBLISHED()])]:
+        hints = [*check.hints, *([] if against else hint_at_broken_earlier(site, check, settings.ask_server))]
+        for hint in hints if against or preview.is_published else [*hints, messages.NOTHING_PUBLISHED()]:
             terminal.hint(hint)
         return bool(check.broken)
 

@@ -1,17 +1,22 @@
 """`fsmap redirects`: finds the addresses to judge, in a sitemap or in a list of URLs."""
 
 from codecs import BOM_UTF8
+from collections import deque
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from fsmap.advice import messages
+from fsmap.advice.messages import Notice
+from fsmap.advice.wording import shell_word
 from fsmap.commands.preview import Preview
 from fsmap.history.named import NamedSitemap
 from fsmap.redirects.check import Check
-from fsmap.redirects.lists import AddressList, read_list
+from fsmap.redirects.lists import AddressList, read_list, saved_list
 from fsmap.redirects.verdicts import Outcome
 from fsmap.settings import Settings
+from fsmap.survey.site import Site
 from fsmap.system.textfile import read_start
 
 _SITEMAP_STARTS = (b"<", b"\x1f")  # XML and gzip
@@ -43,6 +48,16 @@ def outcomes(preview: Preview, against: Against, check: Check) -> Iterator[Outco
     given = {url: successor for url, successor in (addresses or {}).items() if successor}
     check.suggest(changes, sitemap.given if sitemap else preview.site.settings.previous_location, given)
     yield from check.broken.values()
+
+
+def hint_at_broken_earlier(site: Site, check: Check, asks_server: bool) -> list[Notice]:
+    """A build replaces the sitemap, after which only its saved list knows of the addresses that it broke."""
+    file, addresses = saved_list(site.settings)
+    if not (unjudged := [url for url in addresses if url not in check.broken]):
+        return []
+    earlier = Check(site, asks_server)
+    deque(earlier.judge(unjudged), maxlen=0)
+    return [messages.BROKEN_EARLIER(list(earlier.broken), file=shell_word(str(file)))] if earlier.broken else []
 
 
 def _is_list(file: Path) -> bool:

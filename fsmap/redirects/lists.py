@@ -35,14 +35,20 @@ def read_list(file: Path, base: str) -> AddressList:
     return found
 
 
+def saved_list(settings: Settings) -> tuple[Path, AddressList]:
+    """The file in the state folder with the addresses that builds have broken, and those addresses."""
+    folder = saved_copies(settings)[0].folder
+    file = folder.with_name(f"{folder.name}-broken.jsonl")
+    with suppress(UsageError):
+        return file, read_list(file, settings.base_url)
+    return file, {}
+
+
 def save_list(outcomes: Iterable[Outcome], settings: Settings) -> Path | None:
     """Add broken addresses to the list in the state folder, and return its path. None if it cannot be written."""
-    folder = saved_copies(settings)[0].folder
-    file, earlier = folder.with_name(f"{folder.name}-broken.jsonl"), {}
+    file, earlier = saved_list(settings)
     if not file.is_absolute():  # this user has no state folder
         return None
-    with suppress(UsageError):
-        earlier = read_list(file, settings.base_url)
     lines = (
         {"url": url, **({"suggestion": successor.url, "evidence": successor.evidence} if successor else {})}
         for url, successor in (earlier | {each.url: each.successor for each in outcomes}).items()

@@ -36,6 +36,7 @@ def installed(tmp_path_factory):
     return workspace, {f"install.outputs.{name}": value for name, value in result.outputs.items()}
 
 
+@pytest.mark.long
 def test_the_projects_workflow_on_the_sample_site(installed):
     installed, earlier = installed
     assert (installed / ".runner/fsmap/fsmap/__main__.py").exists()

@@ -9,8 +9,12 @@ from http.client import HTTPConnection
 from threading import Event
 from xml.etree import ElementTree
 
+import pytest
+
 from fsmap.engine.update import Engine
 from tests.support import LONG_AGO, NS, page, posix_only
+
+pytestmark = pytest.mark.long
 
 UPDATES = 1000
 NAMES = [f"{number}.html" for number in range(16)]

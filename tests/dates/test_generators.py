@@ -9,6 +9,8 @@ from tests.dates.generators import Draft, hugo, mkdocs, sphinx
 from tests.dates.support import date, moved, touch_all
 from tests.support import Site, files_in
 
+pytestmark = pytest.mark.long
+
 GENERATORS = {"mkdocs": mkdocs, "readthedocs": partial(mkdocs, theme="readthedocs"), "sphinx": sphinx, "hugo": hugo}
 
 

@@ -9,7 +9,7 @@ from tests.faults.disk import FAULTS, Disk
 from tests.faults.world import World
 from tests.support import posix_only
 
-pytestmark = posix_only
+pytestmark = [pytest.mark.long, posix_only]
 
 PAGES = ["p0.html", "p1.html", "p2.html", "a/p0.html", "a/p1.html", "a/p2.html"]
 IN_TWO_PARTS = {"section": ("a",)}

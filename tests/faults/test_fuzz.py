@@ -14,6 +14,8 @@ from fsmap.announce.changelog import Change, append_changes, draining
 from tests.faults import EFFORT
 from tests.support import BASE, LONG_AGO, Site, listed_in, page
 
+pytestmark = pytest.mark.long
+
 SEEDS = range(EFFORT)
 INPUTS = 60  # for each seed
 TOKENS = [

@@ -9,7 +9,7 @@ import pytest
 
 from tests.support import BASE, linux_only, page
 
-pytestmark = linux_only  # elsewhere the cap on memory does not hold
+pytestmark = [pytest.mark.long, linux_only]  # elsewhere the cap on memory does not hold
 
 MB = 1024 * 1024
 NOINDEX = '<meta name="robots" content="noindex">'

@@ -13,6 +13,8 @@ from tests.faults.crawlers import NEVER, Crawler, ForgetfulCrawler, moment
 from tests.faults.disk import IO_ERROR, KILL, POWER_CUT, DiedError, Disk
 from tests.support import BASE, LONG_AGO, Site, posix_only
 
+pytestmark = pytest.mark.long
+
 STEPS = 25
 NAMES = [f"{folder}p{number}" for folder in ("", "a/") for number in range(10)]
 FEWEST_PAGES = 16  # so that a redesign always has ten that were there before

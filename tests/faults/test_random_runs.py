@@ -11,6 +11,8 @@ from tests.faults.disk import DISK_FULL, FAULTS, IO_ERROR, KILL, POWER_CUT, Disk
 from tests.faults.world import World
 from tests.support import BASE, posix_only
 
+pytestmark = pytest.mark.long
+
 STEPS = 25
 NAMES = [f"{folder}p{number}.html" for folder in ("", "a/", "a/b/", "c/") for number in range(6)]
 CHOICES = {

@@ -58,6 +58,7 @@ def succeed(*arguments):
 @pytest.mark.parametrize(
     "name", [pytest.param(name, marks=[pytest.mark.installs] * needs_npm(name)) for name in EXPECTED]
 )
+@pytest.mark.long
 def test_init_and_build(name, tmp_path, monkeypatch):
     expected, folder = EXPECTED[name], tmp_path / "project"
     check_out(name, folder)

@@ -5,6 +5,8 @@ import pytest
 from tests.dates.support import blocks, date
 from tests.hook.support import Repository
 
+pytestmark = pytest.mark.long
+
 FIRST = {f"/{name}.html": date(1) for name in "abcd"}
 IN_PARTS = "urls-per-part = 2\n"
 

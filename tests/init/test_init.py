@@ -100,7 +100,9 @@ def test_a_broken_file_costs_only_its_guess(project):
 
 def test_sphinx_settings_are_read_and_not_run(project):
     project.add("index.rst").write("conf.py", f"open('ran', 'w')\nhtml_baseurl = '{BASE}'")
-    assert run("init").stderr.endswith("sphinx-build -b html . _build/html && fsmap build\n")
+    said = run("init").stderr
+    assert said.endswith("sphinx-build -b html . _build/html && fsmap build\n")
+    assert "hint[init-not-built]: _build/html is not built yet" in said
     assert (written()["base-url"], Path("ran").exists()) == (f"{BASE}/", False)
 
 

@@ -28,6 +28,17 @@ def test_a_build_hints_and_names_a_command_that_still_works(site):
     assert run(*named_command(done.stderr), "--suggest").stdout == "/a/ /renamed/ 301\n/c/ /too/ 301\n"
 
 
+def test_the_command_recalls_what_a_build_broke_until_that_is_mended(site):
+    publish(site, "a", "b", "c")
+    remove(site, "a")
+    site.run("build")
+    done = site.run("redirects")
+    assert done.returncode == 0 and "hint[broken-earlier]" in done.stderr and f"{BASE}/a/" in done.stderr
+    assert "broken-earlier" not in site.run("redirects", "--gone", "/a/").stderr
+    site.write("_redirects", "/a/ /b/ 301")
+    assert "broken-earlier" not in site.run("redirects").stderr
+
+
 def test_a_build_is_silent_about_what_is_redirected_or_waived(site):
     publish(site, "a", "b", "c")
     remove(site, "a", "b")

@@ -166,6 +166,7 @@ def test_a_watch_follows_the_root_page(site, watch):
 
 @posix_only
 @pytest.mark.parametrize(("alias_type", "listed"), [("symlink", "{}"), ("redirect", "{}"), ("copy", "latest")])
+@pytest.mark.long
 def test_the_real_mike_through_a_release(tmp_path, monkeypatch, alias_type, listed):
     package("mike")
     source, pages = Site(tmp_path / "source"), Site(tmp_path / "pages")

@@ -110,6 +110,7 @@ def change_at_random(site, rng):
 
 
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.long
 def test_after_any_changes_the_parts_equal_a_fresh_builds_and_keep_both_caps(site, tmp_path, seed):
     rng = random.Random(seed)
     caps = {"max_urls": rng.choice([3, 7, 50_000]), "max_bytes": rng.choice([9000, 15_000, 10**6])}

@@ -11,6 +11,8 @@ import pytest
 from tests.extensions.support import HOUR, NOW, links, meta, w3c
 from tests.support import LONG_AGO, Site, needs_all_events, page
 
+pytestmark = pytest.mark.long
+
 FOLDERS = ("a", "b", "c")
 NAMES = ("index.html", "a.html", "b.html", "one.html", "two.html", "three.html", "paper.pdf")
 PATTERNS = ("a/", "/b", "one.html", "!one.html", "t*", "c/*.html", "")

@@ -153,7 +153,8 @@ ANCIENT_DATE = _warning("ancient-date", "A date is older than the web", "Give th
 DATES_ALIKE = _warning(
     "dates-alike",
     "All pages have the same date, and search engines disregard dates that prove untrue",
-    "Date each page by its last change. With fsmap, build with --lastmod content or --lastmod git.",
+    "Date each page by its last change. With fsmap, build with --lastmod git, or with --lastmod content, under "
+    "which the dates start alike and come apart as pages are edited.",
 )
 BAD_CHANGEFREQ = _error(
     "bad-changefreq",
