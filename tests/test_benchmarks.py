@@ -1,11 +1,14 @@
 import subprocess
 import sys
 
+import pytest
+
 from tests.dates.support import commit, init
 from tests.support import PROJECT, git, linux_only
 
 
 @linux_only
+@pytest.mark.long
 def test_the_benchmarks_print_the_table_that_the_manual_shows(tmp_path):
     command = [sys.executable, "-m", "benchmarks", "--work", tmp_path, "--shrink", "5000", "--no-peers"]
     printed = subprocess.run(command, cwd=PROJECT, capture_output=True, text=True, check=True).stdout

@@ -260,6 +260,7 @@ def test_time_zone_locale_and_hash_seed_change_no_byte(site, tmp_path):
     assert outputs[0] == outputs[1] == outputs[2]
 
 
+@pytest.mark.long
 def test_eight_builds_at_once(site, tmp_path):
     site.add(*NAMES).build(lastmod="content")
     dates = site.dates()

@@ -121,6 +121,7 @@ def diverge(repository, ours, theirs):
         ("gzip = true", "git merge --squash side"),
     ],
 )
+@pytest.mark.long
 def test_conflicts_of_any_shape_are_mended(start, tmp_path, monkeypatch, settings, command):
     repository = start(settings).settle(2)
     diverge(repository, ours=["b", "b2"], theirs=["c", "b3", "x", "y"])

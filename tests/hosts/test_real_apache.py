@@ -68,6 +68,7 @@ def test_outside_the_subset_no_page_that_is_served_is_dropped(apache, batch):
 
 
 @pytest.mark.parametrize("batch", range(4))
+@pytest.mark.long
 def test_any_address_gets_the_status_and_the_target_that_apache_gives(apache, batch):
     statuses = Counter()
     for seed in range(batch * TREES, (batch + 1) * TREES):

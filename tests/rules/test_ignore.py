@@ -30,6 +30,7 @@ def random_pattern(rng):
 
 
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.long
 def test_rules_agree_with_git(site, tmp_path, seed):
     rng = random.Random(seed)
     folders, files = NAMES[:5], NAMES[5:]

@@ -12,6 +12,7 @@ from tests.support import BASE, FSMAP, Site, linux_only, page, wait_until
 
 
 @pytest.mark.parametrize("options", [{}, {"lastmod": "content", "images": True, "section": "f3"}])
+@pytest.mark.long
 def test_output_is_the_same_for_any_jobs_and_cache(site, tmp_path, shared_at_once, options):
     for number in range(300):
         head = '<meta name="robots" content="noindex">' * (number % 17 == 0)

@@ -67,6 +67,7 @@ def test_at_first_a_part_has_its_newest_pages_date(large):
 
 
 @pytest.mark.parametrize("options", [{}, {"gzip": True}, {"cache": False}, {"lastmod": "content"}])
+@pytest.mark.long
 def test_one_change_rewrites_one_part_or_two_and_moves_no_other_date(large, options):
     options = options | SMALL_PARTS
     large.build(**options)
@@ -143,12 +144,14 @@ def test_an_index_over_the_byte_cap_is_an_error_that_names_the_fix(site):
     assert max(path.stat().st_size for path in site.root.glob("sitemap*")) <= enough
 
 
+@pytest.mark.long
 def test_the_protocols_cap_holds_by_default(site, tmp_path):
     (tmp_path / "extra.txt").write_text("\n".join(f"/{number}" for number in range(120_000)))
     assert site.build(extra_urls="extra.txt", urls_per_part=50_000).urls == 120_000
     assert max(data.count(b"<url>") for data in site.parts().values()) <= 50_000
 
 
+@pytest.mark.long
 def test_too_many_parts_is_an_error(site, tmp_path):
     (tmp_path / "extra.txt").write_text("\n".join(f"/{number}" for number in range(50_001)))
     with pytest.raises(fsmap.FsmapError, match="--urls-per-part"):

@@ -79,6 +79,7 @@ def is_rejected(file):
 
 
 @pytest.mark.parametrize("kind", GOOD)
+@pytest.mark.long
 def test_what_the_schemas_reject_is_rejected(site, kind):
     good, chance = GOOD[kind].encode(), random.Random(kind)
     assert passes_schemas(good)

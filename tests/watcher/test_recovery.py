@@ -77,6 +77,7 @@ def stopped(process):
 
 
 @linux_only
+@pytest.mark.long
 def test_an_overflow_of_the_kernels_queue(site, command):
     watching = command(site.add("flood/a.html", "late/a.html"), "--no-inspect")
     with stopped(watching.process):
