@@ -45,6 +45,7 @@ jobs:
           make .venv/has-clients
       - run: make lint
       - run: make test
+      - run: make test-long
 
   action:
     strategy:

@@ -12,7 +12,7 @@ from fsmap.hosts.responses import MADE_UP_NAME, NOT_FOUND, Response, SiteFiles
 from fsmap.pages.addresses import Addresses
 from fsmap.rules.rule import Candidate, Candidates, Rule
 from fsmap.scan.folders import Listing
-from fsmap.scan.rulefiles import Input, RuleFile, RuleFiles
+from fsmap.scan.rulefiles import Input, RuleFile, RuleFiles, Where
 from fsmap.scan.skips import Skip
 from fsmap.scan.tally import Tally
 from fsmap.standards.urls import same_page, shared_folder
@@ -39,7 +39,7 @@ class HostRule(Rule):
 
     ignored_catch_alls: frozenset[str] = frozenset()
     top_files: RuleFiles = ()  # those in the root, or beside the settings
-    has_files: bool = False
+    has_folder_files: bool = False  # whether one that may lie in any folder, like `.htaccess`, applies here
 
     @property
     def inputs(self) -> list[Input]:
@@ -47,12 +47,13 @@ class HostRule(Rule):
 
     def with_file(self, file: RuleFile, tally: Tally) -> Self:
         if file.folder:
-            return self if self.has_files else replace(self, has_files=True)
-        return replace(self, top_files=(*self.top_files, file), has_files=True)
+            return self if self.has_folder_files else replace(self, has_folder_files=True)
+        has_folder_files = self.has_folder_files or file.input.where is Where.ANY_FOLDER
+        return replace(self, top_files=(*self.top_files, file), has_folder_files=has_folder_files)
 
     @property
     def is_in_force(self) -> bool:
-        return self.has_files or bool(self.settings.host)
+        return bool(self.top_files or self.has_folder_files or self.settings.host)
 
     @cached_property
     def server(self) -> "Server":
@@ -82,7 +83,10 @@ class HostRule(Rule):
             self._count_exempt([self._addresses.url(files.path)], files, listing.tally)
 
     def prefilter(self, pages: Candidates) -> Iterable[bytes]:
-        if self.server.config.serve or self.server.routes.may_match_under(shared_folder(pages.url_paths())):
+        may_lead_elsewhere = self.has_folder_files or self.settings.file_urls != "keep"  # `/a` may name a folder
+        if self.server.config.serve and may_lead_elsewhere:
+            return pages.urls
+        if self.server.routes.may_match_under(shared_folder(pages.url_paths())):
             return pages.urls
         return [name for name, facts in pages.facts.items() if facts.canonical]
 

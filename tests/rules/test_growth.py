@@ -2,6 +2,7 @@
 
 import pytest
 
+from fsmap.hosts.server import Server
 from fsmap.standards import gitignore, robots_txt
 
 pytestmark = pytest.mark.once
@@ -40,3 +41,11 @@ def test_a_page_meets_only_the_wildcards_that_come_near_it(wide, monkeypatch, sh
     calls = [counted(monkeypatch, gitignore._SameFolder, method) for method in ("applies_in", "_regex")]
     assert wide.build(jobs=1).skipped == {"ignored": 1}
     assert sum(map(len, calls)) < 10 * FOLDERS
+
+
+def test_the_host_is_asked_only_about_the_folders_that_its_rules_come_near(wide, monkeypatch):
+    wide.write("_redirects", "/d1/old.html /d1/new.html 301!")
+    wide.write("d2/.htaccess", "Require all denied")
+    calls = counted(monkeypatch, Server, "respond")
+    assert wide.build(jobs=1).skipped == {"redirect": 1, "refused": 2}
+    assert len(calls) < FOLDERS
