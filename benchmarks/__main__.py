@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import fsmap
-from benchmarks import crawling, rebuilding, speed, watching
+from benchmarks import crawling, moving, rebuilding, speed, watching
 from benchmarks.bench import Bench
 
 # The crawlers come last: they run in this process, whose size a child's peak memory would include.
@@ -22,6 +22,7 @@ PARTS = {
     "folders": speed.many_folders,
     "ignore": speed.many_ignore_lines,
     "small": speed.small_site,
+    "moved": moving.every_page_moved,
     "watch": watching.edit_to_index,
     "watch-parts": watching.many_parts,
     "huge": speed.ten_times_the_size,

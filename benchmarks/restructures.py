@@ -21,7 +21,7 @@ import typer
 
 import fsmap
 from benchmarks.pages import BASE
-from benchmarks.replay import Blocks, Deploy, Repository
+from benchmarks.replay import Deploy, Repository, blocks_in
 from fsmap.commands.preview import Preview, with_preview
 from fsmap.redirects.check import Check
 from fsmap.redirects.successors import Successor
@@ -87,7 +87,7 @@ def _read(file: Path) -> bytes:
 
 
 def _words(file: Path) -> set[str]:
-    return set(" ".join(Blocks(_read(file)).blocks).split())
+    return set(" ".join(blocks_in(_read(file))).split())
 
 
 def _title(file: Path) -> str:

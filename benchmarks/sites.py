@@ -29,6 +29,10 @@ class Sites:
             return self._site("real", pages, usual_path, partial(_write, small_page))
         return self._linked(f"usual-{pages}", pages, usual_path)
 
+    def small(self, pages: int) -> Path:
+        """As `usual`, without first making the million."""
+        return self._site(f"small-{pages}", pages, usual_path, partial(_write, small_page))
+
     def lifelike(self, pages: int) -> Path:
         root = self._site(f"lifelike-{pages}", pages, usual_path, partial(_write, lifelike_page))
         for name, text in rule_files().items():

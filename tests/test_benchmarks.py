@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -34,3 +35,19 @@ def test_the_replay_reports_what_moved_and_what_did_not(site):
     ]
     assert printed[-1].startswith("2 deploys moved 1 dates")
     assert not git(site.root, "status", "--porcelain")
+
+
+def test_the_restructures_show_each_broken_address_with_its_suggestion(site):
+    init(site.root)
+    site.add("index.html").write("dropped.html", "<p>An offer that has ended")
+    site.write("about.html", "<title>Us</title><p>We sell seeds")
+    commit(site.root, 1)
+    (site.root / "about.html").rename(site.root / "story.html")
+    (site.root / "dropped.html").unlink()
+    commit(site.root, 2)
+    command = [sys.executable, "-m", "benchmarks.restructures", site.root]
+    printed = subprocess.run(command, cwd=PROJECT, capture_output=True, text=True, check=True).stdout.splitlines()
+    assert [(line["old"][0], line["suggested"], line["by names alone"]) for line in map(json.loads, printed)] == [
+        ("about.html", ["story.html", "Us", "the same content"], None),
+        ("dropped.html", None, None),
+    ]
