@@ -2,20 +2,30 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from difflib import SequenceMatcher
 from functools import lru_cache, partial
 from itertools import product
+from typing import NamedTuple
 
 from fsmap.rules.find_versions import is_named_like_a_version
+from fsmap.standards.hreflang import fault_of
 
 Pair = tuple[str, str]  # the stems of an old page and a present one
-Key = Callable[[str], str]
+Key = Callable[[str], Hashable]
 
 _DATE_OR_SUFFIX = re.compile(r"^\d{4}(?:-\d\d){1,2}-(?=\D)|\.(?:php|aspx?|jsp|md)$")
 _SEPARATOR, _NUMBER = re.compile(r"[_ ]"), re.compile(r"\d+")
+_LANGUAGE = re.compile(r"[a-z]{2}(?:[-_][A-Za-z]{2}|-[A-Za-z]{4})?")
 _MOST_PATHS, _MOST_NAMES = 100, 2500  # pairs of them that are compared in one group
 _NEAR, _NEAR_LEAD = 0.8, 0.1
+
+
+class Edition(NamedTuple):
+    """The folders above a page that are named like a language and like a version. Each is empty if there is none."""
+
+    language: str
+    version: str
 
 
 def plain(stem: str) -> str:
@@ -28,16 +38,15 @@ def name_of(stem: str) -> str:
     return _DATE_OR_SUFFIX.sub("", plain(stem.rpartition("/")[2]))
 
 
-def version_of(stem: str) -> str:
-    """`/1.2` for `docs/1.2/sowing`, and `/` for a page that is in no folder named like a version."""
-    return _version_in(stem.rpartition("/")[0])
+def edition_of(stem: str) -> Edition:
+    return _edition_in(stem.rpartition("/")[0])
 
 
 def groups(
     old: Iterable[str], present: Iterable[str], key: Key, present_key: Key | None = None
 ) -> Iterator[tuple[list[str], list[str]]]:
     """The pages on both sides that have one key, if that is not empty."""
-    found: dict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+    found: dict[Hashable, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
     for stem in old:
         found[key(stem)][0].append(stem)
     for stem in present if found else ():
@@ -69,8 +78,14 @@ def steps_lost(old: str, present: str) -> int:
 
 
 @lru_cache(maxsize=64)
-def _version_in(folder: str) -> str:
-    return "/" + "/".join(filter(is_named_like_a_version, folder.split("/")))
+def _edition_in(folder: str) -> Edition:
+    steps = folder.split("/")
+    return Edition(next(filter(_is_language, steps), ""), "/".join(filter(is_named_like_a_version, steps)))
+
+
+def _is_language(step: str) -> bool:
+    """Or meant as one, like `cn`."""
+    return bool(_LANGUAGE.fullmatch(step) and (not (fault := fault_of(step)) or fault.fix))
 
 
 def _closest(old: list[str], present: list[str], depth: int) -> Iterator[Pair]:

@@ -13,15 +13,16 @@ from fsmap.history.old_pages import OldPages
 from fsmap.pages.facts import UNLINKED_DIGITS, Fingerprint
 from fsmap.redirects.likeness import Likeness, Texts
 from fsmap.redirects.names import (
+    Edition,
     Pair,
     clear_best,
+    edition_of,
     groups,
     name_of,
     namesakes,
     near_names,
     plain,
     steps_lost,
-    version_of,
 )
 from fsmap.sitemap.format import Entry
 from fsmap.standards.urls import folders_above, folders_between, page_key
@@ -61,39 +62,54 @@ class _Present(NamedTuple):
 def successors(urls: Collection[str], site: Site, comparison: Comparison, old_pages: OldPages) -> dict[str, Successor]:
     """For those of `urls` that have one. A URL need not be in the earlier sitemap: it may have broken long ago.
 
-    Each version of a manual is first searched alone, or an archived copy would win over a page that was also edited.
+    Each edition is first searched alone, or an archived or untranslated copy would win over a page that was edited.
     """
     stem_of = partial(_stem, _path_of(site.addresses.base))
     asked = {url: stem_of(url) for url in sorted(urls)}
     old = {stem_of(entry.url): _Old("", _content(entry.fingerprint), True) for entry in comparison.removed()}
     for url, stem in asked.items():
-        old[stem] = _Old(url, old[stem].content, old[stem].was_listed) if stem in old else _Old(url, "", False)
-    present = dict(_candidates(old, {stem_of(entry.url) for entry in comparison.added()}, site, stem_of))
+        old[stem] = old[stem]._replace(url=url) if stem in old else _Old(url, "", False)
+    present, editions = _candidates(old, {stem_of(entry.url) for entry in comparison.added()}, site, stem_of)
     texts, found = Texts(site, old_pages), dict[str, Successor]()
 
     def search(olds: Iterable[str], presents: Iterable[str]) -> None:
         found.update(_Search({s: old[s] for s in olds}, {s: present[s] for s in presents}, texts).run())
 
-    for group in groups(old, present, version_of):
+    for group in groups(old, present, edition_of):
         search(*group)
-    if len(set(map(version_of, chain(old, present)))) > 1:
-        taken = {each.url for stem, each in found.items() if old[stem].was_listed}
-        free = (stem for stem, page in present.items() if page.url not in taken)
-        search((s for s in old if s not in found), (s for s in free if present[s].is_new or version_of(s) == "/"))
+    rest, taken = defaultdict(list), {each.url for stem, each in found.items() if old[stem].was_listed}
+    for stem in (stem for stem in old if stem not in found):
+        rest[edition_of(stem).language, edition_of(stem) in editions].append(stem)
+    for (language, is_edition_listed), stems in rest.items():
+        # Where there is no other edition, it would be the same search again.
+        if len(editions) > 1 or not is_edition_listed:
+            free = _in_any_edition(present, language, only_new=is_edition_listed)
+            search(stems, (stem for stem in free if present[stem].url not in taken))
     return {url: found[stem] for url, stem in asked.items() if stem in found}
+
+
+def _in_any_edition(present: dict[str, _Present], language: str, only_new: bool) -> Iterator[str]:
+    """No page moves from one language to another, nor to a version that was already there."""
+    for stem, page in present.items():
+        edition = edition_of(stem)
+        if (not language or edition.language in (language, "")) and (page.is_new or not (only_new or edition.version)):
+            yield stem
 
 
 def _candidates(
     old: dict[str, _Old], added: set[str], site: Site, stem_of: Callable[[str], str]
-) -> Iterator[tuple[str, _Present]]:
-    """The listed pages that are new, or have an old one's name or content. The rest would only fill the memory."""
+) -> tuple[dict[str, _Present], set[Edition]]:
+    """The listed pages that are new, or have an old one's name or content; and the editions of all that are listed."""
     names, contents = set(map(name_of, old)), {page.content[:UNLINKED_DIGITS] for page in old.values()} - {""}
+    present, editions = {}, set()
     for batch in site.store.batches():
         pages = site.pages([batch])
         for url, content in zip(pages.urls, map(_content, pages.fingerprints), strict=True):
             is_new = (stem := stem_of(url)) in added
+            editions.add(edition_of(stem))
             if "?" not in url and (is_new or content[:UNLINKED_DIGITS] in contents or name_of(stem) in names):
-                yield stem, _Present(url, content, is_new)
+                present[stem] = _Present(url, content, is_new)
+    return present, editions
 
 
 class _Search:

@@ -78,11 +78,13 @@ def test_the_same_content_outweighs_a_name(site):
 
 
 def test_copies_are_told_apart_by_their_paths(site):
-    write(site, en__setup="setup", fr__setup="setup", de__setup="setup")
+    write(site, pump__setup="setup", hose__setup="setup", tank__setup="setup")
     publish(site, "content")
-    move(site, "en/setup.html", "en/guide/setup.html")
-    move(site, "fr/setup.html", "fr/guide/setup.html")
-    assert suggested(site) == {f"/{v}/setup.html": (f"/{v}/guide/setup.html", "the same content") for v in ("en", "fr")}
+    move(site, "pump/setup.html", "pump/guide/setup.html")
+    move(site, "hose/setup.html", "hose/guide/setup.html")
+    assert suggested(site) == {
+        f"/{v}/setup.html": (f"/{v}/guide/setup.html", "the same content") for v in ("pump", "hose")
+    }
 
 
 def test_content_that_many_pages_have_is_no_evidence(site):
@@ -265,6 +267,20 @@ def test_a_deleted_page_has_not_moved_to_an_older_version(site):
     published = publish(site, "content")
     delete(site, "latest/sowing")
     assert suggested(site, previous=published) == {"/latest/sowing.html": None}
+
+
+def test_a_deleted_page_has_not_moved_to_the_release_while_its_version_goes_on(site):
+    write(site, next__sowing="sowing", next__pruning="pruning", sowing="sowing")
+    published = publish(site, "content")
+    delete(site, "next/sowing")
+    assert suggested(site, previous=published) == {"/next/sowing.html": None}
+
+
+def test_a_page_keeps_its_language_when_another_becomes_the_default(site):
+    write(site, sowing="untranslated", en__sowing="untranslated")
+    publish(site, "content")
+    move(site, "en", "fr")
+    assert suggested(site) == {"/en/sowing.html": ("/sowing.html", "the same content")}
 
 
 def test_a_page_that_is_not_listed_is_never_suggested(site):
