@@ -94,9 +94,9 @@ NO_EDITS = {
         "10",
     ),
     "the-same-with-no-dot": (
-        '<title>{}&nbsp; Leeks | Plot</title><main><h1><span class="chapter-number">{}</span>&nbsp; Leeks</h1>Deep',
-        "9",
-        "10",
+        "<title>{}</span>&nbsp; Leeks</h1>Deep",
+        'Plot - 9&nbsp; Leeks</title><main><h1><span class="chapter-number">9',
+        '10&nbsp; Leeks | Plot</title><main><h1><span class="chapter-number">10',
     ),
     "a-drop-down-menu": (after_text('<select><option value="/{}/">{}</select>'), "kale", "chard"),
     "line-numbers": (after_text('<pre><span class="linenos">{}</span>dig()</pre>'), "7", "12"),
@@ -275,9 +275,10 @@ def test_the_page_of_a_tag_stays_when_its_name_gets_a_capital(site, tag):
         ("<h2>Leeks</h2><p>Plant them...</p>", "<h2>Leeks</h2><div><p>Plant them deep. […]</p></div>", False),
         ("<h2>Leeks</h2><p>Plant them...</p>", "<h2>Kale</h2><p>Plant them...</p>", True),
         ("<h2>Winter leeks</h2>", "<h2>Winter Leeks</h2>", True),
+        ("<p><img src=a.jpg>Plant...</p>", "<p><img src=b.jpg>Plant...</p>", True),
         ("<p>What we grow in frost.</p>", "<p>What we grow in snow.</p>", True),
     ],
-    ids=["excerpt", "entry", "capitals", "description"],
+    ids=["excerpt", "entry", "capitals", "picture", "description"],
 )
 def test_the_page_of_a_tag_goes_by_its_entries_and_not_by_where_they_are_cut(site, old, new, is_edit):
     for number, entry in enumerate((old, new), 1):

@@ -26,9 +26,9 @@ _THEME_LINKS = "a:is(.headerlink, [rel~=prev], [rel~=next], .prev, .previous, .n
 _NOT_INLINE = ":not(span, a, code)"  # rules out most of a page's elements at once, which halves the work
 NEVER_CONTENT = f"{_THEME_LINKS}, {_NOT_INLINE}:is({_CODE_AND_MENUS})"
 _DROP_DOWN_MENUS = 'select:is([onchange*=location], :has([value^="/"], [value^="../"], [value^=http]))'
-_HIDDEN_CONTROLS = ":is(a, button, form)[hidden]"  # which a theme's script shows, like "Back to top"
+_HIDDEN_CONTROLS = "button[hidden], form[hidden]"  # which a theme's script shows, like "Back to top"
 _SIDEBARS_WITH_MENUS = "aside:not(article *):has(nav):not(:has(article, h1))"
-_LINE_NUMBERS = "td.gutter, .linenos"
+_LINE_NUMBERS, _GUTTERS = ".linenos", "td.gutter"
 _QUOTES_AND_ITEMS = "blockquote *, figure *, li *"
 _CARD_FOOTERS = ":is(footer, .footer):not([role], .site-footer, #footer, nav, .navbar)"
 _SITES_WORDS = re.compile(r"©|\(c\)|copyright|(?:powered|built|made|generated) (?:by|with)", re.IGNORECASE)
@@ -148,9 +148,9 @@ def _stripped(elements: list[Element], margins: tuple[str, ...], version: int) -
 
 @cache
 def _unwanted(margins: tuple[str, ...], version: int) -> str:
-    blocks = f"{_NOT_INLINE if version >= 2 else ''}:is({', '.join((_CODE_AND_MENUS, *margins))})"
-    later = (_DROP_DOWN_MENUS, _LINE_NUMBERS, _HIDDEN_CONTROLS, _SIDEBARS_WITH_MENUS) if version >= 3 else ()
-    return ", ".join([_THEME_LINKS, blocks, *later])
+    later = (_DROP_DOWN_MENUS, _HIDDEN_CONTROLS, _SIDEBARS_WITH_MENUS, _GUTTERS) if version >= 3 else ()
+    blocks = f"{_NOT_INLINE if version >= 2 else ''}:is({', '.join((_CODE_AND_MENUS, *margins, *later))})"
+    return ", ".join([_THEME_LINKS, blocks, *([_LINE_NUMBERS] if version >= 3 else [])])
 
 
 def _outermost(elements: list[Element]) -> list[Element]:

@@ -33,8 +33,8 @@ _MOST_HEADINGS = 3  # of each rank; the page's own is among the first
 _NOT_LETTERS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 _LETTER_OR_SPACE = bytes(ord("a" if bytes([byte]).isalnum() else " ") for byte in range(256))
 _SPACE_AT_LINE_END = re.compile(r"(?<![ \t])[ \t]++(?=\n)")
-_SITES_NUMBER = re.compile(
-    r"(?<![\d.])(\d{1,4}\.\d+\.\d{1,3}(?!\.?\d)|(?<=\bv)\d+\.\d+|\d+(?= ?(?:posts?\b|articles\b|篇)))"
+_SITES_NUMBER = re.compile(  # a pattern that starts with its digit is found far sooner
+    r"(\d(?<![\d.]\d)(?:\d{0,3}\.\d+\.\d{1,3}(?!\.?\d)|(?<=\bv\d)\d*\.\d+|\d*(?= ?(?:posts?\b|articles\b|篇))))"
 )
 _WORDS_AT_EACH_END = 40
 _OUTPUT_LINE = re.compile(r"^#[>#] .*", re.MULTILINE)  # as R's tools mark it
@@ -46,7 +46,8 @@ _TAG_PAGE = re.compile(r"/(?:tags?|categor(?:y|ies))/([^/]+)/(?:page/\d+/)?$")
 _EXCERPT_END = ("...", "\u2026", "[...]", "[\u2026]")
 _TAG_LINKS = 'a:is([rel~=tag], [href*="tags/"], [href*="tag/"], [href*="categories/"], [href*="category/"])'
 _SECTION_NUMBERS = "span:is([class$=section-number], .chapter-number)"
-_LEADING_NUMBER = re.compile(r"^\s*(?:(?:\d{1,3}\.)+\d{0,3}\s|\d{1,3}\xa0)")
+_LEADING_NUMBER = re.compile(r"(?:^\s*|(?<= [-|\u2013\u2014] ))(?:(?:\d{1,3}\.)+\d{0,3}\s|\d{1,3}\xa0)")
+_MEDIA = "img, [src]"  # which must stay in the content, where the extensions look for them
 _LINK_TO_A_PLACE = 'a[href^="#"]:not([href="#"])'
 _COUNT = re.compile(r"\s*\(?\d{1,4}\)?\s*")
 _GENERATED_ID = re.compile(r'"(?=[\d-]*[a-f])[\da-f-]{10,36}"')
@@ -174,7 +175,7 @@ def _parts_in(root: Element, links: Links, seeks_byline: bool = True) -> tuple[P
 def _drop_tables_of_contents(root: Element) -> None:
     """Lists of nothing but links to places in the page. They repeat its headings, and only some themes mark them."""
     for listed in [*root.select("ul:not(li *)"), *root.select("ol:not(li *)")]:  # a search for one tag is far quicker
-        is_candidate = listed.select_one(_LINK_TO_A_PLACE) and not listed.select_one("img")
+        is_candidate = listed.select_one(_LINK_TO_A_PLACE) and not listed.select_one(_MEDIA)
         if is_candidate and not copy(listed).remove(_LINK_TO_A_PLACE).text.strip():
             listed.extract()
 
@@ -258,7 +259,7 @@ def _settle_tag_page(document: Document, name: str, title: Element | None, headi
     """
     naming = (each for each in (*headings, *_first(document, "h2")[:1]) if letters_of(name) in letters_of(each.text))
     _lower_case([each for each in (title, next(naming, None)) if each and not each.select_one("a")])
-    for block in document.select("article :is(p, div):not(:has(p, div, h1, h2, h3, h4))"):
+    for block in document.select(f"article :is(p, div):not(:has(p, div, h1, h2, h3, h4, {_MEDIA}))"):
         if block.text.rstrip().endswith(_EXCERPT_END):
             block.extract()
 
