@@ -49,10 +49,6 @@ class Apache:
             response = connection.getresponse()
             return response.status, response.headers.get("Location", ""), response.read()
 
-    def is_up(self):
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.port)) == 0
-
 
 @contextmanager
 def running_apache():
@@ -71,9 +67,10 @@ def running_apache():
         # As it stops, Apache signals its whole process group.
         with subprocess.Popen([command, "-f", home / "conf", "-DFOREGROUND"], start_new_session=True) as process:
             try:
-                apache = Apache(home / "root", port)
-                wait_until(lambda: apache.is_up() or process.poll() is not None)
+                # It writes this file once it listens. An open port alone could be another program's.
+                wait_until(lambda: (home / "pid").exists() or process.poll() is not None)
                 assert process.poll() is None
-                yield apache
+                yield Apache(home / "root", port)
+                assert process.poll() is None, (home / "errors").read_text()
             finally:
                 process.terminate()
