@@ -98,6 +98,16 @@ NO_EDITS = {
         'Plot - 9&nbsp; Leeks</title><main><h1><span class="chapter-number">9',
         '10&nbsp; Leeks | Plot</title><main><h1><span class="chapter-number">10',
     ),
+    "the-number-in-a-reference": (
+        main('<h1><span class="chapter-number">2</span> Leeks</h1><p>See <a href="clay.html"><span>{}</span></a>.'),
+        "Section&nbsp;9.1",
+        "Section&nbsp;10.1",
+    ),
+    "arrows-with-no-words": (
+        main(TEXT, "<ul>", '<li><a href="/{}/"><i class="chevron"></i></a>' * 4, "</ul><p>Water them."),
+        "kale",
+        "chard",
+    ),
     "a-drop-down-menu": (after_text('<select><option value="/{}/">{}</select>'), "kale", "chard"),
     "line-numbers": (after_text('<pre><span class="linenos">{}</span>dig()</pre>'), "7", "12"),
     "timings-in-the-output-of-r": (after_text("<pre>dig()\n#> Digging took {} secs</pre>"), "0.22", "0.31"),
@@ -172,6 +182,8 @@ NO_EDITS = {
 }
 
 EDITS = {
+    "the-file-behind-an-icon": (after_text('<p>Plan: <a href="{}.pdf"><i class="pdf"></i></a>'), "old", "new"),
+    "the-site-behind-an-icon": (after_text('<p>Us: <a href="https://{}.test/"><i class="x"></i></a>'), "old", "new"),
     "the-date-of-an-event": (after_text('<p>When: <span class="date">{}</span>'), "4 April 2021", "11 April 2021"),
     "a-bare-date-under-one-title": (main('<h1>Fair</h1><p class="date">{}</p><p>Come.'), "2021-04-04", "2021-04-11"),
     "its-time-of-day": (main("<h1>Fair</h1><p>4 April 2021, {}</p><p>Come."), "10:00 am", "10:00 pm"),

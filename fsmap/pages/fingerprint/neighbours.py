@@ -54,6 +54,8 @@ def drop_neighbour_links(root: Element, version: int, is_after_article: bool) ->
     for aside in _asides_beside(articles, root) if articles else ():
         if _is_mostly_links(aside):
             aside.extract()
+    for link in _icons_to_pages(root) if version >= 3 else ():
+        link.extract()
     # The first and the last page have a button that leads nowhere.
     selector = 'a:is([href], [class]):not([href^="#"])' if version >= 3 else 'a[href]:not([href^="#"])'
     links = root.select(selector)
@@ -65,6 +67,19 @@ def drop_neighbour_links(root: Element, version: int, is_after_article: bool) ->
         if _says_it_is_a_pager(block) or (article and _follows(article, block, version)):
             block.extract()
     return is_after_article or bool(articles)
+
+
+def _icons_to_pages(root: Element) -> list[Element]:
+    """Links to other pages of the site that show only an icon, as the arrows of a pager do."""
+    links = (icon.parent for icon in root.iter_elements(("i", "svg")))
+    return [
+        link
+        for link in dict.fromkeys(links)
+        if isinstance(link, Element)
+        and link.tag == "a"
+        and not (link.text.strip() or ":" in (link.attr("href") or "") or _leads_to_a_file(link))
+        and not link.select_one("img")
+    ]
 
 
 def _drop_related(root: Element, articles: list[Element], is_after_article: bool) -> bool:

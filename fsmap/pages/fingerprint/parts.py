@@ -46,7 +46,9 @@ _TAG_PAGE = re.compile(r"/(?:tags?|categor(?:y|ies))/([^/]+)/(?:page/\d+/)?$")
 _EXCERPT_END = ("...", "\u2026", "[...]", "[\u2026]")
 _TAG_LINKS = 'a:is([rel~=tag], [href*="tags/"], [href*="tag/"], [href*="categories/"], [href*="category/"])'
 _SECTION_NUMBERS = "span:is([class$=section-number], .chapter-number)"
-_LEADING_NUMBER = re.compile(r"(?:^\s*|(?<= [-|\u2013\u2014] ))(?:(?:\d{1,3}\.)+\d{0,3}\s|\d{1,3}\xa0)")
+_SECTION_NUMBER = re.compile(  # in "9.1. Soil", "Plot - 9 Leeks" or "Chapter 9"
+    r"(?:^\s*|(?<= [-|\u2013\u2014] ))(?:(?:\d{1,3}\.)+\d{0,3}\s|\d{1,3}\xa0)|\xa0\d{1,3}(?:\.\d{1,3})*$"
+)
 _MEDIA = "img, [src]"  # which must stay in the content, where the extensions look for them
 _LINK_TO_A_PLACE = 'a[href^="#"]:not([href="#"])'
 _COUNT = re.compile(r"\s*\(?\d{1,4}\)?\s*")
@@ -247,9 +249,9 @@ def _without_noise(code: str) -> str:
 def _drop_section_numbers(document: Document) -> None:
     """A new chapter changes those of all the later ones: in their headings, their titles and the links to them."""
     document.remove(_SECTION_NUMBERS)
-    for element in document.select('title, a:not([href*="//"])'):
+    for element in document.select('title, a:not([href*="//"]), a:not([href*="//"]) > span'):
         if isinstance(text := next(iter(element), None), Text):
-            text.data = _LEADING_NUMBER.sub("", text.data)
+            text.data = _SECTION_NUMBER.sub("", text.data)
 
 
 def _settle_tag_page(document: Document, name: str, title: Element | None, headings: list[Element]) -> None:
