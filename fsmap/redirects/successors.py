@@ -68,8 +68,8 @@ def successors(urls: Collection[str], site: Site, comparison: Comparison, old_pa
     asked = {url: stem_of(url) for url in sorted(urls)}
     old = {stem_of(entry.url): _Old("", _content(entry.fingerprint), True) for entry in comparison.removed()}
     for url, stem in asked.items():
-        old[stem] = old[stem]._replace(url=url) if stem in old else _Old(url, "", False)
-    present, editions = _candidates(old, {stem_of(entry.url) for entry in comparison.added()}, site, stem_of)
+        old[stem] = _Old(url, *old[stem][1:]) if stem in old else _Old(url, "", False)
+    present, editions = _candidates(old, {entry.url for entry in comparison.added()}, site, stem_of)
     texts, found = Texts(site, old_pages), dict[str, Successor]()
 
     def search(olds: Iterable[str], presents: Iterable[str]) -> None:
@@ -105,7 +105,7 @@ def _candidates(
     for batch in site.store.batches():
         pages = site.pages([batch])
         for url, content in zip(pages.urls, map(_content, pages.fingerprints), strict=True):
-            is_new = (stem := stem_of(url)) in added
+            stem, is_new = stem_of(url), url in added
             editions.add(edition_of(stem))
             if "?" not in url and (is_new or content[:UNLINKED_DIGITS] in contents or name_of(stem) in names):
                 present[stem] = _Present(url, content, is_new)

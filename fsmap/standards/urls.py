@@ -15,6 +15,7 @@ _PLAIN = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._~!*'
 _WEB_URL = re.compile(r"(https?://(?:[\w.~%!$&'()*+,;=:-]*@)?(?:[\w.-]+|\[[\da-f:]+\])(?::\d+)?)(/[^#]*)", re.ASCII)
 _NOT_IN_A_URI = re.compile(r"%(?![\dA-Fa-f]{2})|[^\w.~!$&'()*+,;=:@/?%-]", re.ASCII)
 _SPELLING = re.compile(r"(?:(?:^|/)index)?(?:\.[sx]?html?)?/?$", re.IGNORECASE)
+_LONGEST_SPELLING = len("/index.shtml/\n")  # `$` also matches before a last line end
 _SESSION = r"(?:PHPSESSID|JSESSIONID|ASPSESSIONID\w*|CFID|CFTOKEN|session_?id)"
 _SESSION_IN_PATH = re.compile(rf";{_SESSION}=[^;/]*", re.IGNORECASE)
 _SESSION_IN_QUERY = re.compile(rf"{_SESSION}(?:=.*)?", re.IGNORECASE)
@@ -87,7 +88,8 @@ def with_login_of(source: str, url: str) -> str:
 
 def without_spelling(path: str) -> str:
     """What `a`, `a.html`, `a/` and `a/index.html` have in common."""
-    return _SPELLING.sub("", path, count=1)
+    found = _SPELLING.search(path, len(path) - _LONGEST_SPELLING)  # several times quicker than from the start
+    return path[: found.start()] + path[found.end() :] if found else path
 
 
 def page_key(url: str) -> str:
