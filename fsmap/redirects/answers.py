@@ -11,7 +11,7 @@ from fsmap.pages.facts import NO_FACTS, Facts, Wanted
 from fsmap.pages.read import read_facts
 from fsmap.scan.keys import EXTRA_URLS, FILES
 from fsmap.scan.tree import folder_of
-from fsmap.standards.urls import host_of, origin_of, resolve
+from fsmap.standards.urls import host_of, origin_of, resolve, without_spelling
 from fsmap.survey.entries import remembered_facts
 from fsmap.survey.pages import urls_by_name
 from fsmap.survey.site import Site
@@ -25,6 +25,7 @@ class Answers:
     def __init__(self, site: Site) -> None:
         self._site, self._base = site, site.addresses.base
         self._respond_again = lru_cache(_FOLDERS_REMEMBERED)(self.respond)  # for made-up addresses
+        self._is_folder = lru_cache(_FOLDERS_REMEMBERED)(site.tree.is_folder)
         self._facts_in = lru_cache(_FOLDERS_REMEMBERED)(self._read_facts_in)
 
     def respond(self, url: str) -> Response:
@@ -107,7 +108,7 @@ class Answers:
 
     def _completed(self, url: str, response: Response) -> Response:
         site = self._site
-        if response.status == 404 and not response.place and (path := site.listed_file_at(url)):
+        if response.status == 404 and not response.place and (path := self._listed_file_at(url)):
             return Response(200, file=path)  # the server is set up for its spelling, for all that fsmap knows
         if response.status != 200 or not response.file or not (facts := self._facts(response.file)).redirect:
             return response
@@ -115,6 +116,12 @@ class Answers:
         if not target or (self.is_inside(target) and site.host_rule.respond(target, site.probe).file == response.file):
             return response  # a reload
         return Response(301, f"{os.fsdecode(response.file)}:{facts.redirect_line}", target, response.file)
+
+    def _listed_file_at(self, url: str) -> bytes | None:
+        """Where a whole folder has gone, one look at it spares a search for each of its pages."""
+        folder = without_spelling(url.removeprefix(self._base)).rpartition("/")[0]
+        may_be_listed = "%" in url or not url.startswith(self._base) or self._is_folder(folder.encode())
+        return self._site.listed_file_at(url) if may_be_listed else None
 
     def _facts(self, path: bytes) -> Facts:
         """As the scan found them. A page that it did not open is read now."""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 
 from fsmap.advice import messages
 from fsmap.advice.messages import Notice
@@ -51,9 +52,10 @@ class Check:
     def judge_redirects(self) -> None:
         """Follow each rule with a literal source and each stub page. Their addresses may have left long ago."""
         urls = dict.fromkeys(url for url in self.answers.redirected_urls() if url not in self.broken)
-        seen = set(map(_identity, self.broken.values()))
+        earlier = list(self.broken.values())
+        seen = cache(lambda: set(map(_identity, earlier)))
         for outcome in self._verdicts.of_each(urls):
-            if outcome.is_broken and _identity(outcome) not in seen:
+            if outcome.is_broken and _identity(outcome) not in seen():
                 self.counts[outcome.verdict] += 1
                 self.broken[outcome.url] = outcome
             elif outcome.verdict == "redirected":

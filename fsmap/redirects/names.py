@@ -15,7 +15,7 @@ Pair = tuple[str, str]  # the stems of an old page and a present one
 Key = Callable[[str], Hashable]
 
 _DATE_OR_SUFFIX = re.compile(r"^\d{4}(?:-\d\d){1,2}-(?=\D)|\.(?:php|aspx?|jsp|md)$")
-_SEPARATOR, _NUMBER = re.compile(r"[_ ]"), re.compile(r"\d+")
+_NUMBER = re.compile(r"\d+")
 _LANGUAGE = re.compile(r"[a-z]{2}(?:[-_][A-Za-z]{2}|-[A-Za-z]{4})?")
 _MOST_PATHS, _MOST_NAMES = 100, 2500  # pairs of them that are compared in one group
 _NEAR, _NEAR_LEAD = 0.8, 0.1
@@ -30,7 +30,7 @@ class Edition(NamedTuple):
 
 def plain(stem: str) -> str:
     """What `Seed_Trays` and `seed-trays` have in common."""
-    return _SEPARATOR.sub("-", stem.casefold())
+    return stem.casefold().replace("_", "-").replace(" ", "-")
 
 
 def name_of(stem: str) -> str:

@@ -66,7 +66,8 @@ def successors(urls: Collection[str], site: Site, comparison: Comparison, old_pa
     """
     stem_of = partial(_stem, _path_of(site.addresses.base))
     asked = {url: stem_of(url) for url in sorted(urls)}
-    old = {stem_of(entry.url): _Old("", _content(entry.fingerprint), True) for entry in comparison.removed()}
+    removed = ((asked.get(each.url) or stem_of(each.url), each.fingerprint) for each in comparison.removed())
+    old = {stem: _Old("", _content(fingerprint), True) for stem, fingerprint in removed}
     for url, stem in asked.items():
         old[stem] = _Old(url, *old[stem][1:]) if stem in old else _Old(url, "", False)
     present, editions = _candidates(old, {entry.url for entry in comparison.added()}, site, stem_of)
@@ -139,7 +140,9 @@ class _Search:
                     self._present.pop(present, None)
 
     def _respelt(self) -> Iterator[Pair]:
-        for old, present in groups(self._old, self._present, lambda stem: f"/{plain(stem)}"):
+        listed = set(map(plain, self._present))
+        alike = (stem for stem in self._old if plain(stem) in listed)
+        for old, present in groups(alike, self._present, lambda stem: f"/{plain(stem)}"):
             if len(present) == 1:
                 yield from ((stem, present[0]) for stem in old)
 

@@ -118,6 +118,8 @@ class Tree:
         return self.stand_ins.get(named, named)
 
     def _mount_of(self, path: bytes) -> Mount:
+        if len(self.mounts) == 1:
+            return self.root
         return next(mount for mount in reversed(self.mounts) if (path + b"/").startswith(mount.prefix))
 
     def _leads_to_a_mount(self, path: bytes) -> bool:
