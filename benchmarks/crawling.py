@@ -14,7 +14,7 @@ import fsmap
 from benchmarks.bench import Bench, Row, goal, slower
 from benchmarks.pages import BASE
 from benchmarks.sites import MILLION
-from fsmap.engine.update import Engine
+from fsmap.engine.update import Engine, Mode
 from fsmap.scan.walk import Scope
 
 PAGES_TRIED = 100
@@ -79,9 +79,8 @@ def _published(bench: Bench, root: Path, **values: object) -> Iterator[Callable[
         seconds = time.perf_counter() - started
         return Fetched(*crawl(), seconds)
 
-    with Engine(
-        fsmap.Settings(root=root, base_url=BASE, inspect=False, always_index=True, **places, **values)
-    ) as engine:
+    settings = fsmap.Settings(root=root, base_url=BASE, inspect=False, always_index=True, **places, **values)
+    with Engine(settings, Mode.WATCH) as engine:
         engine.update()
         crawl()
         yield publish

@@ -6,10 +6,13 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
 
+from fsmap.system import shortcuts
+
 DAY_LENGTH = len("2024-01-08")
 _LAST_SECOND = 253_402_300_799  # of the year 9999
 _DAY = 24 * 60 * 60
 _TWO = [f"{number:02}" for number in range(60)]
+_AS_WRITTEN = re.compile(r"\d{4}-\d\d-\d\dT(?!24)\d\d:\d\d:\d\d\+00:00", re.ASCII)  # by `from_seconds`
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:(?:T|,?\s+)(\d\d?)(:.*))?", re.IGNORECASE)
 _WITH_MONTH_NAME = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 
@@ -31,6 +34,10 @@ def to_datetime(w3c: str) -> datetime:
 def parse(text: str, timespec: str = "seconds") -> str | None:
     """Any spelling that has only one reading. A time with no zone is UTC, and a date with no time stays a date."""
     text = text.strip()
+    if shortcuts.ENABLED and _AS_WRITTEN.fullmatch(text):  # as is each date in an earlier sitemap
+        with suppress(ValueError):
+            datetime.fromisoformat(text)
+            return text
     if found := _YEAR_FIRST.fullmatch(text):
         year, month, day, hour, rest = found.groups()
         text = f"{year}-{month:0>2}-{day:0>2}"

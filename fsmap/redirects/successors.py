@@ -6,7 +6,7 @@ Pages are named by their stems. Each kind of evidence pairs some of them, and le
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property, partial
-from itertools import chain, starmap
+from itertools import chain, repeat, starmap
 from typing import NamedTuple, Protocol
 
 from fsmap.history.old_pages import OldPages
@@ -26,6 +26,7 @@ from fsmap.redirects.names import (
 )
 from fsmap.sitemap.format import Entry
 from fsmap.standards.urls import folders_above, folders_between, page_key
+from fsmap.survey.pages import urls_by_name
 from fsmap.survey.site import Site
 
 _SURE_FOLDER = 10  # pages that moved with it. Fewer could share their names by chance, so their text is checked
@@ -104,8 +105,8 @@ def _candidates(
     names, contents = set(map(name_of, old)), {page.content[:UNLINKED_DIGITS] for page in old.values()} - {""}
     present, editions = {}, set()
     for batch in site.store.batches():
-        pages = site.pages([batch])
-        for url, content in zip(pages.urls, map(_content, pages.fingerprints), strict=True):
+        fingerprints = site.pages([batch]).fingerprints if contents else repeat("")
+        for url, content in zip(urls_by_name(batch).values(), map(_content, fingerprints), strict=False):
             stem, is_new = stem_of(url), url in added
             editions.add(edition_of(stem))
             if "?" not in url and (is_new or content[:UNLINKED_DIGITS] in contents or name_of(stem) in names):
