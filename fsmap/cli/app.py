@@ -63,6 +63,7 @@ def _hear_ctrl_c_once() -> None:
 
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # a shell's background job ignores it
         signal.signal(signal.SIGINT, interrupt)
+        atexit.register(signal.signal, signal.SIGINT, signal.SIG_IGN)  # Python drops its handlers before it ends
 
 
 class _Commands(TyperGroup):

@@ -233,6 +233,16 @@ def test_json_lines_and_exit_codes(site, command, number, code):
     assert watching.process.wait(60) == code
 
 
+@posix_only
+def test_a_ctrl_c_that_is_relayed_as_it_ends_does_not_change_the_exit_code(site, command):
+    process = command(site.add("a.html")).process
+    until = time.monotonic() + 0.5
+    while time.monotonic() < until and process.poll() is None:
+        process.send_signal(signal.SIGINT)
+        time.sleep(0.001)
+    assert process.wait(60) == 130
+
+
 @linux_only
 def test_systemd_hears_when_the_sitemap_is_there(site, command):
     name = f"fsmap-test-{os.getpid()}"
