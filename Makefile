@@ -16,8 +16,9 @@ demo: $(VENV)/has-test
 	@cat build/demo/sitemap.xml
 	@echo "Now edit sample_site/seeds/beans.html and run 'make demo' again: one part and its date will change."
 
+# Two workers to a core, since many tests wait for a watch or a server.
 test: $(VENV)/has-test
-	$(BIN)/pytest --numprocesses auto
+	$(BIN)/pytest --numprocesses $$($(BIN)/python -c 'import os; print(2 * os.cpu_count())')
 
 # The long random and fault runs, and those with slow outside programs.
 test-long: $(VENV)/has-test

@@ -63,6 +63,7 @@ def test_a_generated_site_keeps_its_dates_and_logs_only_news(tmp_path, serve, mo
         assert (workspace / "changes.jsonl").exists() == has_news
 
 
+@pytest.mark.long
 def test_the_cache_is_in_the_folder_that_is_kept_and_serves_a_fresh_install(installed):
     installed, earlier = installed
     Site(installed / "kept").add("a.html")

@@ -32,6 +32,7 @@ def wipe(folder, pause, chance):
 
 
 @posix_only
+@pytest.mark.long
 def test_wipes_and_copies_at_any_speed(site, tmp_path, command):
     flags, chance = ("--urls-per-part", "4"), random.Random(1)
     watching = command(site.add(*PAGES), "--json", *flags)
