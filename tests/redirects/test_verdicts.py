@@ -155,7 +155,7 @@ def test_a_bad_gone_pattern_is_refused_before_it_is_needed(site):
         ),
         ("urls.txt", b"# from the log\n/old/\n/\n"),
         ("lines.jsonl", b'{"url": "/old/"}\n\n{"url": "https://e.test/"}\n'),
-        ("old.xml.gz", gzip.compress(b"<urlset><url><loc>https://e.test/old/</loc></url></urlset>")),
+        ("old.xml.gz", gzip.compress(b"<urlset><url><loc>https://e.test/old/</loc></url></urlset>", mtime=0)),
         ("saved", b"\n<urlset><url><loc>https://e.test/old/</loc></url></urlset>"),
     ],
 )
