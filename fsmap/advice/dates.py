@@ -27,17 +27,17 @@ _DATES_KEPT = {
 def notes_on_dates(
     site: Site, history: History, counts: DateCounts, restores_from: NamedSitemap | None
 ) -> Iterator[str]:
-    is_taken_over = history.foreign and counts.taken_over
+    taken_from = history.foreign if counts.taken_over else None
     lacks_previous = site.settings.previous_location and not history.at_previous
     if restores_from:
         yield (
             f"Restored the dates of {counted(counts.restored, 'page')} from {restores_from.location}. Later builds "
             "keep them, so leave out --restore-dates from now on."
         )
-    elif site.has_fingerprints and not history.has_own and (lacks_previous or not is_taken_over):
+    elif site.has_fingerprints and not history.has_own and (lacks_previous or not taken_from):
         yield f"Found no earlier sitemap of fsmap's in {_places_searched(site.settings)}, so dates start here."
-    if history.foreign and counts.taken_over:
-        yield f"Kept the dates of {counted(counts.taken_over, 'page')} from {history.foreign.location}."
+    if taken_from:
+        yield f"Kept the dates of {counted(counts.taken_over, 'page')} from {taken_from.location}."
     if counts.relocated:
         yield f"Kept the dates of {counted(counts.relocated, 'page')} that moved with the same content."
     for excuse, pages in sorted(counts.dates_kept.items()):

@@ -76,9 +76,10 @@ def command(
             terminal.say("Add --suggest for the rules that would mend them, or --stubs DIR for redirect pages.")
         if unmended := [url for url, outcome in check.broken.items() if not outcome.successor]:
             terminal.say(f"Found no page for {some(unmended)}. Redirect each yourself, or name it in --gone.")
-        hints = [*check.hints, *([] if against else hint_at_broken_earlier(site, check, settings.ask_server))]
-        for hint in hints if against or preview.is_published else [*hints, messages.NOTHING_PUBLISHED()]:
+        for hint in [*check.hints, *([] if against else hint_at_broken_earlier(site, check, settings.ask_server))]:
             terminal.hint(hint)
+        if not (against or preview.is_published):
+            terminal.hint(messages.NOTHING_PUBLISHED())
         return bool(check.broken)
 
     # The server is asked only about the addresses to judge, since it does not have the new pages yet.
