@@ -18,7 +18,7 @@ from tests.dates.support import shell
 from tests.generators.projects import check_out
 from tests.support import LONG_AGO, PROJECT, Site, posix_only, program, run
 
-PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+PAGES = [PROJECT / "README.md", PROJECT / "CHANGELOG.md", *sorted((PROJECT / "docs").glob("*.md"))]
 
 
 def text_of(name):
@@ -48,8 +48,8 @@ def test_the_reference_has_every_setting_with_its_default():
     for key, is_list, default in rows:
         name, field = fields[key]
         assert bool(is_list) == (repeats(name) and name != "rules"), key
-        if field.is_required():
-            assert default.strip() == "required"
+        if key in ("root", "base-url", "host", "lastmod", "previous-in-ci"):
+            assert default.strip() == "worked out"
         elif field.default in (None, ()):
             assert "`" not in default, key
         else:
@@ -103,7 +103,7 @@ def test_the_redirects_example(public):
 
 
 @posix_only
-def test_the_readmes_two_commands(tmp_path):
+def test_the_readmes_example(tmp_path):
     program("hugo")
     check_out("hugo", folder := tmp_path / "project")
     (folder / "hugo.toml").write_text((folder / "hugo.toml").read_text().replace("e.test", "seeds.example"))

@@ -6,11 +6,9 @@ from fsmap.advice import messages
 from fsmap.advice.messages import Notice
 from fsmap.advice.wording import counted, folder_name
 from fsmap.dates.content import ChangeKind, DateCounts, Excuse
-from fsmap.history.foreign import ForeignSitemap
 from fsmap.history.history import History
 from fsmap.history.named import NamedSitemap
 from fsmap.settings import Settings
-from fsmap.settings.model import is_in_ci
 from fsmap.survey.site import Site
 
 _FEWEST_MOVED = 5  # for a hint. On a smaller site, most pages may well be edited at once
@@ -36,6 +34,10 @@ def notes_on_dates(
         )
     elif site.has_fingerprints and not history.has_own and (lacks_previous or not taken_from):
         yield f"Found no earlier sitemap of fsmap's in {_places_searched(site.settings)}, so dates start here."
+    if history.why_no_previous:
+        yield f"Took this for the first deploy, since {history.why_no_previous}."
+    if counts.restored and not restores_from:
+        yield f"Gave {counted(counts.restored, 'page')} the generator's dates, in place of the times of earlier builds."
     if taken_from:
         yield f"Kept the dates of {counted(counts.taken_over, 'page')} from {taken_from.location}."
     if counts.relocated:
@@ -49,18 +51,11 @@ def hints_on_dates(site: Site, history: History, counts: DateCounts, keeps_dates
     if not site.has_fingerprints:
         if keeps_dates:
             yield messages.KEEP_DATES_UNUSED()
-        if site.date_sources == ("mtime",) and history.foreign and history.foreign.has_true_dates():
-            copy = history.saved.replaced_entry_point if history.replaces_foreign else history.foreign.location
-            yield messages.GENERATOR_DATES_LOST(location=history.foreign.location, copy=copy)
         return
-    if is_in_ci() and not (history.has_own or settings.previous_location):
-        yield messages.DATES_IN_CI(base_url=settings.base_url)
     if (previous := history.at_previous) and _previous_matches_nothing(history, counts):
         yield messages.PREVIOUS_OTHER_SITE(previous_location=settings.previous_location or previous.location)
     elif history.foreign and not (history.foreign.damage or counts.found_in[0]):
         yield messages.GENERATOR_OTHER_SITE(location=history.foreign.location)
-    if isinstance(previous, ForeignSitemap) and history.has_own and not (history.has_fingerprints or counts.restored):
-        yield messages.GENERATOR_DATES_UNUSED(location=previous.location)
     if counts.moved >= _FEWEST_MOVED and 2 * counts.moved > site.urls - counts.change_kinds[ChangeKind.NEW]:
         yield messages.MANY_DATES_MOVED(moved=counts.moved)
 

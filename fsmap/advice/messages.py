@@ -81,14 +81,29 @@ LINKED_PAGES = _hint(
     "Many pages are links to other files of the site, so the same content is listed at several URLs. To list only "
     "the originals, use --symlinks none",
 )
-VERSIONS = _hint(
-    "versions",
-    "Listed every version of a manual, so searches may lead to an old one. Use --versions current, or --versions all "
-    "to quiet this",
-)
 MISSING_FOLDER = _warning(
     "missing-folder", "{flag} names a folder that is missing or ignored (give its path from the root)"
 )
+PRIVATE_MODE = _hint(
+    "private-mode", "Left out because the web server cannot read it (if it is public, run chmod o+rX on it)"
+)
+PRIVATE_PASSWORD = _hint(
+    "private-password", "Left out a folder that has an .htpasswd (if it is public, bring it back with a !pattern)"
+)
+PRIVATE_GITIGNORE = _hint(
+    "private-gitignore",
+    "Left out because git ignores it, and the repository is what is deployed (if a build makes it, bring it back with "
+    "a !pattern)",
+)
+JEKYLL_MARKDOWN = _hint(
+    "jekyll-markdown",
+    "GitHub Pages will make pages from these Markdown files, and they are not listed (to list them, run Jekyll "
+    "yourself, and then fsmap on its output)",
+)
+
+# Settings
+GUESS_CONFLICT = _hint("guess-conflict", "{conflict}")
+UNKNOWN_MUTE = _hint("unknown-mute", "No warning or hint has this name, so remove it from --mute")
 
 # Ignore rules and robots.txt
 UNUSED_EXCLUDE_FLAG = _warning(
@@ -149,7 +164,7 @@ CANONICAL_SHARED = _hint(
 )
 CANONICAL_HTTP = _hint(
     "canonical-http",
-    "Left out pages whose canonical link names their own address with http, not https (mend the links)",
+    "Read canonical links that name this site with http as though they said https (mend the links)",
 )
 CANONICAL_NO_FILE = _hint(
     "canonical-no-file",
@@ -312,11 +327,6 @@ NOTHING_COMMITTED = _warning(
     "nothing-committed",
     "No page has a date, since none is committed as it is (for a generated site use --lastmod content)",
 )
-SAME_MTIMES = _hint(
-    "same-mtimes",
-    "Nearly all pages have the same mtime, as after a checkout or a rebuild. For true dates use --lastmod content, "
-    "or --lastmod git where the pages are committed.",
-)
 MANY_DATES_MOVED = _hint(
     "many-dates-moved",
     "The dates of most pages move ({moved:,}). `fsmap diff --show-content`, run before the build, shows what differs "
@@ -339,21 +349,6 @@ OLD_PAGES_NOT_FETCHED = _hint(
     "at an error. For all of them, name the folder of the last release with --against.",
 )
 KEEP_DATES_UNUSED = _hint("keep-dates-unused", "--keep-dates does nothing, since it is for --lastmod content.")
-DATES_IN_CI = _hint(
-    "dates-in-ci",
-    "CI keeps nothing between runs, so each deploy will re-date every page. Read the dates from the live site with "
-    "--previous {base_url}, or with previous-in-ci = true in fsmap.toml.",
-)
-GENERATOR_DATES_LOST = _hint(
-    "generator-dates-lost",
-    "{location} had dates of its own, which only --lastmod content keeps. To start from those, build once with "
-    "--lastmod content --restore-dates {copy}",
-)
-GENERATOR_DATES_UNUSED = _hint(
-    "generator-dates-unused",
-    "Went by fsmap's own earlier sitemap, and not by the dates in {location}. To start from those, build once with "
-    "--lastmod content --restore-dates {location}",
-)
 
 # Earlier sitemaps
 PREVIOUS_UNREAD = _warning("previous-unread", "Disregarded a previous sitemap: {fault}")
@@ -389,17 +384,6 @@ CACHE_DISCARDED = _hint(
 )
 
 # The generator's sitemap, and other sitemaps
-GENERATOR_OMITS_PAGES = _hint(
-    "generator-omits-pages", "Added pages that the generator's {name} leaves out. If it is right, exclude them"
-)
-GENERATOR_LISTS_EXCLUDED = _hint(
-    "generator-lists-excluded", "The generator's {name} lists excluded pages. If it is right, take them out of exclude"
-)
-URL_STYLE = _hint(
-    "url-style",
-    "Nearly all of {source} are spelt in another style, like {url} for {path}. To list the pages so, use --{key} "
-    "{style}.",
-)
 INDEX_LOSES_SITEMAPS = _hint(
     "index-loses-sitemaps",
     "The replaced index named sitemaps that are not here, and the new one does not. Name each with --extra-sitemap, or "
@@ -422,15 +406,16 @@ OUT_INSIDE_ROOT = _warning(
     "404. Leave --out away, since a sitemap can list only what lies under its own folder. If the files are copied "
     "to the top later, exclude {pattern}/",
 )
-SITEMAP_MODE = _warning(
-    "sitemap-mode",
+SITEMAP_MODE = _hint(  # the mode of a file that was already there may be the owner's choice
+    "sitemap-mode-kept",
     "Other users can read the pages but not {name}, so the server may answer 403. Run chmod o+r on {start}*.xml*, "
-    "and fsmap will keep that mode",
+    "and fsmap will keep that mode.",
 )
-
-SITEMAP_MODE_KEPT = _hint(
-    "sitemap-mode-kept", SITEMAP_MODE.words + "."
-)  # an older file's mode may be the owner's choice
+THEME_NEEDS_LIST = _hint(
+    "theme-needs-list",
+    "The theme reads sitemap.xml for instant navigation and its version switcher, and cannot read an index. Remove "
+    "the setting that asks for one, or give fsmap's sitemap another --name.",
+)
 
 # Translations, videos and news
 LOCALE_CODE = _warning("locale-code", "--locales: {fault}. A folder keeps its name with CODE=FOLDER")
@@ -515,8 +500,4 @@ INIT_NOT_BUILT = _hint(
 INIT_OTHER_CONFIG = _hint(
     "init-other-config", "FSMAP_CONFIG names {named}, so fsmap.toml will not be read until you unset that."
 )
-INIT_OMITTED_PAGES = _hint(
-    "init-omitted-pages", "{reason}. A comment in fsmap.toml has patterns that would exclude them."
-)
 INIT_UNREAD_FILE = _warning("init-unread-file", "Guessed without {path}. {error}")
-INIT_CONFLICT = _hint("init-conflict", "{conflict}")

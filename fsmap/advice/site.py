@@ -5,16 +5,14 @@ import os
 import re
 import stat
 import zlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice, takewhile
+from itertools import takewhile
 from pathlib import Path
 
 from fsmap.advice import messages
 from fsmap.advice.messages import Notice
-from fsmap.dates.spread import DateSpread
-from fsmap.dates.w3c import DAY_LENGTH
 from fsmap.errors import FsmapError
 from fsmap.hosts.responses import UNKNOWN
 from fsmap.pages.facts import Fingerprint
@@ -23,18 +21,19 @@ from fsmap.rules.versions import VERSION
 from fsmap.scan.keys import FILES
 from fsmap.scan.packing import unpack_tally
 from fsmap.scan.probe import Probe
-from fsmap.scan.skips import Skip
 from fsmap.scan.store import CacheKey, Store
-from fsmap.scan.tally import CANONICAL, EXCLUDED, LINKED, RESPELT, SKIPPED
+from fsmap.scan.tally import EXCLUDED, LINKED, RESPELT
 from fsmap.settings import Settings
+from fsmap.settings.worked_out import THEMES_SITEMAP
 from fsmap.sitemap.folder import OutFolder
 from fsmap.sitemap.format import marker_in
 from fsmap.sitemap.partition import news_name
 from fsmap.sitemap.source import read
 from fsmap.standards.gitignore import exact_pattern
 from fsmap.standards.robots_txt import ROBOTS_FILE, RobotsTxt
-from fsmap.standards.urls import origin_of, same_page
-from fsmap.survey.pages import Pages, dates_of
+from fsmap.standards.urls import origin_of
+from fsmap.survey.canonicals import pages_naming_others, shared_target, usual_other_origin
+from fsmap.survey.pages import Pages
 from fsmap.survey.site import Site
 from fsmap.system.textfile import name_bytes
 
@@ -42,12 +41,6 @@ _HINTS_GIVEN = CacheKey[list[str]]("hints given")
 _MOST_HINTS_REMEMBERED = 100
 _FEWEST_LINKED, _LINKED_SHARE = 10, 0.1
 _COMPARED_PAGES = 1000
-_SAMPLED_BATCHES = 100
-_SAMPLED_PAGES = 50  # of each batch
-
-_FEWEST_NAMING_ONE = 3
-_SAMPLED_CANONICALS = 1000
-_FURTHER_PAGE = re.compile(rb"(?:^|/)(?:pages?|seite|pagina|index)[-_/]?\d{1,3}(?:/index)?\.\w+$")
 
 _OPENING_BYTES = 4096
 _INDEX_TAG = re.compile(
@@ -71,14 +64,22 @@ def warnings_about(site: Site) -> Iterator[Notice]:
 def hints_about_pages(site: Site) -> Iterator[Notice]:
     """Those that the scan has counted, and that so cost nothing."""
     yield from site.tally.hints
+    yield from (messages.GUESS_CONFLICT(conflict=guess.conflict) for guess in site.settings.guesses if guess.conflict)
+    if unknown := [name for name in site.settings.mute if name not in messages.BY_NAME]:
+        yield messages.UNKNOWN_MUTE([_with_nearest_name(name) for name in unknown])
     if unused := _unused_excludes(site, in_file=True):
         yield (messages.UNUSED_EXCLUDE(unused))
     linked = site.tally.counts.get((LINKED, ""), 0)
-    if versions := list(site.tally.of(VERSION)):  # whose aliases are links, and are meant to be listed
-        if "versions" not in site.settings.model_fields_set:
-            yield messages.VERSIONS(versions)
-    elif linked >= _FEWEST_LINKED and linked >= _LINKED_SHARE * site.urls:
+    is_manual = bool(site.tally.of(VERSION))  # whose aliases are links, and are meant to be listed
+    if not is_manual and linked >= _FEWEST_LINKED and linked >= _LINKED_SHARE * site.urls:
         yield (messages.LINKED_PAGES(*site.tally.mentions(LINKED)))
+
+
+def _with_nearest_name(name: str) -> str:
+    from difflib import get_close_matches
+
+    nearest = get_close_matches(name, messages.BY_NAME, n=1, cutoff=0.8)
+    return f"{name} (did you mean {nearest[0]}?)" if nearest else name
 
 
 def hints_about_site(site: Site, out: OutFolder) -> Iterator[Notice]:
@@ -87,8 +88,6 @@ def hints_about_site(site: Site, out: OutFolder) -> Iterator[Notice]:
     yield from canonical_hints(site)
     if copies := _copies(site):
         yield messages.SAME_CONTENT(copies)
-    if settings.lastmod is None and not site.has_fingerprints and _dates_are_alike(site):
-        yield (messages.SAME_MTIMES())
     others = [*_other_sitemaps(site, out)]
     if indexes := [name for name in others if is_index(out.path / name)]:
         yield (messages.OTHER_INDEX(indexes))
@@ -157,22 +156,15 @@ def _copies(site: Site) -> list[str]:
     return [f"{copy} (as {original})" for original, *copies in by_content.values() for copy in copies]
 
 
-def _dates_are_alike(site: Site) -> bool:
-    spread = DateSpread()
-    for batch in site.store.sample(_SAMPLED_BATCHES):
-        for date in dates_of(batch)[:_SAMPLED_PAGES]:
-            if len(date) > DAY_LENGTH:  # pages that were written by hand may well share a day
-                spread.add(date)
-    return spread.are_alike()
-
-
 def _other_sitemaps(site: Site, out: OutFolder) -> Iterator[str]:
     settings = site.settings
     # Hugo writes one for each language.
     languages = [name for name in os.listdir(out.path) if len(name) == 2 or (len(name) < 8 and "-" in name[2:3])]
     nested = [f"{name}/sitemap.xml" for name in sorted(languages) if os.path.isfile(out.path / name / "sitemap.xml")]
-    replaced = (settings.entry_name, settings.news and news_name(settings.name))
+    replaced = (settings.entry_name, f"{settings.entry_name}.gz", settings.news and news_name(settings.name))
     for name in (*out.other_sitemaps, *nested):
+        if settings.traits.theme_reads_sitemap and name.removesuffix(".gz").endswith(THEMES_SITEMAP):
+            continue
         if name not in replaced and settings.base_url + name not in settings.extra_sitemap:
             try:
                 if not marker_in(read(out.path / name)):
@@ -182,63 +174,24 @@ def _other_sitemaps(site: Site, out: OutFolder) -> Iterator[str]:
 
 
 def canonical_complaint(site: Site) -> Notice | None:
-    return _most_name_another_origin(site) or _most_name_one_page(site)
+    if origin := usual_other_origin(site):
+        return messages.CANONICAL_OTHER_SITE(origin=origin)
+    if not (shared := shared_target(site)):
+        return None
+    if shared.is_named_by_all:
+        return messages.CANONICAL_ONE_PAGE(target=shared.url)
+    return messages.CANONICAL_SHARED(list(map(os.fsdecode, shared.paths)), target=shared.url)
 
 
 def canonical_hints(site: Site) -> Iterator[Notice]:
     if (complaint := canonical_complaint(site)) and not complaint.message.is_warning:
         yield complaint
-    if not complaint and (paths := pages_naming_http(site)):
-        yield messages.CANONICAL_HTTP(paths)
-    if missing := [
-        *dict.fromkeys(skip.target for skip in _pages_naming_others(site) if _has_no_file(site, skip.target))
-    ]:
-        yield (messages.CANONICAL_NO_FILE(missing))
+    targets = dict.fromkeys(skip.target for skip in pages_naming_others(site))
+    if missing := [target for target in targets if _has_no_file(site, target)]:
+        yield messages.CANONICAL_NO_FILE(missing)
     places, total = site.tally.mentions(RESPELT)
-    if places and "file_urls" in site.settings.model_fields_set:
-        yield (messages.CANONICAL_STYLE(places, total, file_urls=site.settings.file_urls))
-
-
-def pages_naming_http(site: Site) -> list[str]:
-    """Those of an https site that are left out for naming their own address with http."""
-    skips = _pages_naming_others(site)
-    return [os.fsdecode(each.path) for each in skips if same_page(each.target, each.url.replace("https:", "http:", 1))]
-
-
-def _most_name_another_origin(site: Site) -> Notice | None:
-    origins = Counter(site.tally.of(CANONICAL))
-    origin, count = origins.most_common(1)[0] if origins else ("", 0)
-    is_typical = count * 2 > origins.total() and (count > 1 or count >= site.urls)
-    if not is_typical or origin == site.addresses.origin:
-        return None
-    return messages.CANONICAL_OTHER_SITE(origin=origin)
-
-
-def _most_name_one_page(site: Site) -> Notice | None:
-    """The further pages of a list often name its first, so they do not count.
-
-    It is only a hint if other pages name themselves, which shows that the template is not wholly at fault.
-    """
-    left_out = site.tally.of(SKIPPED).get("canonical", 0)
-    others = left_out + site.urls - 1
-    if left_out < _FEWEST_NAMING_ONE or 2 * left_out <= others:
-        return None
-    sample = list(_pages_naming_others(site))
-    targets = Counter(skip.target for skip in sample if not _FURTHER_PAGE.search(skip.path))
-    target, count = targets.most_common(1)[0] if targets else ("", 0)
-    if count < _FEWEST_NAMING_ONE or 2 * count * left_out <= others * len(sample):
-        return None
-    if sum(site.tally.of(CANONICAL).values()) - left_out <= 1:
-        return messages.CANONICAL_ONE_PAGE(target=target)
-    paths = [os.fsdecode(skip.path) for skip in sample if skip.target == target and not _FURTHER_PAGE.search(skip.path)]
-    return messages.CANONICAL_SHARED(paths, target=target)
-
-
-def _pages_naming_others(site: Site) -> Iterator[Skip]:
-    """The first thousand that are left out for their canonical links."""
-    part_ranges = (each for each in site.store.part_ranges if (SKIPPED, "canonical") in each.tally.counts)
-    skips = (skip for each in part_ranges for batch in site.store.batches(each.span) for skip in batch.skips)
-    return islice((skip for skip in skips if skip.reason == "canonical" and skip.target), _SAMPLED_CANONICALS)
+    if places and site.settings.is_given("file_urls"):
+        yield messages.CANONICAL_STYLE(places, total, file_urls=site.settings.file_urls)
 
 
 def _has_no_file(site: Site, url: str) -> bool:
@@ -264,6 +217,8 @@ def hints_on_robots(site: Site, files: list[str]) -> Iterator[Notice]:
 
 def hints_on_serving(site: Site, files: list[str]) -> Iterator[Notice]:
     """About the first of the sitemap's files that a host's rule keeps from crawlers. `files` are their names."""
+    if site.settings.traits.theme_reads_sitemap and files[0] == THEMES_SITEMAP and len(files) > 1:
+        yield messages.THEME_NEEDS_LIST()
     if not site.host_rule.is_in_force:
         return
     from fsmap.hosts.server import WithFile
@@ -277,13 +232,11 @@ def hints_on_serving(site: Site, files: list[str]) -> Iterator[Notice]:
             return
 
 
-def mode_notice(site: Site, entry_point: Path, is_new: bool) -> Notice | None:
-    """What to say if the pages are readable by everyone and the sitemap is not, as under `umask 027`."""
-    pages = (batch.folder + name for batch in site.store.batches() for name in batch.names)
+def mode_hint(site: Site, entry_point: Path) -> Notice | None:
+    """Return the hint for a sitemap that is older than this run, and that others cannot read although the pages are."""
     with suppress(OSError):
-        if not _is_public(entry_point) and (page := next(pages, None)) and _is_public(site.tree.real(page)):
-            message = messages.SITEMAP_MODE if is_new else messages.SITEMAP_MODE_KEPT
-            return message(name=entry_point.name, start=entry_point.parent / site.settings.name)
+        if not _is_public(entry_point) and (page := site.home_page) and _is_public(page):
+            return messages.SITEMAP_MODE(name=entry_point.name, start=entry_point.parent / site.settings.name)
     return None
 
 

@@ -12,7 +12,7 @@ from fsmap.standards.robots_txt import ROBOTS_FILE, RobotsTxt
 from fsmap.system.textfile import SpecialFileError, read_start
 
 _FIRST_ORIGIN = re.compile(rb"<loc>\s*(https?://[\w.:\[\]-]+)/")
-_OPENING_BYTES = 4096
+_OPENING_BYTES = 256 * 1024  # the memo of a sitemap may be long
 
 
 def announcement_files(settings: Settings, root: Path, out: Path) -> dict[Path, bytes]:

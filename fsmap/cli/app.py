@@ -106,5 +106,5 @@ def _overview(
 ) -> None:
     """Turn a folder of static files into a sitemap, and keep it true.
 
-    Start with `fsmap init` and then `fsmap build`, or with: fsmap build public --base-url https://example.com
+    In a site's project, run `fsmap build`. For any other folder: fsmap build public --base-url https://example.com
     """

@@ -8,8 +8,8 @@ from fsmap.cli.summary import print_summary
 from fsmap.cli.terminal import Terminal
 from fsmap.commands.command_lines import command_line
 from fsmap.engine.update import Engine, Mode, Observer
+from fsmap.guess.locate import SettingsSource
 from fsmap.history.named import NamedSitemap
-from fsmap.settings.loading import SettingsSource
 from fsmap.settings.model import DATES, ESSENTIALS
 
 Check = Annotated[
@@ -39,13 +39,12 @@ def command(
 ) -> None:
     """Write or update the sitemap."""
     settings = source.load(terminal.say)
-    redirects = command_line("redirects", source, settings)
     observer = Observer(
         terminal.progress,
         terminal.say,
         shows_hints=not terminal.quiet,
         shows_every_place=terminal.verbose,
-        redirects_command=redirects,
+        command_line=lambda name: command_line(name, source, settings),
     )
     dates = NamedSitemap(restore_dates, settings, "--restore-dates") if restore_dates is not None else None
     mode = Mode.CHECK if check else Mode.BUILD

@@ -12,10 +12,10 @@ from fsmap.commands.hook import Unstaged, files_put_aside, is_under_framework, s
 from fsmap.engine.summary import Summary
 from fsmap.engine.update import Engine, Mode, Observer
 from fsmap.errors import UsageError
+from fsmap.guess.locate import SettingsSource
 from fsmap.history.committed import heads_being_merged
 from fsmap.history.state import HookMark
 from fsmap.settings import Settings
-from fsmap.settings.loading import SettingsSource
 from fsmap.settings.model import ESSENTIALS
 
 _LONGEST_RUN_SECONDS = 60
@@ -66,10 +66,10 @@ def command(
             "clock. Use the flag with `fsmap build` after each deploy, or with `fsmap watch`."
         )
     # A settings file may have them for other commands.
-    settings = settings.model_copy(update={"ask_server": False, "news": None})
+    settings = settings.model_copy(update={"ask_server": False, "news": None, "previous_in_ci": False})
     put_aside = files_put_aside(settings) if stage else []
     is_dry = check or bool(put_aside)
-    summary = _update(settings, terminal, is_dry, command_line("redirects", source, settings))
+    summary = _update(settings, terminal, is_dry, source)
     if put_aside and summary.changed:
         fix = shlex.join(["git", "add", "--", *map(str, put_aside)])
         terminal.error(
@@ -83,13 +83,13 @@ def command(
         raise typer.Exit(1)
 
 
-def _update(settings: Settings, terminal: Terminal, is_dry: bool, redirects_command: str) -> Summary:
+def _update(settings: Settings, terminal: Terminal, is_dry: bool, source: SettingsSource) -> Summary:
     mark = None if is_dry else HookMark(settings)
     observer = Observer(
         on_wait=terminal.say,
         shows_hints=not terminal.quiet,
         shows_every_place=terminal.verbose,
-        redirects_command=redirects_command,
+        command_line=lambda name: command_line(name, source, settings),
     )
     with staged_tree(settings) as tree, Engine(settings, Mode.CHECK if is_dry else Mode.HOOK, observer, tree) as engine:
         try:

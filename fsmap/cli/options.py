@@ -15,8 +15,9 @@ import typer
 from typer.core import TyperCommand, TyperOption
 
 from fsmap.cli.terminal import Terminal
+from fsmap.guess.locate import SettingsSource
 from fsmap.settings import Settings
-from fsmap.settings.loading import SettingsSource, repeats
+from fsmap.settings.loading import repeats
 from fsmap.settings.model import ADDRESSES, ANNOUNCING, DATES, ESSENTIALS, OUTPUT, PAGES, RUNNING, key_of
 
 Command = Callable[..., None]
@@ -103,7 +104,7 @@ def _help(name: str) -> str:
     field = Settings.model_fields[name]
     default = "on" if field.default is True else field.default
     shown = ", ".join(default) if isinstance(default, tuple) else default
-    has_default = shown and not field.is_required()
+    has_default = shown and name != "root"
     return f"{field.description}{' Repeats.' * repeats(name)}{f' Default: {shown}.' if has_default else ''}"
 
 

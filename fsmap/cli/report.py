@@ -10,18 +10,29 @@ from fsmap.cli.terminal import Terminal
 from fsmap.commands.command_lines import command_line
 from fsmap.commands.preview import with_preview
 from fsmap.commands.report.contents import contents_of
-from fsmap.commands.report.page import CommandLines, check_destination, exposure_warnings, render, write
-from fsmap.settings.loading import SettingsSource
+from fsmap.commands.report.page import (
+    CommandLines,
+    check_destination,
+    default_destination,
+    exposure_warnings,
+    render,
+    write,
+)
+from fsmap.guess.locate import SettingsSource
 from fsmap.settings.model import ESSENTIALS
 
-To = Annotated[Path, typer.Option(metavar="FILE", help="Write the report here.", rich_help_panel=ESSENTIALS)]
+To = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Write the report here. Default: fsmap-report.html.", rich_help_panel=ESSENTIALS),
+]
 
 
 @with_terminal
 @with_settings(*LOOKING)
-def command(source: SettingsSource, terminal: Terminal, to: To = Path("fsmap-report.html")) -> None:
+def command(source: SettingsSource, terminal: Terminal, to: To = None) -> None:
     """Write one HTML page that shows what is listed, what is not, and why."""
     settings = source.load(terminal.say)
+    to = to or default_destination(settings)
     check_destination(to)
     contents = with_preview(settings, contents_of, terminal.progress)
     commands = CommandLines._make(command_line(name, source, settings) for name in CommandLines._fields)

@@ -8,10 +8,12 @@ from fsmap.cli.terminal import Terminal
 from fsmap.engine.summary import CHANGE_WORDS, Summary
 from fsmap.history.state import saved_copies
 from fsmap.settings import Settings
+from fsmap.settings.worked_out import Guess
 from fsmap.standards.robots_txt import ROBOTS_FILE
 
 
 def print_summary(summary: Summary, settings: Settings, terminal: Terminal, as_json: bool, check: bool = False) -> None:
+    print_guesses(summary.guesses, terminal)
     for warning in summary.warnings:
         terminal.warn(warning)
     terminal.say(f"Listed {counted(summary.urls, 'URL')}{_left_out(summary)}.")
@@ -34,6 +36,23 @@ def print_summary(summary: Summary, settings: Settings, terminal: Terminal, as_j
         terminal.hint(hint)
     if as_json:
         terminal.json(summary.as_json())
+
+
+def print_guesses(guesses: list[Guess], terminal: Terminal) -> None:
+    """Say in one line what was worked out, and with `--verbose` why. Plain mtimes are not worth the line."""
+    chosen = [f"{guess.key} = {guess.shown}" for guess in guesses if guess.value != "mtime"]
+    if terminal.verbose and guesses:
+        terminal.say("Worked out these settings:")
+        print_guess_table(guesses, terminal)
+    elif chosen:
+        terminal.say(f"Worked out: {', '.join(chosen)} (--verbose says why).")
+
+
+def print_guess_table(guesses: list[Guess], terminal: Terminal) -> None:
+    width = max(len(guess.key) for guess in guesses)
+    for guess in guesses:
+        reason = f"  ({guess.reason})" if guess.reason else ""
+        terminal.say(f"  {guess.key:<{width}}  {guess.shown}{reason}")
 
 
 def change_counts(counts: Mapping[str, int]) -> str:

@@ -12,7 +12,7 @@ from fsmap.cli.summary import change_counts, files_changed, print_changed_urls, 
 from fsmap.cli.terminal import Terminal
 from fsmap.commands.watch.updates import SettingsFile, updates
 from fsmap.engine.summary import Summary
-from fsmap.settings.loading import SettingsSource
+from fsmap.guess.locate import SettingsSource
 from fsmap.settings.model import WATCHING
 
 
@@ -22,7 +22,7 @@ def command(source: SettingsSource, terminal: Terminal, as_json: Json = False) -
     """Build, then keep the sitemap current until stopped."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     settings = source.load(terminal.say)
-    with closing(updates(settings, Event(), terminal.warn, SettingsFile(source, settings))) as summaries:
+    with closing(updates(settings, Event(), terminal.warn, SettingsFile(source))) as summaries:
         last = next(summaries)
         print_summary(last, settings, terminal, as_json)
         terminal.say(f"Watching {folder_name(settings.root)}. Press Ctrl-C to stop.")

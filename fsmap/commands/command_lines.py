@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from fsmap.advice.wording import printable, shell_word
+from fsmap.guess.locate import SettingsSource
 from fsmap.settings import Settings
-from fsmap.settings.loading import SettingsSource
 from fsmap.settings.model import key_of
 
 HIDDEN = "..."

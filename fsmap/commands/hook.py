@@ -147,7 +147,8 @@ class Unstaged:
         deleted = sorted(name for name in parts if not (out / name).exists())
         untracked = set(summary.files) - tracked
         differing = untracked.union(map(os.fsdecode, git.differing()))
-        paths = [out / name for name in (*summary.files, *deleted) if name in differing]
+        twin = f"{settings.entry_name}.gz"
+        paths = [out / name for name in (*summary.files, twin, *deleted) if name in differing]
         if ROBOTS_FILE in summary.written:  # only then, since any other edit to it is the owner's to stage
             paths.append(settings.root / ROBOTS_FILE)
         ignored = ("ls-files", "--others", "--ignored", "--exclude-standard", "--")

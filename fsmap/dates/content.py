@@ -124,6 +124,7 @@ class DateCounts:
     change_kinds: Counter[ChangeKind] = field(default_factory=Counter)
     found_in: Counter[int] = field(default_factory=Counter)  # by old sitemap: 0 for the first, then each of the others
     moved: int = 0
+    moved_by_mtime: int = 0  # they have new mtimes, in the build that turns from those to content
     dates_kept: Counter[Excuse] = field(default_factory=Counter)  # they changed, and kept their dates all the same
     relocated: int = 0  # they have new addresses, and the dates from their old ones
     like_a_template: int = 0  # they changed as a template would change them, whether or not enough of them did

@@ -23,12 +23,14 @@ class DateSpread:
 
     def are_alike(self, share: float = 0.9) -> bool:
         """Whether there are ten dates or more, and this share of them lies within one minute."""
-        if self.total < _FEWEST_PAGES:
-            return False
+        return self.total >= _FEWEST_PAGES and self.most_within(_WITHIN_SECONDS) >= share * self.total
+
+    def most_within(self, period: float) -> int:
+        """Return the most dates that lie within any period of so many seconds."""
         seconds, counts = zip(*sorted((_seconds(date), count) for date, count in self._counts.items()), strict=True)
         before = [0, *accumulate(counts)]
-        ends = (bisect_right(seconds, start + _WITHIN_SECONDS) for start in seconds)
-        return max(before[end] - before[start] for start, end in enumerate(ends)) >= share * self.total
+        ends = (bisect_right(seconds, start + period) for start in seconds)
+        return max(before[end] - before[start] for start, end in enumerate(ends))
 
     @property
     def commonest(self) -> str:

@@ -12,6 +12,7 @@ from fsmap.errors import FsmapError
 from fsmap.redirects.check import Check
 from fsmap.redirects.lists import save_list
 from fsmap.redirects.verdicts import Outcome
+from fsmap.settings.ci import sign_of_preview
 
 
 class BrokenAddressError(FsmapError):
@@ -43,7 +44,7 @@ def hint_at_broken(snapshot: Snapshot, changes: Changes, command: str | None, is
     fix = ""
     if command:
         check.suggest(changes, settings.previous_location)
-        saved = None if is_dry else save_list(check.broken.values(), settings)
+        saved = None if is_dry or sign_of_preview() else save_list(check.broken.values(), settings)
         against = "" if is_dry else f" --against {shell_word(str(saved)) if saved else 'OLD-SITEMAP'}"
         fix = f" To see them all, run: {command}{against}"
     examples = some(_examples(check.broken.values()), len(check.broken))

@@ -1,20 +1,23 @@
 """Publishes a plan, in the order that leaves nothing lost or unannounced wherever it is cut short."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from fsmap.advice import messages
 from fsmap.advice.messages import Notice
-from fsmap.advice.site import mode_notice, not_given_before
+from fsmap.advice.site import mode_hint, not_given_before
+from fsmap.advice.wording import counted, shell_word
 from fsmap.announce.changelog import append_changes
 from fsmap.engine.planner import Plan
 from fsmap.engine.snapshot import Snapshot
-from fsmap.errors import cause
+from fsmap.errors import FsmapError, cause
 from fsmap.history.own import OwnSitemap
 from fsmap.history.state import RemovedPages, write_to_any
 from fsmap.scan.signature import signature_of, stat_file
 from fsmap.scan.store import CacheKey
+from fsmap.settings.ci import sign_of_preview
 from fsmap.sitemap.folder import PartDigests, Staging
 from fsmap.sitemap.format import NO_DIGEST
 from fsmap.system.atomic import replace_file, sync_folder
@@ -34,28 +37,51 @@ def commit(
 ) -> CommitNotices:
     """Put the staged files in place."""
     settings, said = snapshot.site.settings, CommitNotices()
+    entry_point = snapshot.out.path / settings.entry_name
+    if preview := sign_of_preview():
+        said.notes.append(f"This is a preview ({preview}), so no history is saved and no change is logged.")
+    else:
+        _keep_records(snapshot, plan, staging, said)
+    staging.put_in_place(obsolete)
+    for path, data in announcements.items():
+        replace_file(path, [data], like=entry_point)
+    if staging.names and (hint := mode_hint(snapshot.site, entry_point)):
+        said.hints += not_given_before([hint], snapshot.site.store)
+    if isinstance(previous := snapshot.history.at_previous, OwnSitemap) and not preview:
+        for copy in snapshot.history.saved_copies:
+            copy.take_over_from(previous.data)
+    _remember(snapshot, plan, set(staging.names))
+    return said
+
+
+def _keep_records(snapshot: Snapshot, plan: Plan, staging: Staging, said: CommitNotices) -> None:
+    """Write the change log and the state folder. That comes first, so that a crash loses nothing."""
+    settings = snapshot.site.settings
     if settings.changes and plan.changes and plan.is_logged:
         append_changes(settings.changes, plan.changes.each())
+    if plan.date_counts.moved_by_mtime:
+        _keep_earlier(snapshot, plan.date_counts.moved_by_mtime, said)
     _save_copy(snapshot, plan, staging, said)
     follows_a_release = isinstance(snapshot.history.at_previous, OwnSitemap)  # which kept such a copy
     if snapshot.history.replaces_foreign and not follows_a_release:
         _keep_foreign(snapshot, settings.entry_name, said)
     for name in filter(snapshot.history.is_foreign_news, staging.names):
         _keep_foreign(snapshot, name, said)
-    staging.put_in_place(obsolete)
-    for path, data in announcements.items():
-        replace_file(path, [data], like=snapshot.out.path / settings.entry_name)
-    is_new = snapshot.history.entry_point_on_disk is None
-    if staging.names and (notice := mode_notice(snapshot.site, snapshot.out.path / settings.entry_name, is_new)):
-        if is_new:
-            said.warnings.append(notice)
-        else:
-            said.hints += not_given_before([notice], snapshot.site.store)
-    if isinstance(previous := snapshot.history.at_previous, OwnSitemap):
-        for copy in snapshot.history.saved_copies:
-            copy.take_over_from(previous.data)
-    _remember(snapshot, plan, set(staging.names))
-    return said
+    twin, foreign = f"{settings.entry_name}.gz", snapshot.history.foreign
+    if twin in staging.names and foreign and foreign.location == snapshot.out.path / twin:
+        _keep_foreign(snapshot, twin, said)
+
+
+def _keep_earlier(snapshot: Snapshot, moved: int, said: CommitNotices) -> None:
+    """Keep the sitemap whose dates were moved for want of fingerprints, and say how to get them back."""
+    history, entry_name = snapshot.history, snapshot.site.settings.entry_name
+    note = f"A copy cannot be told from an edit, so the dates of {counted(moved, 'page')} moved this once."
+    with suppress(OSError, FsmapError):
+        if history.sitemap:
+            files = {name: history.read_part(name) for name in history.parts} | {entry_name: history.sitemap.data}
+            kept = history.saved.keep_earlier(files) / entry_name
+            note += f" If none was edited, run: {snapshot.build_command} --restore-dates {shell_word(str(kept))}"
+    said.notes.append(note)
 
 
 def mark_reverted_parts(snapshot: Snapshot, plan: Plan) -> None:

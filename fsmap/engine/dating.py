@@ -21,12 +21,12 @@ from fsmap.dates.content import (
 from fsmap.dates.git import BEYOND_THE_CLONE, commit_dates_in
 from fsmap.dates.sources import CONTENT
 from fsmap.engine.moves import Moves, NewPage
+from fsmap.engine.mtimes import sitemap_with_truer_dates
 from fsmap.engine.pairing import Pairing
 from fsmap.engine.snapshot import Snapshot
 from fsmap.engine.templates import WHOLE_SITE, Edit, TemplateChanges, folders_of
 from fsmap.errors import FsmapError, UsageError
 from fsmap.history.foreign import is_build_time
-from fsmap.history.named import NamedSitemap
 from fsmap.history.old_entries import LAST_RESORT, OldEntries
 from fsmap.history.own import OldFile, OwnSitemap
 from fsmap.history.state import RemovedPages
@@ -80,7 +80,11 @@ class DatedPages:
             self._look_up()
             self._follow_moves()
             if snapshot.restores_from:
-                self._restore(snapshot.restores_from)
+                if not self._restore(snapshot.restores_from.files()):
+                    location = snapshot.restores_from.location
+                    raise UsageError(f"{location} has a date for none of these pages. Check that it is this site's.")
+            elif truer := sitemap_with_truer_dates(snapshot.history):
+                self._restore(map(self._believed, truer.files(lambda fault: None)))
             self._find_excuses()
             self._decide()
 
@@ -202,10 +206,10 @@ class DatedPages:
                     self.counts.relocated += ChangeKind(found[1]).is_same
                     comparisons[position] = found
 
-    def _restore(self, source: NamedSitemap) -> None:
-        """Give each page its date in `source`, as though its latest entry had that date and the same content."""
+    def _restore(self, files: Iterable[OldFile]) -> int:
+        """Give each page its date in `files`, as though its latest entry had that date and the same content."""
         believes, length, found = self._site.clock.believes, self._date_length, 0
-        with self._entries_of(source.files()) as entries:
+        with self._entries_of(files) as entries:
             for _, pages, comparisons in self._revised(self._ranges):
                 for position, (old_date, kind, _) in enumerate(comparisons):
                     dates = filter(believes, (each.date for each in entries.find(pages.urls[position])))
@@ -213,8 +217,7 @@ class DatedPages:
                         found += 1
                         self.counts.restored += date != old_date[:length] or not ChangeKind(kind).keeps_its_date
                         comparisons[position] = date, _SAME, ""
-        if not found:
-            raise UsageError(f"{source.location} has a date for none of these pages. Check that it is this site's.")
+        return found
 
     def _find_excuses(self) -> None:
         """Count the kinds of change, and find the pages that only a template has changed."""
@@ -255,6 +258,9 @@ class DatedPages:
         if old.change_kind.is_same:
             return old.old_date
         if old.change_kind is ChangeKind.UNKNOWN and old.old_date:
+            if self._takes_over_mtimes and (later := self._date_since(old.old_date, pages, position)):
+                self.counts.moved_by_mtime += 1
+                return later
             self.counts.taken_over += 1
             return old.old_date
         if old.change_kind in (ChangeKind.NEW, ChangeKind.UNKNOWN):
@@ -265,6 +271,18 @@ class DatedPages:
             return old.old_date
         self.counts.moved += 1
         return moved_date(pages.dates[position], old.old_date, self._site.clock)
+
+    @cached_property
+    def _takes_over_mtimes(self) -> bool:
+        """Whether fsmap has itself turned from mtimes to content. The old entries then cannot show an edit."""
+        history, is_guessed = self._snapshot.history, self._site.settings.is_guessed("lastmod")
+        return is_guessed and history.has_own and not (history.has_fingerprints or self._snapshot.keeps_dates)
+
+    def _date_since(self, old_date: str, pages: Pages, position: int) -> str:
+        """Return the date of a page that may have been edited since `old_date`: git's, or else its mtime."""
+        mtime = pages.dates[position]
+        date = min(self._git_date(pages.paths[position]) or mtime, mtime)
+        return date if date[: len(old_date)] > old_date else ""
 
     def _excuse(self, url: str, kind: ChangeKind) -> Excuse | None:
         if self._snapshot.keeps_dates:
@@ -343,9 +361,12 @@ class DatedPages:
         believes = self._site.clock.believes
         if believes(stated) and "meta" in self._site.date_sources:
             return stated
+        return next(filter(believes, (self._git_date(path), stated)), "")
+
+    def _git_date(self, path: bytes | None) -> str:
         real = os.path.realpath(self._site.tree.real(path)) if path and self._git_dates else b""
         seconds = self._git_dates.get(real, BEYOND_THE_CLONE)
-        return next(filter(believes, ("" if seconds == BEYOND_THE_CLONE else w3c.from_seconds(seconds), stated)), "")
+        return "" if seconds == BEYOND_THE_CLONE else w3c.from_seconds(seconds)
 
     @cached_property
     def _git_dates(self) -> dict[bytes, int]:

@@ -14,13 +14,18 @@ from fsmap.history.history import History
 from fsmap.rules.versions import VERSION
 from fsmap.scan.tally import SKIPPED
 from fsmap.scan.tree import MissingMountError, Mount
+from fsmap.survey.canonicals import origin_built_for
 from fsmap.survey.site import Site
 
-GUARDED_FROM = 100  # URLs. A smaller site may well halve on purpose
+GUARDED_FROM = 20  # URLs. A smaller site may well halve on purpose
 
 
 class EmptySiteError(FsmapError):
     pass
+
+
+class OtherOriginError(EmptySiteError):
+    """The pages were built for another address, so next to none could be listed."""
 
 
 class ShrunkSiteError(FsmapError):
@@ -48,8 +53,14 @@ def guard(site: Site, history: History, guards: Guards) -> None:
     """Raise if there is no URL, or if a sitemap of `guarded_from` URLs or more would lose over half of them."""
     guarded_from = None if site.settings.allow_shrink else guards.guarded_from
     expected = max(history.urls, guards.expected_urls)
+    kept = " The old sitemap is kept." if history.entry_point_on_disk else ""
+    if origin := origin_built_for(site):
+        raise OtherOriginError(
+            f"Most pages name {origin} in their canonical links, and the base URL is {site.settings.base_url}. If the "
+            f"site is served at {origin}, use that in --base-url. If not, rebuild the site with its real address, or "
+            f"use --no-obey-canonical.{kept}"
+        )
     if not site.urls:
-        kept = " The old sitemap is kept." if history.entry_point_on_disk else ""
         raise EmptySiteError(
             f"Found no page to list in {folder_name(site.settings.root)}. {_where_pages_went(site)}{kept}"
         )

@@ -84,7 +84,7 @@ class Planner:
         plan = Plan(pages.counts, changes.count() if changes else self._all_added(pages), changes, logs)
         restored = self._restored(pages.counts)
         if may_be_plain:
-            plain = self._format.urlset(b"".join(map(pages.lines, changed)), restored)
+            plain = self._format.urlset(b"".join(map(pages.lines, changed)), restored, self._snapshot.memo)
             if self._partition.fits(self._site.urls, len(plain) - self._format.overhead):
                 plan.entry_point = plain
                 return plan
@@ -107,7 +107,7 @@ class Planner:
     def _restored(self, counts: DateCounts) -> str:
         """When dates were last restored. A first restore counts even if it changes none: it may elsewhere."""
         last = self._history.restored
-        is_new = self._snapshot.restores_from and (counts.restored or not last)
+        is_new = counts.restored or (self._snapshot.restores_from and not last)
         return later_than(last, self._site.clock.now) if is_new else last
 
     def _all_added(self, pages: DatedPages) -> ChangeCounts:
@@ -151,7 +151,8 @@ class Planner:
         return Part(name, self._dates.date(name, data, digest), digest, urls)
 
     def _index(self, parts: list[Part], restored: str) -> bytes:
-        settings, index = self._site.settings, self._format.index(parts, self._dates.latest, restored)
+        settings = self._site.settings
+        index = self._format.index(parts, self._dates.latest, restored, self._snapshot.memo)
         if len(parts) + len(settings.extra_sitemap) > PROTOCOL_MAX_URLS or len(index) > PROTOCOL_MAX_BYTES:
             raise FsmapError(
                 f"The site would have {len(parts):,} parts, more than an index may name. "

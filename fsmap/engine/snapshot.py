@@ -10,6 +10,7 @@ from fsmap.history.named import NamedSitemap
 from fsmap.history.old_entries import OldEntries
 from fsmap.scan.packing import pack, unpack
 from fsmap.sitemap.folder import OutFolder
+from fsmap.sitemap.format import Memo
 from fsmap.survey.site import Site
 
 
@@ -42,3 +43,5 @@ class Snapshot(NamedTuple):
     scratch: Scratch
     keeps_dates: bool  # whether `--keep-dates` applies to this update
     restores_from: NamedSitemap | None  # that of `--restore-dates`
+    memo: Memo  # for the new entry point
+    build_command: str  # for messages: `fsmap build` with the arguments that name this site

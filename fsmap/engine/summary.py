@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from fsmap.advice.messages import Notice
+from fsmap.settings.worked_out import Guess
 
 CHANGE_WORDS = {"added": "added", "changed": "re-dated", "removed": "removed"}  # as people read them
 
@@ -23,6 +24,7 @@ class Summary:
     changes: dict[str, int] = field(default_factory=dict)  # how many URLs were added, changed and removed
     changed_urls: dict[str, list[str]] = field(default_factory=dict, compare=False)  # the first few of each
     notes: list[str] = field(default_factory=list, compare=False)  # what else was done, such as which dates were kept
+    guesses: list[Guess] = field(default_factory=list, compare=False)  # the settings that were worked out
     news_outdated_at: datetime | None = field(default=None, compare=False)  # when time alone will change the news part
 
     @property

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from enum import Enum, auto
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, Self, TypeVar
 
 from fsmap.advice.dates import hints_on_dates, notes_on_dates
-from fsmap.advice.generator import hints_on_generator
+from fsmap.advice.generator import guesses_for, hints_on_generator, notes_on_hidden_pages
 from fsmap.advice.messages import Notice, unmuted
 from fsmap.advice.site import (
     hints_about_pages,
@@ -28,23 +29,33 @@ from fsmap.dates.sources import CONTENT
 from fsmap.engine.changes import Changes
 from fsmap.engine.commit import PART_DIGESTS, CommitNotices, commit, mark_reverted_parts
 from fsmap.engine.guard import Guards, guard, guard_entry_point, guard_redesign
+from fsmap.engine.mtimes import were_all_copied
 from fsmap.engine.planner import Plan, Planner
 from fsmap.engine.snapshot import Snapshot, temporary_scratch
 from fsmap.engine.summary import Summary
 from fsmap.errors import FsmapError, UsageError, cause
+from fsmap.guess.built_site import BuiltSite
+from fsmap.guess.hidden import hidden_pages
+from fsmap.guess.locate import locate
+from fsmap.guess.work_out import Guesser
 from fsmap.history.history import History
+from fsmap.history.live import LiveSitemap
 from fsmap.history.named import NamedSitemap
 from fsmap.history.old_entries import OldEntries
 from fsmap.pages.facts import LATEST_FORMAT
 from fsmap.rules.judge import Judge
 from fsmap.scan.cache import CACHE_FAULTS, Cache
+from fsmap.scan.store import Store
 from fsmap.scan.tally import SKIPPED
 from fsmap.scan.tree import Tree
 from fsmap.scan.walk import EVERYTHING, Scope
 from fsmap.settings import Settings
+from fsmap.settings.worked_out import Guess
 from fsmap.sitemap.folder import OutFolder, Staging
 from fsmap.sitemap.source import DiskError
+from fsmap.survey.hidden import HIDDEN, Hidden
 from fsmap.survey.scan import OnLinks, Surveyor
+from fsmap.survey.site import Site
 from fsmap.system import shortcuts
 from fsmap.system.locks import locked
 from fsmap.system.progress import ProgressBar, Say, no_progress_bar
@@ -62,6 +73,10 @@ class Mode(Enum):
     PREVIEW = auto()  # as a build would go, but it too writes nothing
 
 
+class _MtimesAreUntrueError(Exception):
+    """The update must start again, with `content` dates."""
+
+
 class Observer(NamedTuple):
     """What the caller wants to hear of while an update runs."""
 
@@ -70,7 +85,7 @@ class Observer(NamedTuple):
     on_links: OnLinks = lambda links: None  # that a scan meets
     shows_hints: bool = True  # if not, the hints that are given only once wait for a run that will show them
     shows_every_place: bool = False  # of each warning and hint, and not only the first few
-    redirects_command: str = "fsmap redirects"  # for messages: with the arguments that name this site
+    command_line: Callable[[str], str] = lambda name: f"fsmap {name}"  # for messages, with this site's arguments
 
 
 class Engine:
@@ -90,6 +105,7 @@ class Engine:
 
         `restores_from` has the dates that the first update gives the pages, whatever their history says.
         """
+        settings = locate(settings)
         if restores_from:
             settings = _with_content_dates(settings)
             restores_from.whole()
@@ -101,9 +117,7 @@ class Engine:
         self._resources = ExitStack()
         self._cache = self._resources.enter_context(closing(Cache(settings, is_for_hook=bool(staged))))
         self._old_entries = self._resources.enter_context(closing(OldEntries(settings.base_url)))
-        self._previous = None
-        if location := settings.previous_location:
-            self._previous = self._resources.enter_context(closing(NamedSitemap(location, settings)))
+        self._previous: NamedSitemap | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -117,7 +131,13 @@ class Engine:
     def update(self, scope: Scope = EVERYTHING, guards: Guards | None = None) -> Summary:
         """Bring the sitemap up to date with the folders in `scope`."""
         started = time.monotonic()
-        summary = self.with_snapshot(scope, lambda snapshot: self._update(snapshot, guards or Guards()))
+        update = partial(self._update, guards=guards or Guards())
+        try:
+            summary = self.with_snapshot(scope, update)
+        except _MtimesAreUntrueError:
+            reason = "nearly all pages got new mtimes together, as from a copy"
+            self._settings = self._settings.with_guesses([Guess("lastmod", CONTENT, reason)])
+            summary = self.with_snapshot(EVERYTHING, update)
         self._is_first_update = False
         hints = unmuted(summary.hints + self._cache.take_hints(), self._settings.mute)
         warnings = unmuted(summary.warnings, self._settings.mute)
@@ -155,21 +175,40 @@ class Engine:
                     stack.enter_context(locked(folder, self._observer.on_wait))
             store = stack.enter_context(self._cache.transaction())
             out = OutFolder.read(folder, settings.name, store.kept(PART_DIGESTS) or {})
-            # What a watch has once published includes all that `--previous` had to give.
-            is_first = self._is_first_update
-            previous, fallback = (self._previous, self._fallback) if is_first else (None, self._previous)
-            history = History(settings, out, tree, previous, fallback, bool(self._staged))
-            sources, observer = _date_sources(settings, history), self._observer
-            has_all_to_parse = store.was_empty and CONTENT in sources and shortcuts.ENABLED
-            published = history.fingerprints() if has_all_to_parse else None
-            surveyor = Surveyor(tree, sources, store, observer.progress_bar, observer.on_links, published)
-            site = surveyor.survey(self._judge, scope)
+            guesser = Guesser(settings, tree, is_hook=bool(self._staged))
+            history = self._history(guesser.before_history(), out, tree)
+            settings, memo = guesser.after_history(history)
+            site = self._survey(settings, tree, store, scope, history, guesser.built)
+            if site.hidden:
+                memo[HIDDEN] = sorted(site.hidden.values())
             scratch = stack.enter_context(temporary_scratch())
-            once = (settings.keep_dates, self._restores_from) if is_first else (False, None)
-            yield Snapshot(site, history, out, self._old_entries, scratch, *once)
+            once = (settings.keep_dates, self._restores_from) if self._is_first_update else (False, None)
+            yield Snapshot(
+                site, history, out, self._old_entries, scratch, *once, memo, self._observer.command_line("build")
+            )
+
+    def _history(self, settings: Settings, out: OutFolder, tree: Tree) -> History:
+        if not self._previous and (location := settings.previous_location):
+            previous = NamedSitemap(location, settings) if settings.previous else LiveSitemap(settings)
+            self._previous = self._resources.enter_context(closing(previous))
+        if self._is_first_update:
+            return History(settings, out, tree, self._previous, self._fallback, bool(self._staged))
+        # What a watch has once published includes all that `--previous` had to give.
+        return History(settings, out, tree, None, self._previous, bool(self._staged))
+
+    def _survey(
+        self, settings: Settings, tree: Tree, store: Store, scope: Scope, history: History, built: BuiltSite
+    ) -> Site:
+        def find_hidden(site: Site) -> Hidden:
+            return hidden_pages(site, built, history)
+
+        has_all_to_parse = store.was_empty and CONTENT in settings.date_sources and shortcuts.ENABLED
+        published = history.fingerprints() if has_all_to_parse else None
+        surveyor = Surveyor(tree, store, self._observer.progress_bar, self._observer.on_links, find_hidden, published)
+        return surveyor.survey(self._judge.with_settings(settings), scope)
 
     def _update(self, snapshot: Snapshot, guards: Guards) -> Summary:
-        settings, site, history, out = self._settings, snapshot.site, snapshot.history, snapshot.out
+        settings, site, history, out = snapshot.site.settings, snapshot.site, snapshot.history, snapshot.out
         guard(site, history, guards)
         guard_entry_point(history, out.path / settings.entry_name)
         announcements = announcement_files(settings, Path(os.path.realpath(settings.root)), out.path)
@@ -180,13 +219,16 @@ class Engine:
             guard_redesign(counts, site.urls, guards.restyled_when_quiet)
             guards.before_writing()
 
-        staging = Staging(out, settings.entry_name, self._is_dry, guards.before_writing)
+        staging = Staging(out, settings.entry_name, self._is_dry, guards.before_writing, site.home_page)
         with _writing_to(settings.out_folder), staging:
             plan = Planner(snapshot, staging).plan(on_dated)
+            if self._may_turn_to_content(snapshot) and were_all_copied(site, plan.change_counts):
+                raise _MtimesAreUntrueError
             address_hints = self._check_addresses(snapshot, plan)
             if not self._is_dry:
                 mark_reverted_parts(snapshot, plan)
             staging.add(settings.entry_name, plan.entry_point, history.is_on_disk(plan.entry_point))
+            staging.add_compressed_twin(plan.entry_point)
             written = list(staging.names)
             obsolete = sorted(out.own_parts.keys() - {part.name for part in plan.parts})
             files = [settings.entry_name, *(part.name for part in plan.parts)]
@@ -200,7 +242,7 @@ class Engine:
             skipped=site.tally.of(SKIPPED),
             written=written + [shown_name(settings, path) for path in announcements],
             removed=obsolete,
-            unchanged=len(files) - len(written),
+            unchanged=len(set(files).difference(written)),
             warnings=warnings,
             hints=hints,
             files=files,
@@ -208,10 +250,17 @@ class Engine:
             changed_urls={kind: urls[:EXAMPLES] for kind, urls in plan.change_counts.examples.items()},
             notes=[
                 *notes_on_dates(site, history, plan.date_counts, snapshot.restores_from),
+                *notes_on_hidden_pages(site, history),
                 *said.notes,
             ],
+            guesses=guesses_for(site),
             news_outdated_at=site.news.outdated_at if site.news else None,
         )
+
+    def _may_turn_to_content(self, snapshot: Snapshot) -> bool:
+        """A watch never does: it sees a copy in pieces, and someone may touch every page while it runs."""
+        is_by_default = snapshot.site.settings.is_guessed("lastmod") and not snapshot.site.has_fingerprints
+        return is_by_default and snapshot.history.has_own and self._mode is not Mode.WATCH
 
     def _check_addresses(self, snapshot: Snapshot, plan: Plan) -> list[Notice]:
         """Raises if one is broken and the settings forbid that. An update that removes nothing is spared the work."""
@@ -224,9 +273,10 @@ class Engine:
         from fsmap.engine.broken import hint_at_broken, require_redirects
 
         changes = plan.changes or Changes(snapshot.scratch, lambda url: False, keeps_each=False)
+        command = self._observer.command_line("redirects")
         if is_required:
-            return require_redirects(snapshot, changes, self._observer.redirects_command)
-        return hint_at_broken(snapshot, changes, None if is_watch else self._observer.redirects_command, self._is_dry)
+            return require_redirects(snapshot, changes, command)
+        return hint_at_broken(snapshot, changes, None if is_watch else command, self._is_dry)
 
     def _hints(self, snapshot: Snapshot, plan: Plan, files: list[str], has_written: bool) -> list[Notice]:
         """Those about the history and dates of this update, and any about the site that have not been given before."""
@@ -245,8 +295,7 @@ class Engine:
             )
         if has_written and self._is_first_update:
             hints += not_given_before(hints_about_site(snapshot.site, snapshot.out), snapshot.site.store)
-            added = plan.change_counts.examples["added"]
-            hints += not_given_before(hints_on_generator(snapshot.site, snapshot.history, added), snapshot.site.store)
+            hints += not_given_before(hints_on_generator(snapshot.site, snapshot.history), snapshot.site.store)
         return hints
 
 
@@ -258,12 +307,6 @@ def _with_content_dates(settings: Settings) -> Settings:
             "Set lastmod to content."
         )
     return settings.model_copy(update={"lastmod": settings.lastmod or (CONTENT,)})
-
-
-def _date_sources(settings: Settings, history: History) -> tuple[str, ...]:
-    """The sources are those that the settings name. Else `content` for a sitemap with fingerprints, and else mtime."""
-    sources = settings.lastmod or ((CONTENT,) if history.has_fingerprints else ("mtime",))
-    return () if sources == ("none",) else sources
 
 
 @contextmanager

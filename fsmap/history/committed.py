@@ -17,7 +17,7 @@ from fsmap.settings import Settings
 from fsmap.sitemap.format import digest_of, marker_in
 from fsmap.sitemap.partition import news_name, part_name_pattern
 from fsmap.sitemap.source import unpacked
-from fsmap.system.git import Git
+from fsmap.system.git import Git, may_be_in_git
 
 _BASE_OF_MERGE = "1"  # among the stages of a conflict
 
@@ -93,7 +93,7 @@ def _blobs_in(git: Git) -> Iterator[tuple[str, str]]:
 
 def is_tracked(file: Path) -> bool:
     try:
-        return _may_be_in_git(file.parent) and bool(Git(file.parent).line("ls-files", "--", file.name))
+        return may_be_in_git(file.parent) and bool(Git(file.parent).line("ls-files", "--", file.name))
     except FsmapError:
         return False
 
@@ -110,8 +110,3 @@ def staged_sitemap(file: Path) -> OwnSitemap | None:
     except FsmapError:  # as in the middle of a merge
         return None
     return OwnSitemap.of(file, data, lambda part: blob(part.name)) if marker_in(data) else None
-
-
-def _may_be_in_git(folder: Path) -> bool:
-    """Spares most web roots the start of a process."""
-    return "GIT_DIR" in os.environ or any(os.path.lexists(each / ".git") for each in (folder, *folder.parents))

@@ -5,9 +5,9 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from urllib.parse import unquote, unquote_to_bytes, urlsplit
 
@@ -15,24 +15,50 @@ from fsmap.dates import w3c
 from fsmap.errors import FsmapError
 from fsmap.history.own import OldFile, beside
 from fsmap.sitemap.format import Entry, date_in, marker_in
-from fsmap.sitemap.reader import ENTRY_NAMES, DamagedError, open_sitemap
+from fsmap.sitemap.reader import ENTRY_NAMES, DamagedError, Element, open_sitemap
 from fsmap.sitemap.source import Fetched, Location, fetch, file_of_part
 from fsmap.standards.urls import encode_path, origin_of, resolve
 
-_USUAL_NAMES = [
+USUAL_NAMES = [
     f"{stem}.xml{suffix}"
     for stem in ("sitemap", "sitemap-index", "sitemap_index", "sitemapindex", "wp-sitemap", "sitemap/sitemap-index")
     for suffix in ("", ".gz")
 ]
 _BARE_AMPERSAND = re.compile(rb"&(?!#?\w{1,10};)")
 _BUILD_TIME = timedelta(hours=1)  # between reading the clock and writing the file, which may span midnight
-_ONE_RUN = timedelta(minutes=10)
+ONE_RUN = timedelta(minutes=10)  # of a generator
+
+
+@dataclass
+class Extras:
+    """What a sitemap has besides URLs and dates."""
+
+    namespaces: set[str] = field(default_factory=set)  # of the extensions that its entries use
+    translations: dict[str, list[tuple[str, str]]] = field(default_factory=dict)  # by URL: each language and its URL
+    publication: str = ""  # of its news
+
+    def add(self, other: "Extras") -> None:
+        self.namespaces |= other.namespaces
+        self.translations |= other.translations
+        self.publication = self.publication or other.publication
+
+    def add_entry(self, url: str, entry: Element) -> None:
+        for tag in entry.children:
+            if tag.namespace == entry.namespace:
+                continue
+            self.namespaces.add(tag.namespace)
+            if tag.name == "link" and (code := tag.attributes.get("hreflang")):
+                self.translations.setdefault(url, []).append((code.strip(), tag.attributes.get("href", "").strip()))
+            for child in tag.children:
+                if child.name == "publication":
+                    self.publication = self.publication or child.value("name")
 
 
 @dataclass(frozen=True)
 class _Parsed:
     is_index: bool
     entries: list[Entry]  # up to any damage
+    extras: Extras
     damage: FsmapError | None
 
 
@@ -59,29 +85,22 @@ class ForeignSitemap:
 
     def is_made_after(self, file: bytes) -> bool:
         """Whether it could know of this file: one run of a generator may write the two in either order."""
-        try:
-            modified = datetime.fromtimestamp(os.stat(file).st_mtime, UTC)
-        except (OSError, ValueError, OverflowError):
-            return False
-        return bool(self.fetched.written and self.fetched.written > modified - _ONE_RUN)
+        return is_written_with(self.fetched.written, file)
+
+    @cached_property
+    def extras(self) -> Extras:
+        """What it and its parts have besides URLs and dates."""
+        extras = Extras()
+        for contents, _ in self._lists(lambda fault: None):
+            extras.add(contents.extras)
+        return extras
 
     def urls(self, on_fault: Callable[[FsmapError], None] = lambda fault: None) -> Iterator[str]:
         return (entry.url for file in self.files(on_fault) for entry in file.entries)
 
     def files(self, on_fault: Callable[[FsmapError], None]) -> Iterator[OldFile]:
         """Its lists of URLs, each as far as it can be read."""
-        if not self._contents.is_index:
-            yield OldFile(self._contents.entries, written=self.fetched.written)
-        for location in self.part_locations(on_fault):
-            try:
-                fetched = self.fetch_part(location)
-            except FsmapError as error:
-                on_fault(error)
-                continue
-            if (part := _contents(fetched.data, location, self.base)).damage:
-                on_fault(part.damage)
-            if not part.is_index:
-                yield OldFile(part.entries, written=fetched.written)
+        return (OldFile(contents.entries, written=written) for contents, written in self._lists(on_fault))
 
     def part_locations(self, on_fault: Callable[[FsmapError], None]) -> Iterator[Location]:
         """Where the parts are. They are sought under the index's own folder, whatever address it gives them."""
@@ -108,6 +127,20 @@ class ForeignSitemap:
                     del urls[url]
         return list(urls)
 
+    def _lists(self, on_fault: Callable[[FsmapError], None]) -> Iterator[tuple[_Parsed, datetime]]:
+        if not self._contents.is_index:
+            yield self._contents, self.fetched.written
+        for location in self.part_locations(on_fault):
+            try:
+                fetched = self.fetch_part(location)
+            except FsmapError as error:
+                on_fault(error)
+                continue
+            if (part := _contents(fetched.data, location, self.base)).damage:
+                on_fault(part.damage)
+            if not part.is_index:
+                yield part, fetched.written
+
     @cached_property
     def _contents(self) -> _Parsed:
         return _contents(self.fetched.data, self.location, self.base)
@@ -115,12 +148,21 @@ class ForeignSitemap:
 
 def foreign_sitemaps_in(folder: Path, own_name: str, base: str) -> Iterator[ForeignSitemap]:
     """Those that lie under a usual name, or under the name of fsmap's own entry point."""
-    for path in (folder / name for name in dict.fromkeys([own_name, *_USUAL_NAMES])):
+    for path in (folder / name for name in dict.fromkeys([own_name, *USUAL_NAMES])):
         try:
             if os.path.isfile(path) and not marker_in((fetched := fetch(path)).data):
                 yield ForeignSitemap(path, fetched, base)
         except FsmapError:
             continue  # too large or not to be read, and so of no use
+
+
+def is_written_with(written: datetime, file: Path | bytes) -> bool:
+    """Return whether a sitemap that was written at this time is no older than the run which wrote the file."""
+    try:
+        modified = datetime.fromtimestamp(os.stat(file).st_mtime, UTC)
+    except (OSError, ValueError, OverflowError):
+        return False
+    return written > modified - ONE_RUN
 
 
 def is_build_time(date: str, written: datetime) -> bool:
@@ -131,20 +173,30 @@ def is_build_time(date: str, written: datetime) -> bool:
     return moment.date() == written.date() or abs(moment - written) < _BUILD_TIME
 
 
+@lru_cache(maxsize=4)  # the guesses and the dates read the same few files
 def _contents(data: bytes, location: Location, base: str) -> _Parsed:
-    is_index, damage, listed = False, None, []
+    is_index, listed, extras, problem = _as_written(data)
+    urls = _absolute([loc for loc, _ in listed], base)
+    entries = [Entry(_in_our_encoding(url), date) for url, (_, date) in zip(urls, listed, strict=True) if url]
+    damage = FsmapError(f"{location} is not a whole sitemap: {problem}.") if problem else None
+    return _Parsed(is_index, entries, extras, damage)
+
+
+@lru_cache(maxsize=2)
+def _as_written(data: bytes) -> tuple[bool, list[tuple[str, str]], Extras, str]:
+    """Return whether it is an index, each location with its date, the extras, and why the rest cannot be read."""
+    is_index, listed, extras = False, [], Extras()
     try:
         # Hugo may start with a blank line, and a template may leave an & unescaped.
         sitemap = open_sitemap([_BARE_AMPERSAND.sub(b"&amp;", data.removeprefix(BOM_UTF8).lstrip())])
         is_index = sitemap.is_index
         for element in sitemap.content:
-            if loc := element.value("loc") if element.name == ENTRY_NAMES[sitemap.root.name] else "":
+            if element.name == ENTRY_NAMES[sitemap.root.name] and (loc := element.value("loc")):
                 listed.append((loc, _date(element.value("lastmod"))))
+                extras.add_entry(loc, element)
     except DamagedError as error:
-        damage = FsmapError(f"{location} is not a whole sitemap: {str(error).rstrip('.')}.")
-    urls = _absolute([loc for loc, _ in listed], base)
-    entries = [Entry(_in_our_encoding(url), date) for url, (_, date) in zip(urls, listed, strict=True) if url]
-    return _Parsed(is_index, entries, damage)
+        return is_index, listed, extras, str(error).rstrip(".")
+    return is_index, listed, extras, ""
 
 
 def _absolute(locs: list[str], base: str) -> list[str | None]:

@@ -19,7 +19,7 @@ from fsmap.pages.facts import Fingerprint
 from fsmap.scan.tree import Tree
 from fsmap.settings import Settings
 from fsmap.sitemap.folder import NOT_OURS, OutFolder
-from fsmap.sitemap.format import Part, digest_of, entries_in, marker_in, urls_in
+from fsmap.sitemap.format import Memo, Part, digest_of, entries_in, marker_in, memo_in, urls_in
 from fsmap.sitemap.partition import news_name
 from fsmap.sitemap.source import BadGzipError, TooLargeError, read, read_if_there
 
@@ -61,6 +61,7 @@ class History:
         self.foreign: ForeignSitemap | None = None  # only where there is none of ours
         self.second_foreign: ForeignSitemap | None = None  # the generator's, for pages that `--previous` lacks
         self.hints: list[Notice] = []
+        self.why_no_previous = ""  # where the live site was asked unbidden, and has no sitemap
         self._search(previous, fallback)
 
         self.committed = committed_sitemaps(out.path, settings, self.entry_point_on_disk) if reads_commits else None
@@ -116,6 +117,10 @@ class History:
     @property
     def urls(self) -> int:
         return sum(part.urls for part in self._listing_parts.values())
+
+    @cached_property
+    def memo(self) -> Memo:
+        return memo_in(self.sitemap.data) if self.sitemap else {}
 
     @cached_property
     def local_foreign(self) -> ForeignSitemap | None:
@@ -251,6 +256,7 @@ class History:
                 self.own.append(sitemap)
             elif not sitemap and self._settings.previous:
                 self.hints.append(messages.PREVIOUS_MISSING(location=previous.location))
+            self.why_no_previous = previous.why_none
 
     def _differing_saved_copy(self, copy: SavedCopy) -> bytes | None:
         with self._noting_faults():

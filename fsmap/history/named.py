@@ -31,6 +31,7 @@ class NamedSitemap:
     """It is read once, and so is each of its parts that is downloaded. Close it to delete those."""
 
     def __init__(self, given: str, settings: Settings, flag: str = "--previous") -> None:
+        self.why_none = ""  # where there is none, for another cause than a missing file
         try:
             self.given, self._settings, self._flag = str(path_or_url(given)), settings, flag
         except ValueError as error:
@@ -56,9 +57,12 @@ class NamedSitemap:
     @cached_property
     def sitemap(self) -> OwnSitemap | ForeignSitemap | None:
         """None if there is none. Raises FsmapError for anything else that is not a whole sitemap."""
+        return self._read_entry_point()
+
+    def _read_entry_point(self) -> OwnSitemap | ForeignSitemap | None:
         location = self.location
         try:
-            fetched = fetch(location)
+            fetched = self._fetch_file(location)
         except MissingError:
             return self._index_under_another_name()
         if marker_in(fetched.data):
@@ -108,13 +112,16 @@ class NamedSitemap:
                     return foreign
         return None
 
+    def _fetch_file(self, location: Location) -> Fetched:
+        return fetch(location)
+
     def _fetch(self, location: Location) -> Fetched:
         if isinstance(location, Path):
             return fetch(location)
         if download := self._downloads.get(location):
             self._file.seek(download.offset)
             return Fetched(self._file.read(download.size), download.written)
-        fetched = fetch(location)
+        fetched = self._fetch_file(location)
         offset = self._file.seek(0, os.SEEK_END)
         self._downloads[location] = _Download(offset, self._file.write(fetched.data), fetched.written)
         return fetched

@@ -81,10 +81,6 @@ class SavedCopy:
                     if (other / _TAKEN_OVER).exists() and not Path(os.fsdecode(file.read_bytes())).exists():
                         shutil.rmtree(other)
 
-    @property
-    def replaced_entry_point(self) -> Path:
-        return self.replaced_folder / self._entry_point.name
-
     def keep_replaced(self, entry_point: Path, parts: list[Path]) -> None:
         """Copy another tool's files, with their mtimes, which tell its true dates from its build's."""
         for file in (*parts, entry_point):  # the entry point last, since it shows that the copy is whole
@@ -94,6 +90,15 @@ class SavedCopy:
                 replace_file(copy, original)
             shutil.copystat(file, copy)
         sync_folder(self.replaced_folder)
+
+    def keep_earlier(self, files: dict[str, bytes]) -> Path:
+        """Keep a sitemap of ours under its own file names, as `--restore-dates` reads it, and return the folder."""
+        folder = self.folder.with_name(f"{self.folder.name}-earlier")
+        self._make(folder)
+        for name, data in files.items():
+            replace_file(folder / name, [data])
+        sync_folder(folder)
+        return folder
 
     def _make(self, folder: Path) -> None:
         if not self._home:

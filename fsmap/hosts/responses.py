@@ -117,7 +117,8 @@ def _candidates(
     if not stem:
         return as_index
     if name + b".html" in index_names and style.files.leads_to("bare"):  # as in /a/index
-        return [(stem + b".html", folder, style.indexes, "keep"), *as_index]
+        as_parents_index = (stem + b".html", folder, style.indexes, "keep")
+        return [*as_index, as_parents_index] if spelling == "slash" else [as_parents_index, *as_index]
     suffixes = HTML_SUFFIXES if style.drops_any_suffix else (b".html",)
     as_file = [(stem + suffix, stem, style.files, spelling) for suffix in suffixes]
     others = [*as_index, *as_file] if spelling in ("slash", style.indexes.usual) else [*as_file, *as_index]

@@ -67,10 +67,10 @@ def _settings_in(files: HostFiles, tally: Tally) -> Fields:
 def _style(is_clean: bool | None, has_slash: bool | None) -> Style:
     """Which files are found. `_style_routes` has the redirects, which come first and go by the URL alone.
 
-    Where a switch is not given, a framework's preset may set it.
+    Where a switch is not given, a framework's preset may set it, and so a setting may say otherwise.
     """
     with_slash = {True: ["slash"], False: ["bare"], None: ["bare", "slash"]}[has_slash]
-    files = Spellings("keep", is_sure=is_clean is not None, is_stated=is_clean is not None)
+    files = Spellings("keep", is_stated=is_clean is not None)
     if is_clean:
         files = Spellings(with_slash[0], {"bare": "bare", "slash": "slash"}, is_stated=True)
     others = {"bare": "bare", "slash": "slash"} | ({} if is_clean else {"keep": "keep"})

@@ -10,8 +10,8 @@ from fsmap.advice import messages
 from fsmap.pages.addresses import Addresses
 from fsmap.pages.facts import Facts
 from fsmap.scan.batches import Batch, BatchResult
-from fsmap.scan.tally import CANONICAL
-from fsmap.standards.urls import html_stem, origin_of, without_spelling
+from fsmap.scan.tally import CANONICAL, OWN_PATH_ELSEWHERE
+from fsmap.standards.urls import encode_path, html_stem, origin_of, resolve, without_spelling
 
 
 class CanonicalUrls(NamedTuple):
@@ -34,8 +34,13 @@ class CanonicalLinks(NamedTuple):
             target = targets.pop() if len(targets) == 1 else None
         if not target:
             return CanonicalUrls(url)
+        if self._is_own_host_without_tls(target):  # the site has moved to https, and its template has not
+            tally.tell(messages.CANONICAL_HTTP, _place(path, facts))
+            target = target.replace("http:", "https:", 1)
         if not (facts.redirect or facts.noindex_line):  # which are left out whatever they name
             tally.count(CANONICAL, origin_of(target))
+            if origin_of(target) != self.addresses.origin and implied_base(path, target):
+                tally.count(OWN_PATH_ELSEWHERE, origin_of(target))
         if target == url:
             return CanonicalUrls(url)
         address = self.addresses.address_in(target)
@@ -49,6 +54,18 @@ class CanonicalLinks(NamedTuple):
                 tally.tell(messages.CANONICAL_MISSPELT, _place(path, facts))
                 return CanonicalUrls(url)
         return CanonicalUrls(url, target)
+
+    def _is_own_host_without_tls(self, url: str) -> bool:
+        return url.startswith("http:") and origin_of(url).replace("http:", "https:", 1) == self.addresses.origin
+
+
+def implied_base(path: bytes, canonical: str) -> str | None:
+    """Return what stands before the page's own path in its canonical link. None for a link to some other page."""
+    if not (url := resolve(canonical)) or "?" in url:
+        return None
+    origin = origin_of(url)
+    whole, own = without_spelling(url.removeprefix(origin)), without_spelling(f"/{encode_path(path)}")
+    return f"{origin}{whole.removesuffix(own)}/" if whole.endswith(own) else None
 
 
 def _loosely(url: str) -> str:

@@ -17,6 +17,7 @@ _DRAFT = 'meta[name="quarto:status"][content=draft i]'
 _DIRECTIVES = f"meta[name*=robots i], meta[name*=googlebot i], {_DRAFT}, {_REFRESH}, {_CANONICAL}, base[href], noscript"
 _DIRECTIVE_TAG = re.compile(rb"<[mlbMLB](?i:eta|ink|ase)")  # meta, link or base, in the spelling that is quickest
 _REFRESH_VALUE = re.compile(r"\s*[\d.]+(?:$|(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?(.*))", re.IGNORECASE | re.DOTALL)
+_NO_DELAY = re.compile(r"0+(?:\.\d*)?[\s;,]")
 _UNAVAILABLE_AFTER = re.compile(r"unavailable_after\s*:\s*(.{1,100})", re.IGNORECASE)
 _MOST_CANONICALS = 10
 
@@ -78,6 +79,8 @@ def directives_in(markup: bytes, document: Document, is_head_alone: bool = False
     if refreshes or (not is_head_alone and may_be_stub(markup)):
         redirect, line = _redirect(markup, document, refreshes) or ("", 0)
         facts = facts._replace(redirect=redirect, redirect_line=line, is_empty=is_empty(markup, document))
+        if redirect and any(_NO_DELAY.match(attribute(element, "content")) for element in refreshes):
+            facts = facts._replace(redirects_at_once=True)
     return facts
 
 

@@ -30,6 +30,9 @@ class Facts(NamedTuple):
     unavailable_line: int = 0
     is_empty: bool = False
     is_fragment: bool = False
+    is_template: bool = False  # whose tags were never filled in
+    is_welcome_page: bool = False  # that a web server is installed with
+    redirects_at_once: bool = False  # by a meta refresh with no delay
     draft_line: int = 0
     modified: tuple[str, ...] = ()  # the dates that it states, as written, the best first
     published: tuple[str, ...] = ()

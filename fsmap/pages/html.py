@@ -10,6 +10,7 @@ from fsmap.pages.fingerprint.hashes import fingerprint_of, hashed_lines
 from fsmap.pages.fingerprint.parts import Gathered, Parts, gather
 from fsmap.pages.metadata import attribute, dates_stated_in
 from fsmap.pages.parsed import ParsedPage, parse, xhtml_as_html
+from fsmap.pages.placeholders import is_template, is_welcome_page
 from fsmap.system import shortcuts
 
 _BLOCKS = "body :is(p, div, li, dt, dd, td, th, br, pre, h1, h2, h3, h4, h5, h6):not(pre *)"
@@ -19,9 +20,9 @@ def facts_in(original: bytes, path: bytes, wanted: Wanted) -> Facts:
     markup, selectors = _as_html(original, path), wanted.selectors
     start = markup[:INSPECTED_BYTES]
     if shortcuts.ENABLED and not wanted.needs_body and (head := parse_head_alone(start)):
-        return directives_in(start, head, is_head_alone=True)
+        return _with_placeholders(directives_in(start, head, is_head_alone=True), start, path)
     page = ParsedPage(start, *selectors)
-    facts = directives_in(start, page.document)
+    facts = _with_placeholders(directives_in(start, page.document), start, path)
     if not wanted.directives:
         facts = Facts(canonical=facts.canonical, base=facts.base)
     if wanted.dates:
@@ -40,6 +41,12 @@ def facts_in(original: bytes, path: bytes, wanted: Wanted) -> Facts:
     if gathered:  # after the extensions, since it takes the content apart
         facts = facts._replace(fingerprint=str(fingerprint_of(gathered, selectors, wanted.published)))
     return facts
+
+
+def _with_placeholders(facts: Facts, markup: bytes, path: bytes) -> Facts:
+    if is_template(markup, facts.is_fragment):
+        return facts._replace(is_template=True)
+    return facts._replace(is_welcome_page=True) if is_welcome_page(markup, path) else facts
 
 
 def gathered_from(

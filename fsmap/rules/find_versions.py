@@ -10,18 +10,27 @@ from typing import NamedTuple
 
 from fsmap.pages.facts import NO_FACTS, Facts, Wanted
 from fsmap.pages.read import read_facts
-from fsmap.scan.tree import Tree
+from fsmap.scan.tree import Tree, folders_down_to
 from fsmap.standards.urls import decode_path, encode_path, html_stem, resolve
 from fsmap.system.textfile import name_bytes, read_start
 
 MIKE_FILE = "versions.json"
 USUAL_ALIASES = ("stable", "latest")  # the likelier to be current first
-SIGNS = (*USUAL_ALIASES, "dev", "main", "master")  # the subfolders beside which versions are looked for
-_UNRELEASED = ("dev", "devel", "develop", "development", "main", "master", "trunk", "next", "nightly", "unstable")
-_PLAINLY_A_VERSION = re.compile(r"(?:v|version|release)?[-_]?\d+(?:\.(?:\d+|x))+[\w.+-]*|v\d+", re.IGNORECASE)
-_MAYBE_A_VERSION = re.compile(rf"\d{{1,3}}|current|{'|'.join(_UNRELEASED)}")  # but not a year
+_UNRELEASED = (
+    *("dev", "devel", "develop", "development", "main", "master", "trunk"),
+    *("next", "nightly", "unstable", "edge", "canary"),
+)
+_NUMBER = r"(?:v|version|release)?[-_]?\d+(?:\.(?:\d+|x))+"
+_STAGE = r"[.+-]?(?:a|b|alpha|beta|rc|m|dev|pre|post|preview|snapshot|final|release|lts|incubating)[.-]?\d*"
+_PLAINLY_A_VERSION = re.compile(rf"{_NUMBER}(?:{_STAGE})*|v\d+", re.IGNORECASE)
+# A year is none. `3.0-roadmap` may be a version or a page.
+_MAYBE_A_VERSION = re.compile(rf"\d{{1,3}}|current|{'|'.join(_UNRELEASED)}|{_NUMBER}[\w.+-]+", re.IGNORECASE)
+# The subfolders beside which versions are looked for.
+SIGN = re.compile(rf"{'|'.join((*USUAL_ALIASES, *_UNRELEASED))}|{_NUMBER}.*|v\d+".encode(), re.IGNORECASE)
+_TITLE = re.compile(rb"<title[^>]*>([^<]*)", re.IGNORECASE)
 _RELEASE = re.compile(r"\D*\d+(?:\.(?:\d+|x))*")
 _SAMPLED_PAGES, _SAMPLED_FOLDERS, _FEWEST_SHARED, _MOST_COMPARED = 50, 200, 2, 4
+_MOST_BRANCHES, _SAMPLED_TITLES, _TITLE_WITHIN = 50, 5, 65_536
 
 
 class Versions(NamedTuple):
@@ -39,13 +48,22 @@ class Versions(NamedTuple):
         return cls(*json.loads(data))
 
 
+NO_VERSIONS = Versions([], [], "")
+
+
 def versions_in(tree: Tree, folder: bytes) -> Versions | None:
-    """By mike's file, or else by folders that are named like versions and hold mostly the same pages."""
-    groups = _by_mike(tree, folder) or _by_names(tree, folder)
+    """Find the versions by mike's file, or else by folders that are named like versions and hold mostly the same pages.
+
+    Return None if no folder here is even named like one, and `NO_VERSIONS` if those that are do not qualify.
+    """
+    groups = _by_mike(tree, folder)
+    if not groups and not any(map(SIGN.fullmatch, _names_in(tree, folder))):
+        return None
+    groups = groups or _by_names(tree, folder)
     names = [name for group in groups for name in group]
     if len(names) < 2:
-        return None
-    sent_to = (_named_in(_home(tree, each).redirect, each, folder, names) for each in dict.fromkeys([folder, b""]))
+        return NO_VERSIONS
+    sent_to = _redirects_into(tree, folder, names)
     releases = [group for group in groups if not set(group) & set(_UNRELEASED)] or groups
     highest = max((group[0] for group in releases), key=_rank)
     chosen = next(name for name in (*sent_to, *USUAL_ALIASES, highest) if name in names)
@@ -75,16 +93,29 @@ def _by_names(tree: Tree, folder: bytes) -> list[list[str]]:
     present = _subfolders(tree, folder)
     aliases = [name for name in USUAL_ALIASES if name in present]
     numbered = sorted(filter(_PLAINLY_A_VERSION.fullmatch, present), key=_rank, reverse=True)
-    doubtful = sorted(filter(_MAYBE_A_VERSION.fullmatch, present))
-    # A branch's name is too common a name for a folder, unless readers are sent to it or to a version beside it.
-    if not (aliases or (numbered and _named_in(_home(tree, folder).redirect, folder, folder, [*numbered, *doubtful]))):
-        return []
-    pairs = combinations([*aliases, *numbered, *doubtful][:_MOST_COMPARED], 2)
+    doubtful = sorted(name for name in present if _MAYBE_A_VERSION.fullmatch(name) and name not in numbered)
+    candidates = [*aliases, *numbered, *doubtful]
+    pairs = combinations(candidates[:_MOST_COMPARED], 2)
     model = next((one for one, other in pairs if _are_alike(tree, _path(folder, one), _path(folder, other))), None)
     if not model:
         return []
-    alike = (name for name in doubtful if _are_alike(tree, _path(folder, model), _path(folder, name)))
-    names = [*numbered, *alike, *aliases]
+
+    def is_like_model(name: str) -> bool:
+        return name == model or _are_alike(tree, _path(folder, model), _path(folder, name))
+
+    def leads_to_a_version(name: str) -> bool:
+        home = _path(folder, name)
+        return bool(_named_in(_home(tree, home).redirect, home, folder, set(candidates) - {name}))
+
+    aliases = [name for name in aliases if is_like_model(name) or leads_to_a_version(name)]  # `latest` may be news
+    # A branch's name is too common a name for a folder, unless readers are sent to it or to a version beside it.
+    if not (aliases or (numbered and any(_redirects_into(tree, folder, [*numbered, *doubtful])))):
+        return []
+    others = sorted(present.difference(candidates))[:_MOST_BRANCHES]
+    branches = [
+        name for name in others if _is_copy_of(tree, _path(folder, model), _path(folder, name), [name, *candidates])
+    ]
+    names = [*numbered, *filter(is_like_model, doubtful), *branches, *aliases]
     groups: dict[bytes, list[str]] = {}
     for name in sorted(names, key=lambda name: os.path.islink(tree.real(_path(folder, name)[:-1]))):
         home = _path(folder, name)
@@ -93,11 +124,51 @@ def _by_names(tree: Tree, folder: bytes) -> list[list[str]]:
     return list(groups.values())
 
 
-def _subfolders(tree: Tree, folder: bytes) -> set[str]:
+def _redirects_into(tree: Tree, folder: bytes, names: list[str]) -> Iterator[str]:
+    """Yield the version to which the index page of `folder`, and then of each folder above it, sends its readers."""
+    for home in reversed(folders_down_to(folder)):
+        yield _named_in(_home(tree, home).redirect, home, folder, names)
+
+
+def _names_in(tree: Tree, folder: bytes) -> set[bytes]:
     names = tree.steps_toward_mounts(folder)
-    with suppress(OSError):
+    with suppress(OSError, ValueError):
         names.update(os.listdir(tree.real(folder)))
+    return names
+
+
+def _subfolders(tree: Tree, folder: bytes) -> set[str]:
+    names = _names_in(tree, folder)
     return {os.fsdecode(name) for name in names if tree.is_folder(folder + name) and tree.exists(folder + name)}
+
+
+def _is_copy_of(tree: Tree, model: bytes, other: bytes, names: list[str]) -> bool:
+    """Return whether a folder with any name, such as a branch's, holds the same manual as `model`.
+
+    A translation, or the manual of a sister product, may have the same paths. So the titles must agree too.
+    """
+    if not tree.is_file(other + b"index.html"):
+        return False
+    paths = list(islice(_pages_under(tree, model), _SAMPLED_PAGES))
+    shared = [path for path in paths if tree.is_file(other + path)]
+    if len(shared) <= _FEWEST_SHARED or 2 * len(shared) <= len(paths) or _is_language(other):
+        return False
+    sample = shared[:_SAMPLED_TITLES]
+    same = [path for path in sample if _title(tree, model + path, names) == _title(tree, other + path, names)]
+    return 2 * len(same) > len(sample)
+
+
+def _is_language(folder: bytes) -> bool:
+    return bool(re.search(rb"(?:^|/)[a-z]{2}(?:[-_][A-Za-z]{2,4})?/$", folder))
+
+
+def _title(tree: Tree, path: bytes, names: list[str]) -> list[bytes]:
+    """Return the words of the page's title, without numbers and the names of versions."""
+    with suppress(OSError):
+        if found := _TITLE.search(read_start(tree.real(path), _TITLE_WITHIN)):
+            words = found[1].lower().replace(b"(", b" ").replace(b")", b" ").split()
+            return [word for word in words if not re.search(rb"\d", word) and os.fsdecode(word) not in names]
+    return []
 
 
 def _are_alike(tree: Tree, one: bytes, other: bytes) -> bool:
@@ -118,7 +189,7 @@ def _pages_under(tree: Tree, top: bytes) -> Iterator[bytes]:
             for name in sorted(os.listdir(tree.real(top + folder))):
                 if html_stem(name) and tree.is_file(top + folder + name):
                     yield folder + name
-                elif tree.is_folder(top + folder + name):
+                elif tree.is_folder(top + folder + name) and not os.path.islink(tree.real(top + folder + name)):
                     folders.append(folder + name + b"/")
 
 

@@ -73,8 +73,7 @@ class HostRule(Rule):
                 if place in self.ignored_catch_alls:
                     listing.tally.tell(messages.RULE_TAKES_ALL, place=place)
         if config.not_uploaded:
-            paths = {name: listing.path + name for name in listing.pages}
-            paths |= {name: listing.path + name + b"/" for name in listing.folders}
+            paths = listing.paths()
             listing.leave_out({n: s._replace(path=p) for n, p in paths.items() if (s := config.not_uploaded(p))})
         if config.check_folder:
             config.check_folder(listing)

@@ -12,6 +12,7 @@ from fsmap.scan.folders import Listing
 from fsmap.scan.rulefiles import Input, RuleFile, Where
 from fsmap.scan.skips import Skip
 from fsmap.scan.tally import EXCLUDED, Tally
+from fsmap.scan.tree import folder_of
 from fsmap.settings import Settings
 from fsmap.standards.gitignore import Pattern, PatternList, parse_pattern
 
@@ -32,6 +33,7 @@ _APP_SHELLS = (
     *("/offline-plugin-app-shell-fallback/", "/_gatsby/", "/dev-404-page/", "/dev-404-page.html"),
 )
 _ERROR_PAGES = ("/403/", "/404/", "/500/", "/403.html", "/500.html", "/50x.html")
+_WELCOME_PAGES = ("index.nginx-debian.html", "index.lighttpd.html", "iisstart.htm")
 _LANGUAGES = (
     "af|am|ar|az|be|bg|bn|bs|ca|cs|cy|da|de|el|en|eo|es|et|eu|fa|fi|fr|ga|gl|gu|he|hi|hr|hu|hy|id|is|it|ja|ka|kk|km|kn|ko|"
     "lt|lv|mk|ml|mn|mr|ms|mt|my|nb|ne|nl|nn|no|pa|pl|pt|ro|ru|si|sk|sl|sq|sr|sv|sw|ta|te|th|tl|tr|uk|ur|uz|vi|zh"
@@ -83,13 +85,24 @@ class IgnoreFiles(Rule):
             ignored = self._ignored(listing.path, listing.other_documents, are_folders=False)
             listing.other_documents = [name for name in listing.other_documents if name not in ignored]
 
+    def is_brought_back(self, path: bytes) -> bool:
+        """Return whether the last pattern that matches this file or folder starts with `!`."""
+        parent = folder_of(path.removesuffix(b"/"))
+        name = path.removeprefix(parent).removesuffix(b"/")
+        pattern = self._deciding(parent, [name], are_folders=path.endswith(b"/")).get(name)
+        return pattern is not None and pattern.negated
+
     def _ignored(self, folder: bytes, names: list[bytes], are_folders: bool) -> dict[bytes, Pattern]:
         """Those of the names that are ignored, each with the pattern that decides."""
+        deciding = self._deciding(folder, names, are_folders)
+        return {name: pattern for name, pattern in sorted(deciding.items()) if not pattern.negated} if deciding else {}
+
+    def _deciding(self, folder: bytes, names: list[bytes], are_folders: bool) -> dict[bytes, Pattern]:
         deciding: dict[bytes, Pattern] = {}
         for each in self._lists:
             for name, numbers in each.matches(folder, names, are_folders).items():
                 deciding[name] = each.patterns[max(numbers)]
-        return {name: pattern for name, pattern in sorted(deciding.items()) if not pattern.negated} if deciding else {}
+        return deciding
 
     @cached_property
     def _lists(self) -> list[PatternList]:
@@ -116,10 +129,16 @@ def _defaults(stem: str, indexnow_key: str | None) -> PatternList:
 
 
 def default_patterns(stem: str, indexnow_key: str | None) -> list[Pattern]:
-    own_files = [f"{stem}.xml", f"{stem}-*.xml", f"{stem}-*.xml.gz", *[f"{indexnow_key}.txt"] * bool(indexnow_key)]
+    own_files = [
+        f"{stem}.xml",
+        f"{stem}.xml.gz",
+        f"{stem}-*.xml",
+        f"{stem}-*.xml.gz",
+        *[f"{indexnow_key}.txt"] * bool(indexnow_key),
+    ]
     route_file, route_folder = _parsed(["*", "*/"])
     return [
-        *_parsed([*_HIDDEN, *_LITTER, *_APP_SHELLS, "404.html", *_ERROR_PAGES]),
+        *_parsed([*_HIDDEN, *_LITTER, *_APP_SHELLS, "404.html", *_ERROR_PAGES, *_WELCOME_PAGES]),
         *(each._replace(text=f"/LANGUAGE{each.text}", folder_regex=_LANGUAGE_FOLDER) for each in _parsed(_ERROR_PAGES)),
         route_file._replace(text="[parameter].html", name_regex=_ROUTE_PARAMETER + rb"\.html", name_needles=(b"/[",)),
         route_folder._replace(text="[parameter]/", name_regex=_ROUTE_PARAMETER, name_needles=(b"/[",)),

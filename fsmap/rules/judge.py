@@ -1,5 +1,6 @@
 """Puts every page and URL before the rules."""
 
+import os
 from functools import partial
 from typing import NamedTuple
 
@@ -8,7 +9,9 @@ from fsmap.pages.facts import NO_FACTS, Facts
 from fsmap.pages.read import is_stub
 from fsmap.rules.host import HostRule
 from fsmap.rules.ignore import IgnoreFiles
+from fsmap.rules.not_pages import Backups, ErrorPages, HelperPages, JekyllNames, Placeholders
 from fsmap.rules.pages import Canonical, Draft, Duplicate, Empty, Fragment, Noindex, Redirect, TooLong
+from fsmap.rules.private import FileModes, NeverCommitted, PasswordFiles
 from fsmap.rules.robots import Robots
 from fsmap.rules.rule import Candidate, Candidates, Rule
 from fsmap.rules.versions import OtherVersions
@@ -19,7 +22,7 @@ from fsmap.scan.probe import Probe
 from fsmap.scan.rulefiles import Input, RuleFiles, digest_of_files
 from fsmap.scan.skips import Skip
 from fsmap.scan.tally import Tally
-from fsmap.scan.tree import folder_of
+from fsmap.scan.tree import folder_of, folders_down_to
 from fsmap.settings import Settings
 from fsmap.standards.urls import html_stem
 from fsmap.system import shortcuts
@@ -27,8 +30,16 @@ from fsmap.system import shortcuts
 # The first rule that objects to a page gives the reason.
 RULES: list[type[Rule]] = [
     IgnoreFiles,
+    PasswordFiles,
+    NeverCommitted,
+    FileModes,
+    JekyllNames,
+    HelperPages,
+    Backups,
+    ErrorPages,
     HostRule,
     Robots,
+    Placeholders,
     Noindex,
     Draft,
     Redirect,
@@ -41,6 +52,10 @@ RULES: list[type[Rule]] = [
 ]
 
 _MAX_REMEMBERED = 1000
+_MAY_BE_WORKED_OUT = (
+    *("file_urls", "index_urls", "index_name", "obey_canonical", "urls_per_part"),
+    *("alternates", "images", "videos", "news"),
+)
 
 
 def inputs_of_rules(settings: Settings) -> list[Input]:
@@ -59,6 +74,7 @@ class _FolderRules(NamedTuple):
     by_name: list[Rule]  # those in force that check names
     by_page: list[Rule]  # those in force that check pages
     host: HostRule
+    ignore: IgnoreFiles
     faults: Tally  # in the last of the files
 
     @classmethod
@@ -66,7 +82,9 @@ class _FolderRules(NamedTuple):
         in_force = [rule for rule in rules if rule.is_in_force or not shortcuts.ENABLED]
         by_name = [rule for rule in in_force if type(rule).check_names is not Rule.check_names]
         by_page = [rule for rule in in_force if type(rule).check is not Rule.check]
-        return cls(rules, by_name, by_page, next(rule for rule in rules if isinstance(rule, HostRule)), faults)
+        host = next(rule for rule in rules if isinstance(rule, HostRule))
+        ignore = next(rule for rule in rules if isinstance(rule, IgnoreFiles))
+        return cls(rules, by_name, by_page, host, ignore, faults)
 
 
 class _FilesNearPage(NamedTuple):
@@ -134,17 +152,18 @@ class Judge:
 
     @property
     def label(self) -> object:
-        """What sets it apart from the others that `with_settings` gives."""
-        return (
-            self.settings.file_urls,
-            self.settings.index_urls,
-            self.settings.drops_any_suffix,
-            self._ignored_catch_alls,
-        )
+        """What a verdict can depend on, among all that may differ between the updates that share a cache."""
+        settings, traits = self.settings, self.settings.traits
+        worked_out = [getattr(settings, field) for field in _MAY_BE_WORKED_OUT]
+        styles_chosen = sorted(settings.model_fields_set & {"file_urls", "index_urls"})
+        of_site = traits.server_group, traits.translations
+        return worked_out, styles_chosen, settings.drops_any_suffix, of_site, self._ignored_catch_alls
 
     def check_names(self, listing: Listing) -> None:
         files = listing.rule_files
-        for rule in self._rules(files).by_name:
+        rules = self._rules(files)
+        listing.is_brought_back = rules.ignore.is_brought_back
+        for rule in rules.by_name:
             rule.check_names(listing)
         if files and files[-1].folder == listing.path:  # a file's faults are reported once, by its own folder
             for count, file in enumerate(files, 1):
@@ -152,16 +171,27 @@ class Judge:
                     listing.tally.add(self._rules(files[:count]).faults)
 
     def leave_out(
-        self, batch: Batch, urls: dict[bytes, str], facts: dict[bytes, Facts], probe: Probe, result: BatchResult
+        self,
+        batch: Batch,
+        urls: dict[bytes, str],
+        facts: dict[bytes, Facts],
+        statuses: dict[bytes, os.stat_result],
+        probe: Probe,
+        result: BatchResult,
     ) -> None:
         """Move the pages that a rule leaves out from `urls` to the result's skips, and respell those that it moves."""
-        pages = Candidates(batch, urls, {name: each for name, each in facts.items() if each is not NO_FACTS})
+        pages = Candidates(batch, urls, {name: each for name, each in facts.items() if each is not NO_FACTS}, statuses)
         would_list = partial(self._would_list, probe, result)
-        for rule in self._rules(batch.rule_files).by_page:
+        rules = self._rules(batch.rule_files)
+        is_brought_back = rules.ignore.is_brought_back
+        for rule in rules.by_page:
             for name in [*(rule.prefilter(pages) if shortcuts.ENABLED else urls)]:
                 path = batch.folder + name
                 files = _FilesNearPage(path, batch, self.addresses.index_names, probe, result)
-                verdict = rule.check(Candidate(urls[name], files, path, batch, facts[name], would_list), result.tally)
+                page = Candidate(
+                    urls[name], files, path, batch, facts[name], would_list, statuses[name], is_brought_back
+                )
+                verdict = rule.check(page, result.tally)
                 if isinstance(verdict, str):
                     urls[name] = verdict
                 elif verdict:
@@ -172,6 +202,11 @@ class Judge:
         """Why a URL with no file behind it is left out, by the first rule that does so. It lies in `folder`."""
         verdicts = (rule.check(Candidate(url, probe), tally) for rule in self._rules(probe.rule_files(folder)).by_page)
         return next((verdict for verdict in verdicts if isinstance(verdict, Skip)), None)
+
+    def is_brought_back(self, path: bytes, probe: Probe) -> bool:
+        """Return whether a `!pattern` names this file, or a folder above it."""
+        ignore = self._rules(probe.rule_files(folder_of(path))).ignore
+        return any(map(ignore.is_brought_back, [path, *folders_down_to(path)[1:]]))
 
     def host_rule(self, probe: Probe) -> HostRule:
         return self._rules(probe.rule_files(b"")).host

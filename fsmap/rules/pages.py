@@ -58,9 +58,12 @@ class Redirect(_Inspecting):
         if not (target := page.facts.resolve(page.facts.redirect, usual_url)):
             return None
         address = addresses.address_in(target.partition("?")[0])
-        if address is not None and addresses.owner(address, page.path, page.batch) == page.path:
-            return None  # a reload
-        return Skip("redirect", f"it redirects to {target}", _place(page, page.facts.redirect_line), target)
+        place = _place(page, page.facts.redirect_line)
+        if address is None or addresses.owner(address, page.path, page.batch) != page.path:
+            return Skip("redirect", f"it redirects to {target}", place, target)
+        # With a delay, it is a page that reloads itself. With a fragment, the browser only scrolls.
+        is_endless = page.facts.redirects_at_once and "#" not in page.facts.redirect
+        return Skip("redirect", "it redirects to itself, for ever", place) if is_endless else None
 
 
 class Canonical(_Inspecting):

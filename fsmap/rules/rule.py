@@ -1,5 +1,6 @@
 """What a rule is: a reason to leave URLs out, with the files that it reads."""
 
+import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Self
@@ -24,6 +25,8 @@ class Candidate(NamedTuple):
     batch: Batch | None = None
     facts: Facts = NO_FACTS
     would_list: Callable[[bytes], bool] = lambda path: False  # for another page's path. It is slow
+    status: os.stat_result | None = None
+    is_brought_back: Callable[[bytes], bool] = lambda path: False  # whether a `!pattern` names this file
 
 
 class Candidates(NamedTuple):
@@ -32,6 +35,7 @@ class Candidates(NamedTuple):
     batch: Batch
     urls: dict[bytes, str]  # by name
     facts: dict[bytes, Facts]  # by name, for those that say anything
+    statuses: dict[bytes, os.stat_result]
 
     def url_paths(self) -> list[str]:
         """The URLs without their origin, which they all share."""

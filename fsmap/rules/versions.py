@@ -1,11 +1,11 @@
-"""The rule for `versions = "current"`: of a manual in several versions, each page of the current one is listed once."""
+"""The rule that lists, of a manual in several versions, each page of the current one once."""
 
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
-from fsmap.rules.find_versions import MIKE_FILE, SIGNS, Versions, versions_in
+from fsmap.rules.find_versions import MIKE_FILE, SIGN, Versions, versions_in
 from fsmap.rules.rule import Candidate, Candidates, Rule
 from fsmap.scan.folders import Listing
 from fsmap.scan.rulefiles import Input, RuleFile, Where
@@ -14,6 +14,7 @@ from fsmap.scan.tally import Tally
 from fsmap.scan.tree import Tree
 
 VERSION = "version"  # the reason; and in the tally, the path of each version's folder
+MAY_HOLD_VERSIONS = "may hold versions"  # in the tally: each folder with a subfolder that is named like one
 
 
 def _found_in(tree: Tree, folder: bytes) -> bytes:
@@ -22,17 +23,20 @@ def _found_in(tree: Tree, folder: bytes) -> bytes:
 
 @dataclass(frozen=True)
 class OtherVersions(Rule):
-    """It counts the versions under any setting, for the hint and for `init`."""
+    """It counts the versions under any setting, so that a build can say what it found."""
 
     reasons: ClassVar = {VERSION: "Belongs to another version of the manual; a folder counts once"}
     found: tuple[tuple[bytes, Versions], ...] = ()  # each with the folder that holds them
 
     @property
     def inputs(self) -> list[Input]:
-        return [Input(MIKE_FILE, Where.ANY_FOLDER, other_signs=SIGNS, work_out=_found_in)]
+        return [Input(MIKE_FILE, Where.ANY_FOLDER, subfolder_sign=SIGN, work_out=_found_in)]
 
     def with_file(self, file: RuleFile, tally: Tally) -> Self:
         versions = Versions.from_bytes(file.data)
+        tally.count(MAY_HOLD_VERSIONS, os.fsdecode(file.folder))
+        if not versions.names:
+            return self
         for name in versions.names:
             tally.count(VERSION, f"{os.fsdecode(file.folder)}{name}/")
         return replace(self, found=(*self.found, (file.folder, versions)))

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
@@ -40,6 +41,8 @@ class Listing:
     files: list[bytes]  # of any kind
     pages: list[bytes]
     folders: list[bytes]
+    real: bytes = b""  # empty where the folder was not listed, and only one name in it is asked about
+    is_brought_back: Callable[[bytes], bool] = lambda path: False  # whether a `!pattern` names this file or folder
     other_documents: list[bytes] = field(default_factory=list)  # files that would be pages, with another `--ext`
     targets: dict[bytes, bytes] = field(default_factory=dict)  # the real paths behind mounts and followed links
     other_links: dict[bytes, bytes] = field(default_factory=dict)  # the same, for rule files and links to nowhere
@@ -55,6 +58,21 @@ class Listing:
             self.skips += skips.values()
             self.pages = [name for name in self.pages if name not in skips]
             self.folders = [name for name in self.folders if name not in skips]
+
+    def leave_out_by_default(self, skips: dict[bytes, Skip]) -> None:
+        """Leave these out, apart from those that a `!pattern` brings back."""
+        self.leave_out({name: skip for name, skip in skips.items() if not self.is_brought_back(skip.path)})
+
+    def leave_out_whole_by_default(self, skip: Skip) -> None:
+        """Leave out the folder itself, unless a `!pattern` brings it back."""
+        if not self.is_brought_back(self.path):
+            self.skips, self.pages, self.folders, self.other_documents = [skip._replace(path=self.path)], [], [], []
+
+    def paths(self) -> dict[bytes, bytes]:
+        """Return the path of each page and folder, by its name. A folder's ends in a slash."""
+        return {name: self.path + name for name in self.pages} | {
+            name: self.path + name + b"/" for name in self.folders
+        }
 
 
 class NameRules(Protocol):
@@ -75,7 +93,7 @@ class Lister:
         self._index_names = tuple(map(name_bytes, settings.index_name))
         self._inputs_in_root = {name_bytes(each.name): each for each in rules.inputs if each.where is not Where.PATH}
         self._inputs_below = {name: each for name, each in self._inputs_in_root.items() if each.where is not Where.ROOT}
-        self._inputs_by_subfolder = {name_bytes(name): each for each in rules.inputs for name in each.other_signs}
+        self._inputs_by_subfolder = {each.subfolder_sign: each for each in rules.inputs if each.subfolder_sign}
         self.root = Folder(b"", tree.root.real, files_by_path(rules.inputs, tree))
 
     def list_folder(self, folder: Folder) -> Listing:
@@ -87,11 +105,12 @@ class Lister:
         rule_files = folder.rule_files
         inputs = self._inputs_below if folder.path else self._inputs_in_root
         present = [each for name, each in inputs.items() if name in files]
-        present += [each for name, each in self._inputs_by_subfolder.items() if name in folders] if folders else ()
+        if folders:
+            present += [each for sign, each in self._inputs_by_subfolder.items() if any(map(sign.fullmatch, folders))]
         if present:
             rule_files = with_files_of_folder(rule_files, dict.fromkeys(present), folder.path, folder.real, self._tree)
         pages = [name for name in files if name.lower().endswith(self._suffixes)]
-        listing = Listing(folder.path, rule_files, files, pages, folders)
+        listing = Listing(folder.path, rule_files, files, pages, folders, folder.real)
         if len(pages) < len(files):
             listing.other_documents = [name for name in files if name.lower().endswith(self._other_suffixes)]
         self._rules.check_names(listing)

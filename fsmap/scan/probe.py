@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from fsmap.scan.folders import Listing, NameRules
-from fsmap.scan.rulefiles import Input, RuleFiles, Where, files_by_path, with_files_of_folder
+from fsmap.scan.rulefiles import RuleFiles, Where, files_by_path, with_files_of_folder
 from fsmap.scan.skips import Skip
 from fsmap.scan.tree import Tree, folder_of, folders_down_to
 from fsmap.system.textfile import name_bytes
@@ -42,9 +42,5 @@ class Probe:
     def _read_own_files(self, folder: bytes, above: RuleFiles) -> RuleFiles:
         kinds = (Where.ANY_FOLDER,) if folder else (Where.ANY_FOLDER, Where.ROOT)
         inputs = [each for each in self._rules.inputs if each.where in kinds]
-        present = [each for each in inputs if self._has_sign_of(each, folder)]
+        present = [each for each in inputs if each.work_out or self.is_file(folder + name_bytes(each.name))]
         return with_files_of_folder(above, present, folder, self.tree.real(folder), self.tree)
-
-    def _has_sign_of(self, source: Input, folder: bytes) -> bool:
-        subfolders = (folder + name_bytes(name) for name in source.other_signs)
-        return self.is_file(folder + name_bytes(source.name)) or any(map(self.is_folder, subfolders))

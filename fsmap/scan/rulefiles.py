@@ -1,6 +1,7 @@
 """Reads the files that rules name. A rule is handed their bytes, so it cannot depend on a file that it did not name."""
 
 import os
+import re
 from collections.abc import Callable, Iterable
 from enum import Enum, auto
 from functools import lru_cache
@@ -29,7 +30,7 @@ class Input(NamedTuple):
     max_bytes: int = MEGABYTE
     # For what no single file says: it gives the data from the tree and the folder, or nothing if there is none.
     work_out: Callable[[Tree, bytes], bytes] | None = None
-    other_signs: tuple[str, ...] = ()  # the names of subfolders at which to call that too
+    subfolder_sign: re.Pattern[bytes] | None = None  # the names of subfolders beside which to call that too
 
 
 class RuleFile(NamedTuple):

@@ -9,6 +9,7 @@ from fsmap.errors import FsmapError, cause
 
 # What the reasons mean that need no rule. Each rule brings its own.
 REASONS = {
+    "generator": "Left out of the generator's own sitemap",
     "refused": "The host answers 401, 403, 404 or 410",
     "symlink": "A link that is not followed",
     "too-long": "Its URL or path is too long",

@@ -11,6 +11,7 @@ MOST_PLACES = 100_000  # of one message in one batch, for `--verbose` and the re
 SKIPPED = "skipped"  # by reason
 EXCLUDED = "excluded"  # by exclude pattern
 CANONICAL = "canonical"  # by the origin that the link names
+OWN_PATH_ELSEWHERE = "own path elsewhere"  # the same, for the links that end in the page's own path
 RESPELT = "respelt"  # mentions of pages that are listed as their canonical links spell them
 LINKED = "linked"  # mentions of listed pages that are reached through a link to elsewhere in the site
 

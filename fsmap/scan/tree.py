@@ -73,6 +73,10 @@ class Tree:
                 if self._mount_of(path) == mount:
                     yield path
 
+    def is_mounted(self, path: bytes) -> bool:
+        """Return whether the path lies in a folder that `--mount` adds."""
+        return self._mount_of(path) != self.root
+
     def holds(self, real: bytes) -> bool:
         return any(real.startswith(mount.real) for mount in self.mounts)
 

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, NamedTuple, get_origin
 
 from fsmap.errors import UsageError
-from fsmap.settings.deployed import deployed_root
 from fsmap.settings.model import SettingError, Settings, as_field, key_of
 from fsmap.system.progress import Say
 from fsmap.system.textfile import read_text
@@ -17,9 +16,9 @@ from fsmap.system.textfile import read_text
 VARIABLE_PREFIX = "FSMAP_"
 FILE_VARIABLE = "FSMAP_CONFIG"
 _RELATIVE_TO_THE_FILE = {"root", "out", "extra_urls", "previous", "changes", "cache_dir", "state_dir"}
-_HOW_TO_GIVE = {
+HOW_TO_GIVE = {
     "root": "No web root is given. Name it, as in `fsmap build public`, or set root in fsmap.toml.",
-    "base-url": "No base URL is given. Add --base-url https://example.com, or set base-url in fsmap.toml.",
+    "base_url": "No base URL is given. Add --base-url https://example.com, or set base-url in fsmap.toml.",
 }
 
 SETTINGS_FILE, PYPROJECT = "fsmap.toml", "pyproject.toml"
@@ -32,63 +31,33 @@ class Given(NamedTuple):
     place: str
 
 
-class _NotGivenError(UsageError):
-    """The root or the base URL is given nowhere."""
-
-
 def load_settings(
     flags: Mapping[str, object], file: Path | None = None, say: Say | None = None, /, **defaults: object
 ) -> Settings:
-    """The settings from the file, the variables and the flags.
+    """Gather the settings that are given in the file, the variables and the flags.
 
     `flags` holds None for each flag that was not given. `defaults` are the command's own.
-    """
-    settings = _found_settings(flags, file, say, defaults)
-    if not (deployed := deployed_root(settings)):
-        return settings
-    if say:
-        say(f"Using {deployed} as the root, since that is what the host deploys.")
-    is_out_the_root = settings.out_folder == settings.root
-    return settings.model_copy(update={"root": deployed, "out": None if is_out_the_root else settings.out})
 
-
-def _found_settings(
-    flags: Mapping[str, object], file: Path | None, say: Say | None, defaults: Mapping[str, object]
-) -> Settings:
-    """A file in a folder above is the last resort, and `say` is told of it.
-
-    It never stands in for a file that is named or is here, whose excludes would be lost.
+    A file in a folder above is the last resort, and `say` is told of it. It never stands in for a file that is named
+    or is here, whose excludes would be lost.
     """
     named = file or file_in_variable()
     file = named or file_here()
-    try:
-        return _settings_from(file, flags, defaults)
-    except _NotGivenError as error:
-        if named or any(_from_file(file)) or not (above := file_above()):
-            raise
-        if not is_users_own(above):
-            raise UsageError(
-                f"{error} Passed over {above}, since another user owns it. To use it, name it with --config."
-            ) from None
+    settings = _settings_from(file, flags, defaults)
+    missing = [field for field in ("root", "base_url") if not settings.is_given(field)]
+    if not missing or named or any(_from_file(file)):
+        return settings
+    above = file_above()
+    if above is None:
+        return settings
+    if not is_users_own(above):
+        raise UsageError(
+            f"{HOW_TO_GIVE[missing[0]]} Passed over {above}, since another user owns it. To use it, name it with "
+            "--config."
+        )
     if say:
         say(f"Using the settings in {above}.")
     return _settings_from(above, flags, defaults)
-
-
-class SettingsSource(NamedTuple):
-    """The arguments of `load_settings`, for a command that may need to load them again."""
-
-    flags: Mapping[str, object]
-    file: Path | None
-    defaults: Mapping[str, object]
-
-    def load(self, say: Say | None = None) -> Settings:
-        return load_settings(self.flags, self.file, say, **self.defaults)
-
-    def files(self, settings: Settings) -> list[Path]:
-        """Those that these settings were read from, or would be if they existed."""
-        named = self.file or file_in_variable()
-        return [named] if named else [settings.folder / SETTINGS_FILE, settings.folder / PYPROJECT]
 
 
 def file_in_variable() -> Path | None:
@@ -111,7 +80,7 @@ def _settings_from(file: Path | None, flags: Mapping[str, object], defaults: Map
     except SettingError as error:
         key, _, inner_key = error.key.partition(".")
         if key not in places:
-            raise (_NotGivenError(_HOW_TO_GIVE[key]) if key in _HOW_TO_GIVE else UsageError(str(error))) from None
+            raise UsageError(str(error)) from None
         raise UsageError(f"{places[key]}{f'.{inner_key}' if inner_key else ''}: {error.problem}") from None
 
 

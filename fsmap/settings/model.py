@@ -1,7 +1,6 @@
 """Every setting, declared once. Flags, variables, files and the Python API all arrive here."""
 
 import difflib
-import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
@@ -16,6 +15,7 @@ from pydantic import (
 )
 
 from fsmap.errors import UsageError
+from fsmap.settings.ci import is_in_ci
 from fsmap.settings.types import (
     HOST_NAMES,
     PROTOCOL_MAX_BYTES,
@@ -48,6 +48,7 @@ from fsmap.settings.types import (
     WebUrl,
     Word,
 )
+from fsmap.settings.worked_out import Guess, SiteTraits
 from fsmap.standards.urls import origin_of
 from fsmap.system.user_folders import default_folders
 
@@ -101,12 +102,15 @@ class PagePriority(BaseModel):
 
 
 class Settings(BaseModel):
-    """What to do. The fields are the command's flags, with `_` for `-`."""
+    """What to do. The fields are the command's flags, with `_` for `-`.
+
+    A build works out the fields that are not given, among them the root and the base URL.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
-    root: UserPath = _setting(..., ESSENTIALS, "ROOT", "The web root: the folder that the server serves.")
-    base_url: BaseUrl = _setting(..., ESSENTIALS, "URL", "Where the root is served, like https://example.com.")
+    root: UserPath = _setting(Path(), ESSENTIALS, "ROOT", "The web root: the folder that the server serves.")
+    base_url: BaseUrl = _setting("", ESSENTIALS, "URL", "Where the root is served, like https://example.com.")
     out: UserPath | None = _setting(None, ESSENTIALS, "DIR", "Write the sitemap here instead of into the root.")
     host: HostName | None = _setting(
         None, ESSENTIALS, "HOST", f"Whose URL style and rule files count: {', '.join(HOST_NAMES)}."
@@ -116,7 +120,7 @@ class Settings(BaseModel):
         None,
         ESSENTIALS,
         "SOURCES",
-        "Where dates come from, in order: mtime (the default), git, meta, content; or none.",
+        "Where dates come from, in order: mtime, git, meta, content; or none.",
     )
 
     ext: Extensions = _setting(
@@ -137,11 +141,12 @@ class Settings(BaseModel):
         "inside", PAGES, "WHICH", "Follow links whose target is inside the root, all links, or none."
     )
     versions: Word[Literal["all", "current"]] = _setting(
-        "all", PAGES, "WHICH", "Of a manual in several versions, list all or only the current one."
+        "current", PAGES, "WHICH", "Of a manual in several versions, list all or only the current one."
     )
     inspect: bool = _setting(True, PAGES, "", "Look in pages for noindex, redirects and canonical links.")
     obey_canonical: bool = _setting(True, PAGES, "", "Obey canonical links.")
     obey_robots: bool = _setting(True, PAGES, "", "Obey robots.txt.")
+    obey_generator: bool = _setting(True, PAGES, "", "Leave out the pages that the generator's own sitemap leaves out.")
     ask_server: bool = _setting(
         False, PAGES, "", "Ask the live site about each URL, and leave out what it does not serve."
     )
@@ -153,7 +158,7 @@ class Settings(BaseModel):
     previous: PathOrUrl | None = _setting(
         None, DATES, "DIR|URL", "The last published sitemap, from which pages take their dates."
     )
-    previous_in_ci: bool = _setting(False, DATES, "", "Where CI is set, take the base URL as --previous.")
+    previous_in_ci: bool = _setting(False, DATES, "", "In CI, read the old dates from the live sitemap.")
     keep_dates: bool = _setting(False, DATES, "", "Move no content date, for a deploy that changes only the look.")
     content_selector: str | None = _setting(None, DATES, "CSS", "What counts as a page's content.")
     content_ignore: str | None = _setting(None, DATES, "CSS", "What, within the content, does not count.")
@@ -213,6 +218,8 @@ class Settings(BaseModel):
     _exclude_places: dict[str, str] = PrivateAttr(default_factory=dict)
     _folder: Path = PrivateAttr(default=Path())
     _drops_any_suffix: bool = PrivateAttr(default=True)
+    _guesses: tuple[Guess, ...] = PrivateAttr(default=())
+    _traits: SiteTraits = PrivateAttr(default_factory=SiteTraits)
 
     def __init__(self, **values: Any) -> None:
         try:
@@ -242,15 +249,49 @@ class Settings(BaseModel):
         copy._drops_any_suffix = drops_any_suffix
         return copy
 
+    def with_guesses(self, guesses: Iterable[Guess]) -> Self:
+        """Return a copy with these values, apart from those for settings that were given."""
+        taken = [guess for guess in guesses if guess.field not in self.model_fields_set]
+        if not taken:
+            return self
+        checked = Settings(**{guess.field: guess.value for guess in taken})
+        copy = self.model_copy(update={guess.field: getattr(checked, guess.field) for guess in taken})
+        copy._guesses = (*self._guesses, *taken)
+        return copy
+
+    def with_traits(self, **traits: Any) -> Self:
+        copy = self.model_copy()
+        copy._traits = self._traits._replace(**traits)
+        return copy
+
+    def is_given(self, field: str) -> bool:
+        """Return whether the user chose this setting, as opposed to a guess or a default."""
+        return field in self.model_fields_set and not self.is_guessed(field)
+
+    def is_guessed(self, field: str) -> bool:
+        return any(guess.field == field for guess in self._guesses)
+
+    @property
+    def guesses(self) -> tuple[Guess, ...]:
+        return self._guesses
+
+    @property
+    def traits(self) -> SiteTraits:
+        return self._traits
+
     @property
     def folder(self) -> Path:
-        """That of the settings file, or else the working folder."""
+        """The project's folder: that of the settings file or of the host's file, or else the working folder."""
         return self._folder
 
     @property
     def drops_any_suffix(self) -> bool:
         """Whether `--file-urls` takes `.htm` and the like off a name too, and not just `.html`."""
         return self._drops_any_suffix
+
+    @property
+    def date_sources(self) -> tuple[str, ...]:
+        return () if self.lastmod == ("none",) else self.lastmod or ("mtime",)
 
     @property
     def previous_location(self) -> str | None:
@@ -280,10 +321,6 @@ class Settings(BaseModel):
     @property
     def needs_index(self) -> bool:
         return bool(self.always_index or self.gzip or self.section or self.recent or self.news or self.extra_sitemap)
-
-
-def is_in_ci() -> bool:
-    return bool(os.environ.get("CI"))
 
 
 def as_field(key: str, value: object) -> tuple[str, object]:

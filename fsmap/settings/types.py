@@ -1,6 +1,5 @@
 """The types of the settings' values. Each takes what people write, or says how to mend it."""
 
-import difflib
 import os
 import re
 import unicodedata
@@ -14,7 +13,6 @@ from pydantic import (
     Field,
 )
 
-from fsmap.advice.messages import BY_NAME
 from fsmap.errors import UsageError
 from fsmap.standards import hreflang
 from fsmap.standards.gitignore import parse_pattern
@@ -77,15 +75,6 @@ def _gitignore_pattern(text: str) -> str:
     except UsageError as error:
         raise ValueError(str(error).removeprefix(": ")) from None
     return text
-
-
-def _message_name(text: str) -> str:
-    if (name := text.strip().lower()) not in BY_NAME:
-        nearest = "".join(f" Did you mean {each}?" for each in difflib.get_close_matches(name, BY_NAME, n=1))
-        raise ValueError(
-            f"no warning or hint is named {text!r}.{nearest} The name is in brackets, as in hint[robots-line]."
-        )
-    return name
 
 
 def _web_url(text: str) -> str:
@@ -253,7 +242,7 @@ CommaList = Annotated[tuple[_T, ...], BeforeValidator(_comma_separated)]
 Word = Annotated[_T, BeforeValidator(_word)]
 UserPath = Annotated[Path, BeforeValidator(_path)]
 GitignorePattern = Annotated[str, AfterValidator(_gitignore_pattern)]
-MessageName = Annotated[str, AfterValidator(_message_name)]
+MessageName = Word[str]  # an unknown one only draws a hint, since a later fsmap may retire a message
 WebUrl = Annotated[str, AfterValidator(_web_url)]
 Count = Annotated[int, Field(ge=1, le=PROTOCOL_MAX_URLS), BeforeValidator(_not_a_switch)]
 Size = Annotated[int, Field(ge=1, le=PROTOCOL_MAX_BYTES), BeforeValidator(_not_a_switch)]

@@ -65,6 +65,13 @@ def _digest(path: Path, stem: str) -> str:
     return digest_of(data) if marker and marker.name == stem else NOT_OURS
 
 
+def _digest_of_any(path: Path) -> str:
+    try:
+        return digest_of(read(path))
+    except FsmapError:
+        return ""
+
+
 class Staging:
     """The files that an update will replace. In a dry run it only notes their names.
 
@@ -73,9 +80,14 @@ class Staging:
     """
 
     def __init__(
-        self, out: OutFolder, entry_name: str, is_dry: bool, before_writing: Callable[[], None] = lambda: None
+        self,
+        out: OutFolder,
+        entry_name: str,
+        is_dry: bool,
+        before_writing: Callable[[], None] = lambda: None,
+        home_page: Path | None = None,
     ) -> None:
-        self._out, self._entry_name = out, entry_name
+        self._out, self._entry_name, self._home_page = out, entry_name, home_page
         self._is_dry, self._before_writing = is_dry, before_writing
         self._staged: dict[str, StagedFile] = {}
         self.names: list[str] = []
@@ -91,7 +103,8 @@ class Staging:
     def add(self, name: str, data: bytes, is_on_disk: bool) -> None:
         """Stage a file of the new sitemap, unless the disk already has those bytes.
 
-        A link stays, and its target is replaced. A new part gets the mode and owner of the entry point.
+        A link stays, and its target is replaced. A new part gets the mode and owner of the entry point, and a new
+        entry point those of the home page.
         """
         if is_on_disk:
             return
@@ -100,7 +113,14 @@ class Staging:
             packed = gzip.compress(data, _GZIP_LEVEL, mtime=0) if name.endswith(".gz") else data
             self._before_writing()
             target = Path(os.path.realpath(self._out.path / name))
-            self._staged[name] = StagedFile(target, [packed], like=self._out.path / self._entry_name)
+            entry_point = self._out.path / self._entry_name
+            self._staged[name] = StagedFile(target, [packed], entry_point if entry_point.exists() else self._home_page)
+
+    def add_compressed_twin(self, entry_point: bytes) -> None:
+        """Keep `sitemap.xml.gz` in step where there is one. MkDocs writes it, and crawlers may know it."""
+        name = f"{self._entry_name}.gz"
+        if os.path.isfile(self._out.path / name):
+            self.add(name, entry_point, _digest_of_any(self._out.path / name) == digest_of(entry_point))
 
     def file_of(self, name: str) -> Path:
         """Where the newest version of a file is."""
@@ -117,11 +137,12 @@ class Staging:
 
         Parts that gain URLs go before parts that lose them, so that no crash leaves a page's date in no file.
         """
-        parts = [name for name in self._staged if name != self._entry_name]
+        entry_points = [name for name in (self._entry_name, f"{self._entry_name}.gz") if name in self._staged]
+        parts = [name for name in self._staged if name not in entry_points]
         gaining = [name for name in parts if is_recent(name) or name not in self._out.parts]
         self._replace(sorted(gaining, key=is_recent, reverse=True))
         self._replace([name for name in parts if name in self._staged])
-        self._replace([self._entry_name] if self._entry_name in self._staged else [])
+        self._replace(entry_points)
         for name in obsolete:
             delete_file(self._out.path / name)
 

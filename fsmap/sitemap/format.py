@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
+from urllib.parse import quote, unquote
 
 from xxhash import xxh3_64_hexdigest
 
@@ -24,6 +25,7 @@ _FOOT = b"</urlset>\n"
 # These read what a merge or an XML formatter has made of a file, too.
 _MARKER = re.compile(rb"<!--\s*fsmap (\d{1,9})\s([^<>]*)-->")
 _RESTORED = re.compile(rb"<!--\s*fsmap [^<>]*\srestored=([\dT:.+-]+?)(?=\s|-->)")
+_MEMO = re.compile(rb"<!--\s*fsmap keeps\s([^<>]*)-->")
 _ITEM = (
     r"<{0}>\s*+<loc>([^<]*+)</loc>\s*+(?:<lastmod>([^<]*+)</lastmod>)?"
     # Before 3.11.5, Python gets `(?:...)*+` wrong. An atomic group needs memory for each repeat, hence the bounds.
@@ -36,6 +38,10 @@ _LASTMOD = re.compile(r"<lastmod>([^<]*)")
 _LOC_AND_DATE = re.compile(r"<loc>([^<]*)</loc>(?:<lastmod>([^<]*))?")
 _COMMENT = re.compile(rb"<!--[^<>]*>")
 _LOC = re.compile(r"<url><loc>([^<]*)")
+
+
+# What a later build must know, and cannot work out once the generator's sitemap is gone. Each key has a list of values.
+Memo = dict[str, list[str]]
 
 
 class Marker(NamedTuple):
@@ -102,14 +108,15 @@ class FileFormat:
         self._urlset_tag = f"<urlset{declared}>\n"
         self.overhead = len(self.urlset(b""))
 
-    def urlset(self, lines: bytes, restored: str = "") -> bytes:
-        """`restored` is for the entry point alone, so that a restore rewrites only the parts whose dates it changes."""
-        return b"".join(((self._opening(restored=restored) + self._urlset_tag).encode(), lines, _FOOT))
+    def urlset(self, lines: bytes, restored: str = "", memo: Memo | None = None) -> bytes:
+        """`restored` and `memo` are for the entry point alone, so that a change in them rewrites no part."""
+        opening = self._opening(restored=restored) + _memo_comment(memo)
+        return b"".join(((opening + self._urlset_tag).encode(), lines, _FOOT))
 
-    def index(self, parts: list[Part], latest: str, restored: str = "") -> bytes:
+    def index(self, parts: list[Part], latest: str, restored: str = "", memo: Memo | None = None) -> bytes:
         """`latest` is the latest date that any part has ever had."""
         opening = self._opening(latest=latest if all(latest > part.date for part in parts) else "", restored=restored)
-        lines = [f"{opening}<sitemapindex{_NAMESPACE}>"]
+        lines = [f"{opening}{_memo_comment(memo)}<sitemapindex{_NAMESPACE}>"]
         for part in parts:
             date = f"<lastmod>{part.date}</lastmod>" if part.date else ""
             comment = f"<!-- digest={part.digest} urls={part.urls} -->"
@@ -120,6 +127,23 @@ class FileFormat:
     def _opening(self, **dates: str) -> str:
         fields = "".join(f" {name}={date}" for name, date in dates.items() if date)
         return f"{_DECLARATION}<!-- {self._marker}{fields} -->\n"
+
+
+def _memo_comment(memo: Memo | None) -> str:
+    if not memo:
+        return ""
+    fields = [f"{key}={','.join(quote(value, safe=':/') for value in values)}" for key, values in sorted(memo.items())]
+    return f"<!-- fsmap keeps {' '.join(fields).replace('--', '-%2D')} -->\n"
+
+
+def memo_in(data: bytes) -> Memo:
+    """Read the memo of an entry point. After a merge it may have two, and then both count."""
+    memo: Memo = {}
+    for comment in _MEMO.findall(data, 0, max(data.rfind(b"<urlset"), data.rfind(b"<sitemapindex"))):
+        for text in comment.decode(errors="replace").split():
+            key, _, values = text.partition("=")
+            memo[key] = list(dict.fromkeys([*memo.get(key, ()), *map(unquote, values.split(","))]))
+    return memo
 
 
 def marker_in(data: bytes) -> Marker | None:
@@ -138,7 +162,7 @@ def entries_in(data: bytes) -> Iterator[Entry]:
     """Of some lines, or of a whole file in any layout."""
     for loc, lastmod, tags, comments in _URL.findall(data.decode(errors="replace")):
         fields = dict(_FIELD.findall(comments)) if comments else {}
-        url = _unescape_url(loc.strip())
+        url = unescape_url(loc.strip())
         yield Entry(url, date_in(lastmod), tags, fields.get("content", ""), fields.get("from", ""))
 
 
@@ -172,12 +196,12 @@ def lines_by_original_part(recent_lines: bytes) -> dict[str, bytes]:
 
 def urls_in(lines: bytes) -> list[str]:
     urls: list[str] = _LOC.findall(lines.decode(errors="replace"))
-    return list(map(_unescape_url, urls)) if b"&" in lines else urls
+    return list(map(unescape_url, urls)) if b"&" in lines else urls
 
 
 def dates_by_url(lines: bytes) -> dict[str, str]:
     """Each URL's date, from lines as fsmap wrote them. It is far quicker than `entries_in`."""
-    return dict(_LOC_AND_DATE.findall(_unescape_url(lines.decode(errors="replace"))))
+    return dict(_LOC_AND_DATE.findall(unescape_url(lines.decode(errors="replace"))))
 
 
 def has_fingerprints_in(lines: bytes) -> bool:
@@ -204,5 +228,5 @@ def _escape_url(url: str) -> str:
     return url.replace("&", "&amp;").replace("'", "&apos;")
 
 
-def _unescape_url(text: str) -> str:
+def unescape_url(text: str) -> str:
     return text.replace("&apos;", "'").replace("&amp;", "&")

@@ -37,6 +37,14 @@ class MissingError(FsmapError):
     """There is no such file, or the server says 404 or 410."""
 
 
+class OutageError(FsmapError):
+    """The server does not answer, or says that it cannot now. A later try may succeed."""
+
+
+class UnknownHostError(OutageError):
+    """The host's name has no address, as before a site's first deploy."""
+
+
 class TooLargeError(FsmapError):
     """The content passes the protocol's size limit."""
 
@@ -130,18 +138,23 @@ def _download(url: str, on_redirect: OnRedirect | None, file: IO[bytes]) -> date
             with web.request("GET", with_login_of(start, target)) as response:
                 if not (location := response.get_redirect_location()):
                     if response.status != 200:
-                        failure = MissingError if response.status in (404, 410) else FsmapError
-                        raise failure(
-                            f"{url} answers HTTP {response.status}{_why_refused(response.status, start, target)}"
-                        )
+                        why = _why_refused(response.status, start, target)
+                        raise _error_for(response.status)(f"{url} answers HTTP {response.status}{why}")
                     file.writelines(_limited(web.body_of(response), url))
                     modified = w3c.parse(response.headers.get("Last-Modified", ""))
                     return w3c.to_datetime(modified) if modified else None
         except web.UnreachableError as error:
-            raise FsmapError(f"{url} cannot be fetched: {error}") from error
+            failure = UnknownHostError if error.is_host_unknown else OutageError
+            raise failure(f"{url} cannot be fetched: {error}") from error
         if (target := resolve(location, target)) and on_redirect:
             on_redirect(target)
     raise FsmapError(f"{url} redirects more than {MAX_REDIRECTS} times")
+
+
+def _error_for(status: int) -> type[FsmapError]:
+    if status in (404, 410):
+        return MissingError
+    return OutageError if status >= 500 or status in (408, 429) else FsmapError
 
 
 def _why_refused(status: int, start: str, target: str) -> str:

@@ -18,6 +18,7 @@ from fsmap.scan.signature import Signature, signature_of
 from fsmap.scan.skips import Skip, skip_for
 from fsmap.scan.tree import folder_of, folders_down_to
 from fsmap.settings.model import PagePriority
+from fsmap.settings.worked_out import Checkout
 from fsmap.sitemap.extensions.extension import Extension, ListedPage, NotingExtension, PageExtension
 from fsmap.sitemap.tags import Tag, render
 from fsmap.standards.gitignore import PatternList, parse_pattern
@@ -73,17 +74,25 @@ class EntryMaker:
     extensions: list[Extension]
     date_only: bool
     committed: dict[bytes, int]  # git's dates, by real path
+    checkout: Checkout | None
     are_final: bool  # or else history or other pages have yet to add to the entries
 
     def outside_inputs(self, batch: Batch) -> object:
         committed = [self._committed(batch, name) for name in batch.names] if self.committed else None
         skips = self.verdicts.server_skips.get(batch.folder)
-        return committed, skips and sorted((url, *skip) for url, skip in skips.items())
+        hidden = self.verdicts.hidden.get(batch.folder)
+        untracked = self.checkout and [name for name in batch.names if self.checkout.is_untracked(batch.folder + name)]
+        return (
+            committed,
+            skips and sorted((url, *skip) for url, skip in skips.items()),
+            hidden and sorted(hidden),
+            untracked,
+        )
 
     def process(self, batch: Batch, files: BatchFiles) -> BatchResult:
         result = BatchResult()
         facts = facts_of_batch(batch, files, self.wanted, result)
-        urls = self.verdicts.listed(batch, facts, result)
+        urls = self.verdicts.listed(batch, facts, files.statuses, result)
         result.names = names = list(urls)
         mtimes = [files.statuses[name].st_mtime_ns // _SECOND for name in names]
         pages = (

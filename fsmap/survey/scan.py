@@ -1,6 +1,7 @@
 """Brings the store up to date with the files on disk."""
 
-from collections.abc import Callable, Mapping
+import os
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -14,19 +15,23 @@ from fsmap.hosts.styles import Style
 from fsmap.pages.facts import Selectors, Wanted
 from fsmap.rules.host import CATCH_ALL, EXEMPT
 from fsmap.rules.judge import Judge
+from fsmap.rules.versions import MAY_HOLD_VERSIONS
 from fsmap.scan import pool
 from fsmap.scan.folders import Lister, page_suffixes
 from fsmap.scan.packing import stamp_of
 from fsmap.scan.probe import Probe
 from fsmap.scan.store import CacheKey, Store
 from fsmap.scan.tally import Tally
-from fsmap.scan.tree import Tree
+from fsmap.scan.tree import Tree, folder_of
 from fsmap.scan.walk import EVERYTHING, FolderJob, Links, Scope, Walker
 from fsmap.settings import Settings
 from fsmap.settings.model import key_of
+from fsmap.settings.worked_out import Guess
 from fsmap.sitemap.extensions import extensions_in_use
 from fsmap.sitemap.extensions.extension import Extension, NotingExtension, SiteExtension
+from fsmap.survey.canonicals import named_by_every_page
 from fsmap.survey.entries import EntryMaker, Priorities
+from fsmap.survey.hidden import Hidden, survey_without_hidden
 from fsmap.survey.site import Site
 from fsmap.survey.verdicts import ServerSkips, Verdicts
 from fsmap.system import shortcuts
@@ -45,17 +50,19 @@ _IGNORED_CATCH_ALLS = CacheKey[list[str]]("ignored catch-alls")
 @dataclass(frozen=True)
 class Surveyor:
     tree: Tree
-    date_sources: tuple[str, ...]
     store: Store
     progress_bar: ProgressBar
     on_links: OnLinks
+    find_hidden: Callable[[Site], Hidden]
     published: Mapping[str, str] | None = None  # the fingerprints of the last sitemap, by their starts
 
     def survey(self, judge: Judge, scope: Scope) -> Site:
         """Scan the folders in `scope`, and return the whole site."""
 
         def scan(scope: Scope, skips: ServerSkips) -> Site:
-            return scan_with_host_rules(self.tree, judge, self.store, partial(self._scan, scope, skips))
+            return survey_without_hidden(
+                partial(self._scan_with_rules, judge, skips), scope, self.store, self.find_hidden
+            )
 
         if not judge.settings.ask_server:
             return scan(scope, {})
@@ -63,12 +70,25 @@ class Surveyor:
 
         return survey_with_server(scan, scope, self.store, self.progress_bar)
 
-    def _scan(self, scope: Scope, skips: ServerSkips, judge: Judge) -> Site:
+    def _scan_with_rules(self, judge: Judge, skips: ServerSkips, scope: Scope, hidden: Hidden) -> Site:
+        """Scan, and scan again without the canonical links if the template makes every page name the same one."""
+        scan = partial(self._scan, scope, skips, hidden)
+        site = scan_with_host_rules(self.tree, judge, self.store, scan)
+        if "obey_canonical" in judge.settings.model_fields_set or not (target := named_by_every_page(site)):
+            return site
+        fix = "Search engines may heed the faulty canonical links. Mend them, so that each page names itself."
+        guess = Guess("obey-canonical", False, f"most pages name {target} as their canonical", fix)
+        self.store.reopen()
+        return scan_with_host_rules(
+            self.tree, judge.with_settings(judge.settings.with_guesses([guess])), self.store, scan
+        )
+
+    def _scan(self, scope: Scope, skips: ServerSkips, hidden: Hidden, judge: Judge) -> Site:
         settings, tree, store, tally = judge.settings, self.tree, self.store, Tally()
         extensions = extensions_in_use(settings)
-        maker = _entry_maker(Verdicts(judge, tree, Clock.read(), skips), self.date_sources, extensions, tally)
+        maker = _entry_maker(Verdicts(judge, tree, Clock.read(), skips, _by_folder(hidden)), extensions, tally)
         maker = replace(maker, wanted=maker.wanted._replace(published=self.published))
-        scope = scope if shortcuts.ENABLED else EVERYTHING
+        scope = _with_manuals(scope, store) if shortcuts.ENABLED else EVERYTHING
         walker = Walker(Lister(settings, tree, judge), maker, scope, store.sections, settings.urls_per_part)
 
         def on_change(keys: list[bytes]) -> None:
@@ -98,6 +118,7 @@ class Surveyor:
             wanted=maker.wanted,
             git_dates=maker.committed,
             server_skips=skips,
+            hidden=hidden,
             extensions=extensions,
             tally=tally,
             urls=sum(part_range.size for part_range in store.part_ranges),
@@ -105,6 +126,20 @@ class Surveyor:
         if site.news:
             tally.add(site.news.tally)
         return site
+
+
+def _by_folder(paths: Iterable[bytes]) -> dict[bytes, set[bytes]]:
+    names: dict[bytes, set[bytes]] = {}
+    for path in paths:
+        names.setdefault(folder_of(path), set()).add(path.rpartition(b"/")[2])
+    return names
+
+
+def _with_manuals(scope: Scope, store: Store) -> Scope:
+    """Add the folders that hold versions. Which one is current can depend on a page in any folder above them."""
+    counts = (key for part_range in store.part_ranges for key in part_range.tally.counts)
+    manuals = [os.fsencode(folder) for kind, folder in counts if kind == MAY_HOLD_VERSIONS]
+    return Scope.of([*scope.folders, *manuals], scope.trees)
 
 
 def _walk(
@@ -133,8 +168,9 @@ def _walk(
             )
 
 
-def _entry_maker(verdicts: Verdicts, sources: tuple[str, ...], extensions: list[Extension], tally: Tally) -> EntryMaker:
+def _entry_maker(verdicts: Verdicts, extensions: list[Extension], tally: Tally) -> EntryMaker:
     judge, settings, clock = verdicts.judge, verdicts.judge.settings, verdicts.clock
+    sources = settings.date_sources
     wanted = Wanted(
         directives=settings.inspect,
         dates="meta" in sources or CONTENT in sources,
@@ -154,6 +190,7 @@ def _entry_maker(verdicts: Verdicts, sources: tuple[str, ...], extensions: list[
         extensions=extensions,
         date_only=settings.date_only,
         committed=_git_dates(settings, verdicts.tree, sources, tally) if "git" in sources else {},
+        checkout=settings.traits.checkout,
         are_final=are_final,
     )
 
@@ -202,7 +239,7 @@ def _hint_at_style(settings: Settings, style: Style, tally: Tally) -> None:
     """Where the settings ask for a spelling that the host does not serve."""
     for field, spellings in (("file_urls", style.files), ("index_urls", style.indexes)):
         given = getattr(settings, field)
-        if field in settings.model_fields_set and spellings.is_sure and spellings.leads_to(given) != given:
+        if settings.is_given(field) and spellings.is_sure and spellings.leads_to(given) != given:
             message = messages.STYLE_OVERRULED if spellings.is_stated else messages.STYLE_UNUSUAL
             host = host_named(settings.host).title
             tally.tell(message, setting=key_of(field), given=given, usual=spellings.usual, host=host)

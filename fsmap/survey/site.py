@@ -1,8 +1,10 @@
 """The result of a survey."""
 
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
+from pathlib import Path
 
 from fsmap.dates.clock import Clock
 from fsmap.pages.addresses import Addresses
@@ -11,7 +13,7 @@ from fsmap.pages.read import read_again
 from fsmap.rules.host import HostRule
 from fsmap.rules.judge import Judge
 from fsmap.scan.batches import StoredBatch
-from fsmap.scan.keys import Span
+from fsmap.scan.keys import FILES, Span
 from fsmap.scan.probe import Probe
 from fsmap.scan.store import Store
 from fsmap.scan.tally import Tally
@@ -20,6 +22,7 @@ from fsmap.settings import Settings
 from fsmap.sitemap.extensions.extension import Extension, SiteExtension, Tagger
 from fsmap.sitemap.extensions.news import News, NewsPart, news_part
 from fsmap.standards.urls import html_stem
+from fsmap.survey.hidden import GENERATOR, Hidden
 from fsmap.survey.pages import Pages, final_lines, urls_by_name
 from fsmap.survey.verdicts import ServerSkips
 
@@ -39,6 +42,7 @@ class Site:
     wanted: Wanted  # the facts that were read from the pages
     git_dates: dict[bytes, int]  # by real path, where git is among the date sources
     server_skips: ServerSkips
+    hidden: Hidden  # the pages that the generator hid
     extensions: list[Extension]
     tally: Tally
     urls: int  # how many are listed
@@ -71,6 +75,17 @@ class Site:
             return pages._replace(fingerprints=list(map(older, pages.paths, pages.fingerprints)))
         return pages
 
+    def listed_or_hidden(self) -> Iterator[tuple[bytes, str]]:
+        """Yield the path and URL of each file that is listed, or that only the generator's sitemap keeps out."""
+        for batch in self.store.batches(FILES):
+            folder = batch.folder
+            yield from ((folder + name, url) for name, url in urls_by_name(batch).items())
+            if self.hidden:
+                yield from ((skip.path, skip.url) for skip in batch.skips if skip.reason == GENERATOR)
+
+    def is_brought_back(self, path: bytes) -> bool:
+        return self.judge.is_brought_back(path, self.probe)
+
     def markup_at(self, path: bytes) -> bytes | None:
         return read_again(self.tree.real(path))
 
@@ -100,6 +115,14 @@ class Site:
         return next(
             (path for path in paths if self.urls_in(folder_of(path)).get(path.rpartition(b"/")[2]) == url), None
         )
+
+    @cached_property
+    def home_page(self) -> Path | None:
+        """The file of the home page, or else of the first listed page."""
+        indexes = filter(self.tree.is_file, self.addresses.index_names)
+        listed = (batch.folder + name for batch in self.store.batches(FILES) for name in batch.names)
+        path = next(indexes, None) or next(listed, None)
+        return Path(os.fsdecode(self.tree.real(path))) if path else None
 
     @cached_property
     def probe(self) -> Probe:

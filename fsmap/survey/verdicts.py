@@ -14,6 +14,7 @@ from fsmap.scan.probe import Probe
 from fsmap.scan.skips import Skip
 from fsmap.scan.tally import LINKED, RESPELT
 from fsmap.scan.tree import Tree
+from fsmap.survey.hidden import GENERATOR
 
 ServerSkips = dict[bytes, dict[str, Skip]]  # from `--ask-server`, by folder and URL
 
@@ -29,8 +30,11 @@ class Verdicts:
     tree: Tree
     clock: Clock
     server_skips: ServerSkips
+    hidden: dict[bytes, set[bytes]]  # the names of the pages that the generator hid, by folder
 
-    def listed(self, batch: Batch, facts: dict[bytes, Facts], result: BatchResult) -> dict[bytes, str]:
+    def listed(
+        self, batch: Batch, facts: dict[bytes, Facts], statuses: dict[bytes, os.stat_result], result: BatchResult
+    ) -> dict[bytes, str]:
         """The URLs of the pages that are listed, by name. The others go to the result's skips."""
         settings = self.judge.settings
         addresses, folder, index_name = self.judge.addresses, batch.folder, batch.index_name
@@ -45,7 +49,10 @@ class Verdicts:
                     respelt[name] = url
                 urls[name] = url
                 facts[name] = said._replace(original=original) if original else said
-        self.judge.leave_out(batch, urls, facts, self._probe, result)
+        self.judge.leave_out(batch, urls, facts, statuses, self._probe, result)
+        for name in sorted(urls.keys() & self.hidden[folder]) if folder in self.hidden else ():
+            why = "the generator leaves it out of its own sitemap"
+            result.skip(Skip(GENERATOR, why, path=folder + name, url=urls.pop(name)))
         for name, url in respelt.items():
             if urls.get(name) == url:
                 result.tally.mention(RESPELT, f"{os.fsdecode(folder + name)}:{facts[name].canonical_line}")
@@ -73,7 +80,7 @@ class Verdicts:
         return Probe(self.tree, self.judge)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Verdicts, (self.judge, self.tree, self.clock, self.server_skips)  # a worker makes its own probe
+        return Verdicts, (self.judge, self.tree, self.clock, self.server_skips, self.hidden)  # without the probe
 
     @cached_property
     def _canonical_links(self) -> CanonicalLinks:

@@ -19,7 +19,7 @@ class StagedFile:
     """The next version of `path`, written beside it under a hidden name. The caller holds the lock that covers `path`.
 
     It takes the mode of the file that it replaces, and the owner and group where this user may set them. If it replaces
-    none, it takes those of the file `like`.
+    none, it takes those of the file `like`, but is writable by its owner and is no program.
     """
 
     def __init__(self, path: Path, chunks: Iterable[bytes], like: Path | None = None) -> None:
@@ -28,7 +28,10 @@ class StagedFile:
         self.temporary.unlink(missing_ok=True)  # never write through a link that someone left under this name
         try:
             with self.temporary.open("xb") as file:
-                _copy_access(like if like and not path.exists() else path, file.fileno())
+                if like and not path.exists():
+                    _copy_access(like, file.fileno(), lambda mode: mode & 0o666 | stat.S_IWUSR)
+                else:
+                    _copy_access(path, file.fileno(), lambda mode: mode & 0o777)
                 file.writelines(chunks)
                 file.flush()
                 sync(file.fileno())
@@ -89,7 +92,7 @@ def _outlasting_readers(change: Callable[[], object]) -> None:
     change()
 
 
-def _copy_access(model: Path, handle: int) -> None:
+def _copy_access(model: Path, handle: int, adjusted: Callable[[int], int]) -> None:
     """Give the new file the mode and owner of the old.
 
     Otherwise a run as root, or under a strict umask, would lock out those who used it before.
@@ -98,6 +101,6 @@ def _copy_access(model: Path, handle: int) -> None:
         # The refusals vary: a container may not know the owner, and a file system may have no modes.
         with suppress(OSError):
             status = model.stat()
-            os.fchmod(handle, stat.S_IMODE(status.st_mode) & 0o777)
+            os.fchmod(handle, adjusted(status.st_mode))
             os.fchown(handle, -1, status.st_gid)
             os.fchown(handle, status.st_uid, -1)

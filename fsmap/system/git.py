@@ -3,7 +3,7 @@
 import os
 import shutil
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,7 +31,7 @@ class Git:
     def line(self, *arguments: str) -> bytes:
         return self.output(*arguments).removesuffix(b"\n")
 
-    def fields(self, *arguments: str) -> Iterator[bytes]:
+    def fields(self, *arguments: str) -> Generator[bytes, None, None]:
         """The output of a command that was given `-z`, as it comes."""
         with self._running(arguments) as output:
             rest = b""
@@ -100,3 +100,9 @@ class Git:
         if "not a git repository" in complaint:
             return NoRepositoryError(f"{self.folder} is not in a git repository.")
         return FsmapError(f"git failed in {self.folder}. Mend what it says, and run again: {complaint}")
+
+
+def may_be_in_git(folder: Path) -> bool:
+    """Return False if the folder is surely in no repository. That spares most web roots the start of a process."""
+    folder = Path(os.path.realpath(folder))
+    return "GIT_DIR" in os.environ or any(os.path.lexists(each / ".git") for each in (folder, *folder.parents))

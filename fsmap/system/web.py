@@ -22,6 +22,11 @@ _CHUNK = 1 << 16
 class UnreachableError(FsmapError):
     """No complete answer came. The message gives the cause alone, and the caller adds the fix."""
 
+    @property
+    def is_host_unknown(self) -> bool:
+        reason = getattr(self.__cause__, "reason", self.__cause__)
+        return isinstance(reason, urllib3.exceptions.NameResolutionError)
+
 
 @contextmanager
 def request(

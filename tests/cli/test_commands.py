@@ -47,9 +47,8 @@ def test_check_writes_nothing_and_exits_1_while_out_of_date(site, tmp_path):
 
 
 def test_strict_counts_warnings_but_not_hints(site):
-    site.add(*(f"{number}.html" for number in range(10)))
-    done = site.run("build", "--strict")
-    assert (done.returncode, "hint[same-mtimes]: Nearly all" in done.stderr) == (0, True)
+    done = site.add("a.html", "b.docx").run("build", "--strict")
+    assert (done.returncode, "hint[other-documents]: Files that" in done.stderr) == (0, True)
     done = site.run("build", "--strict", "--quiet", "--exclude", "nothing")
     assert (done.returncode, done.stderr.count("\n"), done.stderr[:8]) == (1, 1, "warning[")
 
@@ -64,8 +63,7 @@ def test_verbose_prints_the_parts_urls(site):
     [
         (["nowhere", "-u", BASE], 2, "The root nowhere does not exist"),
         (["site/a.html", "-u", BASE], 2, "is not a folder"),
-        (["site"], 2, "--base-url"),
-        (["-u", BASE], 2, "No web root"),
+        (["home"], 2, "--base-url"),
         (["site", "-u", "www.e.test"], 2, "Try https://www.e.test"),
         (["site", "-u", BASE, "--max-urls", "50001"], 2, "--max-urls"),
         (["site", "-u", BASE, "--exclude", "[a"], 2, "--exclude: cannot parse"),
@@ -100,7 +98,10 @@ def test_list_prints_what_a_build_would_write(site):
 @pytest.mark.parametrize(
     ("target", "words"),
     [
-        ("seeds/beans.html", r"is listed\n.*https://seeds.example/seeds/beans.html\n.*\(from mtime\)\n.*sitemap-"),
+        (
+            "seeds/beans.html",
+            r"is listed\n.*https://seeds.example/seeds/beans.html\n.*\(from (mtime|content)\)\n.*sitemap-",
+        ),
         (PROJECT / "sample_site/guides", r"guides/index.html is listed"),
         ("https://seeds.example", r"^index.html is listed"),
         ("https://seeds.example/seeds/m%C3%A2che", r"mâche.html is listed"),
@@ -163,3 +164,8 @@ def test_version_and_completion():
 def test_the_python_api_is_silent(site, capfd):
     assert site.add("a.html").build(exclude="nothing").warnings
     assert capfd.readouterr() == ("", "")
+
+
+def test_a_folder_with_no_site_names_what_is_missing():
+    done = run("build", "-u", BASE)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1) and "No web root" in done.stderr

@@ -45,12 +45,10 @@ def test_a_muted_warning_is_not_in_the_json(site):
     assert json.loads(site.run("build", "--json", "--mute", "canonical-conflict").stdout)["warnings"] == []
 
 
-def test_an_unknown_name_is_an_error(site):
-    done = site.add("a.html").run("build", "--mute", "robot-line")
-    assert (
-        done.returncode == 2
-        and "--mute: no warning or hint is named 'robot-line'. Did you mean robots-line?" in done.stderr
-    )
+def test_an_unknown_name_is_a_hint_so_that_a_retired_one_stops_no_build(site):
+    done = site.add("a.html").run("build", "--strict", "--mute", "robot-line", "--mute", "same-mtimes")
+    assert done.returncode == 0
+    assert "remove it from --mute: robot-line (did you mean robots-line?), same-mtimes\n" in done.stderr
 
 
 @pytest.mark.parametrize("command", ["build", "list", "diff"])

@@ -51,12 +51,12 @@ def test_another_tools_dates_are_kept_and_that_is_said_once(generated, files, ou
     for name, text in files.items():
         generated.write(name, text)
     site = Site(generated.root, Path(out).absolute())
-    summary = site.build(lastmod="content")
+    summary = site.build(lastmod="content", file_urls="keep", index_urls="slash")
     assert site.dates() == TRUE
     assert summary.warnings == []
     assert any(note.startswith("Kept the dates of 2 pages from") for note in summary.notes)
     assert not any("dates start here" in note for note in summary.notes)
-    assert site.build().notes == []
+    assert site.build(file_urls="keep", index_urls="slash").notes == []
 
 
 @pytest.mark.parametrize("layout", ["languages", "astro"])
@@ -145,11 +145,9 @@ def test_a_sitemap_that_lists_none_of_the_pages_is_named(generated):
     assert "lists none of these pages" in generated.build(lastmod="content").hints[0]
 
 
-def test_a_first_build_by_mtime_says_how_to_get_the_dates_back(generated):
+def test_after_a_first_build_by_mtime_the_replaced_sitemap_gives_the_dates_back(generated):
     generated.write("sitemap.xml", urlset(TRUE))
-    advice = r"build once with --lastmod content --restore-dates (.*)"
-    replaced = re.search(advice, generated.build().hints[0])[1]
-    assert re.search(advice, generated.build(lastmod="content", previous=replaced).hints[0])[1] == replaced
+    replaced = re.search(r"kept a copy as (.*)\.", generated.build(lastmod="mtime").notes[0])[1]
     assert generated.run("build", "--lastmod", "content", "--restore-dates", replaced).returncode == 0
     assert generated.dates() == TRUE
 

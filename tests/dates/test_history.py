@@ -275,13 +275,6 @@ def test_a_previous_that_lists_none_of_the_pages_is_named(old, new, site, has_hi
     assert not any("lists none" in hint for hint in new.build(previous=old.root).hints)
 
 
-@pytest.mark.parametrize(("ci", "is_hinted"), [("true", True), ("", False)])
-def test_ci_with_no_history_is_told_the_fix(new, monkeypatch, ci, is_hinted):
-    monkeypatch.setenv("CI", ci)
-    assert any("previous-in-ci" in hint for hint in new.build(lastmod="content").hints) == is_hinted
-    assert not any("previous-in-ci" in hint for hint in new.build(lastmod="content").hints)
-
-
 @pytest.mark.parametrize(("ci", "expected"), [("1", 1), ("", 5)])
 def test_previous_in_ci_reads_the_live_site_only_there(old, new, serve, monkeypatch, ci, expected):
     live = serve(files_in(old.root))

@@ -121,21 +121,3 @@ def test_a_bad_source_date_epoch_is_refused(site, monkeypatch, value):
     monkeypatch.setenv("SOURCE_DATE_EPOCH", value)
     with pytest.raises(fsmap.FsmapError, match="whole seconds since 1970"):
         site.add("a.html").build()
-
-
-@pytest.mark.parametrize(
-    ("mtimes", "lastmod", "is_hinted"),
-    [
-        ([0] * 10, None, True),
-        ([0] * 19 + [1], None, True),
-        ([0] * 9, None, False),
-        ([0, 1] * 6, None, False),
-        ([0] * 10, "mtime", False),
-    ],
-)
-def test_mtimes_that_look_like_a_checkout_get_a_hint(site, mtimes, lastmod, is_hinted):
-    for number, mtime in enumerate(mtimes):
-        site.write(f"{number}.html", mtime=day(mtime))
-    summary = site.build(lastmod=lastmod)
-    assert any("--lastmod content" in hint and "--lastmod git" in hint for hint in summary.hints) == is_hinted
-    assert summary.warnings == []

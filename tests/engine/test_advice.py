@@ -1,5 +1,7 @@
 """Where each warning and hint about the whole site starts, and where it would only be noise."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.support import BASE, LONG_AGO, page
@@ -38,3 +40,11 @@ def test_pages_that_share_only_a_day_or_a_lack_of_dates_get_no_hint_about_mtimes
 def test_another_tools_sitemap_in_a_languages_folder_gets_a_hint(site, folder, is_hinted):
     site.add("a.html").write(f"{folder}/sitemap.xml", "<urlset></urlset>")
     assert any(f"{folder}/sitemap.xml" in hint for hint in site.build().hints) == is_hinted
+
+
+def test_an_idle_pattern_is_a_hint_in_the_settings_file_and_a_warning_as_a_flag(site):
+    site.add("a.html")
+    assert site.run("build", "--strict", "--exclude", "/gone.html").returncode == 1
+    Path("fsmap.toml").write_text('exclude = ["/gone.html"]')
+    done = site.run("build", "--strict")
+    assert done.returncode == 0 and "hint" in done.stderr and "/gone.html" in done.stderr

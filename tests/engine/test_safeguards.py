@@ -12,7 +12,7 @@ from fsmap.scan import signature, walk
 from fsmap.scan.walk import Scope
 from fsmap.survey import entries
 from tests.dates.support import commit, date, day, init
-from tests.support import LONG_AGO, Site, page, posix_only
+from tests.support import Site, page, posix_only
 
 NOINDEX = '<meta name="robots" content="noindex">'
 SECOND = 10**9
@@ -94,9 +94,10 @@ def test_git_dates_follow_a_commit_that_touches_no_file(site):
 
 
 @pytest.mark.parametrize(
-    ("before", "after", "is_refused"), [(100, 49, True), (100, 50, False), (101, 50, True), (99, 1, False)]
+    ("before", "after", "is_refused"),
+    [(100, 49, True), (100, 50, False), (101, 50, True), (20, 9, True), (19, 1, False)],
 )
-def test_the_guard_refuses_the_loss_of_over_half_of_100_or_more(site, before, after, is_refused):
+def test_the_guard_refuses_the_loss_of_over_half_of_20_or_more(site, before, after, is_refused):
     site.add(*(f"{number}.html" for number in range(before))).build()
     for number in range(after, before):
         (site.root / f"{number}.html").unlink()
@@ -121,16 +122,6 @@ def test_an_update_of_one_folder_follows_what_that_changes_below_it(site):
     fresh.build(file_urls="slash")
     assert site.parts() == fresh.parts()
     assert site.urls() == ["/", "/a/", "/fresh/deep/c/", "/latest/new/", "/v1/old/", "/v2/new/"]
-
-
-@pytest.mark.parametrize(
-    ("alike", "others", "is_hinted"), [(10, 0, True), (9, 0, False), (18, 2, True), (17, 3, False)]
-)
-def test_mtimes_within_one_minute_get_a_hint(site, alike, others, is_hinted):
-    for number in range(alike + others):
-        site.write(f"{number}.html", mtime=LONG_AGO + (number * 3 if number < alike else number * 3600))
-    assert any("same mtime" in hint for hint in site.build().hints) == is_hinted
-    assert site.build().hints == []
 
 
 def test_the_summary_says_where_robots_txt_went(site, tmp_path):

@@ -201,7 +201,7 @@ def test_what_permissions_hide_is_left_out_until_they_are_mended(as_ordinary_use
             summary = site.build(**settings)
             assert (site.urls(), summary.skipped) == (["/"], {"unreadable": 1})
             assert "mend the permissions" in summary.warnings[0]
-        (site.root / name).chmod(0o700)
+        (site.root / name).chmod(0o755)
         assert site.build(**settings).warnings == []
         assert site.urls() == ["/", "/a/p.html"]
 

@@ -7,7 +7,6 @@ from lxml import etree, html
 
 from tests.generators.projects import check_out, generate
 from tests.generators.test_two_commands import succeed
-from tests.init.conftest import written
 from tests.support import BASE, NS, Site
 
 HUGO_LINKS = (
@@ -58,10 +57,11 @@ def test_hugo(project):
 
 
 def test_hugo_whose_pages_declare_none(project):
-    found, said = hugo_in_two_languages(project, "")
-    assert written()["locales"] == "en=.,fr=fr"
+    found, _ = hugo_in_two_languages(project, "")
     assert found[f"{BASE}/about/"] == {"en": f"{BASE}/about/", "fr": f"{BASE}/fr/about/"}
-    assert "has translations that the pages do not declare" in said
+    assert found[f"{BASE}/posts/peas/"] == {"en": f"{BASE}/posts/peas/", "fr": f"{BASE}/fr/posts/pois/"}
+    succeed("build")
+    assert in_sitemap(Path("public")) == found
 
 
 @pytest.mark.installs

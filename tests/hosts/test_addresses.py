@@ -49,7 +49,7 @@ def explain(target, *flags):
         ("github", {}, "a/index.html", "/a", "/a/"),
         ("nginx", {}, "a/index.html", "/a", "/a"),
         (None, {}, "a.html", "/a/", "/a/"),
-        ("vercel", {}, "a.html", "/a", "/a"),
+        ("vercel", {}, "a.html", "/a", "/a.html"),
         ("vercel", {"cleanUrls": False}, "a.html", "/a", "/a.html"),
         ("vercel", {"cleanUrls": True, "trailingSlash": True}, "a.html", "/a.html", "/a/"),
         ("vercel", {"trailingSlash": False}, "a/index.html", "/a/", "/a"),

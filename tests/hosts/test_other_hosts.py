@@ -255,7 +255,8 @@ def test_a_fault_is_a_warning_with_its_place(site, dropped, host, name, text, pl
         ({"host": "cloudflare", "file_urls": "keep"}, "/a.html /b.htm /v1.2/"),
         ({"host": "vercel"}, "/a/ /b.htm /v1.2"),
         ({"host": "nginx", "file_urls": "bare"}, "/a /b /v1.2/"),
-        ({}, "/a.html /b.htm /v1.2/"),
+        ({"host": "none"}, "/a.html /b.htm /v1.2/"),
+        ({}, "/a/ /b.htm /v1.2"),
     ],
 )
 def test_the_hosts_style_yields_to_one_that_is_given(site, values, urls):

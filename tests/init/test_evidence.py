@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.init.conftest import sitemap_of, written
-from tests.support import BASE, LONG_AGO, Site, git, page, run
+from tests.support import BASE, Site, page, run
 
 
 @pytest.fixture
@@ -19,11 +19,6 @@ def init_and_build(*arguments):
     done = run("init", *arguments)
     assert (done.returncode, run("build", "--strict").returncode) == (0, 0), done.stderr
     return done.stderr
-
-
-def take_up_suggestions():
-    file = Path("fsmap.toml")
-    file.write_text(re.sub(r'(?m)^  # "', '  "', file.read_text()))
 
 
 def links_to(*paths):
@@ -70,49 +65,6 @@ def test_index_names(project):
     assert (written()["index-name"], site.urls()) == (["index.html", "default.htm", "index.htm"], ["/", "/b/"])
 
 
-def test_pages_that_a_new_sitemap_leaves_out_are_excluded_exactly(dist):
-    dist.add("thanks [1].html", "thanks 1.html", "b/thanks [1].html", "paper.pdf", "404.html")
-    listed = ["/", "/a.html", "/b/", "/b/thanks%20%5B1%5D.html", "/thanks%201.html"]
-    dist.write("sitemap.xml", sitemap_of(*listed))
-    assert "sitemap.xml leaves it out)" in init_and_build()
-    assert (len(written()["exclude"]), dist.urls()) == (1, sorted([*listed, "/paper.pdf"]))
-
-
-def track(project, text):
-    git(project.root, "init")
-    git(project.root, "add", ".")
-
-
-@pytest.mark.parametrize(
-    ("change", "doubt"),
-    [
-        (track, "git tracks it"),
-        (lambda project, text: project.write("static/sitemap.xml", text), "it is a copy of static/sitemap.xml"),
-        (
-            lambda project, text: project.write("dist/sitemap.xml", text, LONG_AGO - 86400),
-            "it is older than some pages",
-        ),
-        (lambda project, text: project.add(*(f"dist/{n}.html" for n in range(5))), "too many to take on trust"),
-    ],
-)
-def test_from_any_other_sitemap_they_are_only_suggested(project, dist, change, doubt):
-    dist.write("sitemap.xml", text := sitemap_of("/", "/b/"))
-    change(project, text)
-    assert doubt in init_and_build()
-    assert (written()["exclude"], "/a.html" in dist.urls()) == ([], True)
-    take_up_suggestions()
-    assert run("build").returncode == 0
-    assert dist.urls() == ["/", "/b/"]
-
-
-def test_in_a_large_site_a_tenth_may_be_left_out(dist):
-    kept = [f"/kept/{number}.html" for number in range(60)]
-    dist.add(*(path[1:] for path in kept), *(f"{number}.html" for number in range(6)))
-    dist.write("sitemap.xml", sitemap_of("/", "/a.html", "/b/", *kept))
-    init_and_build()
-    assert len(written()["exclude"]) == 6
-
-
 def test_what_the_old_sitemap_had_is_turned_on_and_the_rest_suggested(dist):
     namespaces = 'xmlns:image="http://www.google.com/schemas/sitemap-image/1.1"'
     image = f"<image:image><image:loc>{BASE}/pea.png</image:loc></image:image>"
@@ -126,6 +78,18 @@ def test_what_the_old_sitemap_had_is_turned_on_and_the_rest_suggested(dist):
     assert not written().keys() & {"videos", "alternates"}
     text = Path("fsmap.toml").read_text()
     assert "# videos = true" in text and "alternates" not in text
+
+
+@pytest.mark.parametrize("has_canonicals", [True, False])
+def test_a_sitemap_that_glues_a_language_to_the_base_path_is_at_fault(project, has_canonicals):
+    project.write("conf.py", f'html_baseurl = "{BASE}/manual"')
+    project.write("index.rst", "")
+    built = Site(project.root / "_build/html")
+    for name in ("index.html", "a.html"):
+        built.write(name, page(head=f'<link rel="canonical" href="{BASE}/manual/{name}">' * has_canonicals))
+    built.write("sitemap.xml", sitemap_of("/manualde/index.html", "/manualde/a.html"))
+    init_and_build()
+    assert written()["base-url"] == f"{BASE}/manual/" and "/manual/a.html" in built.urls()
 
 
 @pytest.mark.parametrize("has_canonicals", [True, False])
@@ -144,26 +108,15 @@ def test_other_sites_in_a_hand_written_index_are_kept(dist):
     others = [f"{BASE}/blog/sitemap.xml", f"{BASE}/shop/pages.xml"]
     entries = "".join(f"<sitemap><loc>{url}</loc></sitemap>" for url in (f"{BASE}/pages.xml", *others))
     dist.write("pages.xml", sitemap_of("/", "/a.html", "/b/"))
-    index = dist.write("sitemap.xml", f"<sitemapindex>{entries}</sitemapindex>").read_text()
-    assert f"robots.txt: {', '.join(others)}" in run("build", "dist", "-u", BASE, "--no-cache").stderr
-    dist.write("sitemap.xml", index)
+    dist.write("sitemap.xml", f"<sitemapindex>{entries}</sitemapindex>")
     assert "index-loses" not in init_and_build() and written()["extra-sitemap"] == others
     assert all(url in (dist.root / "sitemap.xml").read_text() for url in others)
-
-
-def test_a_folder_that_the_sitemap_omits_whole_gets_one_pattern(dist):
-    dist.add(*(f"tags/{number}/index.html" for number in range(150)), *(f"b/{number}.html" for number in range(110)))
-    dist.write("sitemap.xml", sitemap_of("/", "/a.html", "/b/"))
-    assert "leaves out 260 pages" in (said := init_and_build()) and "only the first 100 of 111 patterns" in said
-    take_up_suggestions()
-    run("build", "--allow-shrink")
-    assert len(dist.urls()) == 3 + 11 and '"/tags/"' in Path("fsmap.toml").read_text()
 
 
 def test_the_home_page_is_listed_as_the_links_spell_it(dist):
     dist.write("a.html", links_to("/", "b/index.html"))
     dist.write("sitemap.xml", sitemap_of("/index.html", "/a.html", "/b/index.html"))
-    assert "by the links to the home page" in init_and_build()
+    init_and_build()
     assert dist.urls() == ["/", "/a.html", "/b/"]
 
 
@@ -218,15 +171,9 @@ def test_a_librarys_build_script_is_not_taken_for_the_sites(project):
     assert "rollup" not in said and "end the build or deploy script with" in said
 
 
-def test_a_page_left_from_an_earlier_style_is_not_taken_for_its_namesake(dist):
-    dist.add("b.html").write("sitemap.xml", sitemap_of("/", "/a.html", "/b/"))
-    init_and_build()
-    assert (written()["exclude"], dist.urls()) == (["/b.html"], ["/", "/a.html", "/b/"])
-
-
 def test_links_that_still_say_http_are_not_obeyed(dist):
     dist.write("CNAME", "e.test")
     dist.write("index.html", page(head='<link rel="canonical" href="http://e.test">'))
     said = init_and_build()
-    assert "name http, not https, in index.html" in said and "warning" not in said
+    assert "warning" not in said
     assert dist.urls() == ["/", "/a.html", "/b/"]

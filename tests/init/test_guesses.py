@@ -2,11 +2,14 @@ from pathlib import Path
 
 import pytest
 
-from fsmap.commands.init.base_url import Claim, claim_by_remote, find_claims
-from fsmap.commands.init.built_site import BuiltSite, implied_base
-from fsmap.commands.init.project import Project
-from fsmap.commands.init.proposal import propose
-from fsmap.commands.init.settings_file import Guess
+import fsmap
+from fsmap.guess.base_url import Claim, claim_by_remote, find_claims
+from fsmap.guess.built_site import BuiltSite
+from fsmap.guess.hosts import SIGN_NAMES
+from fsmap.guess.project import Project
+from fsmap.hosts.host import host_named
+from fsmap.pages.canonical import implied_base
+from fsmap.settings.types import HOST_NAMES
 from tests.init.conftest import sitemap_of
 from tests.support import BASE, git, page
 
@@ -17,12 +20,11 @@ def lay_out(project, files):
     return Project.read()
 
 
-def conventions(project, files, root=".", base=f"{BASE}/"):
-    """The proposed settings, but for the root and the base URL."""
-    given = Guess("root", root, ""), Guess("base-url", base, "")
-    proposal = propose(lay_out(project, files), BuiltSite.read(Path(root)), *given)
-    patterns = [pattern for each in proposal.exclusions for pattern in each.patterns]
-    return {guess.key: guess.value for guess in proposal.guesses[2:]} | ({"exclude": patterns} if patterns else {})
+def guessed(project, files, root=".", base=f"{BASE}/"):
+    """The settings that a build works out, apart from plain mtimes."""
+    lay_out(project, files)
+    summary = fsmap.build(fsmap.Settings(root=root, base_url=base))
+    return {guess.key: guess.value for guess in summary.guesses if guess.value != "mtime"}
 
 
 def canonical(url):
@@ -93,7 +95,7 @@ def test_the_root(project, files, root):
     ],
 )
 def test_the_base_url(project, files, url):
-    assert find_claims(lay_out(project, files), BuiltSite.read(Path("site")))[0].url == url
+    assert find_claims(lay_out(project, files), BuiltSite(Path("site")))[0].url == url
 
 
 @pytest.mark.parametrize(
@@ -116,7 +118,7 @@ def test_the_base_url(project, files, url):
 )
 def test_the_base_url_of_a_site_that_is_not_built_yet(project, files):
     found = lay_out(project, files)
-    assert [claim.url for claim in find_claims(found, BuiltSite.read(Path(found.guess_root().value)))] == [f"{BASE}/v/"]
+    assert [claim.url for claim in find_claims(found, BuiltSite(Path(found.guess_root().value)))] == [f"{BASE}/v/"]
 
 
 @pytest.mark.parametrize(
@@ -157,7 +159,7 @@ def test_most_canonicals_decide(project):
     project.write("a.html", canonical("https://first-published.test/a.html"))
     for name in ("b", "c/d"):
         project.write(f"{name}.html", canonical(f"{BASE}/{name}"))
-    assert BuiltSite.read(project.root).base_of_canonicals() == f"{BASE}/"
+    assert BuiltSite(project.root).base_of_canonicals() == f"{BASE}/"
 
 
 @pytest.mark.parametrize(
@@ -172,7 +174,7 @@ def test_most_canonicals_decide(project):
 def test_github_pages_own_address(project, remote, files, url):
     git(project.add(*files).root, "init")
     git(project.root, "remote", "add", "origin", remote)
-    assert getattr(claim_by_remote(Project.read(), BuiltSite.read(Path())), "url", None) == url
+    assert getattr(claim_by_remote(Project.read(), BuiltSite(Path())), "url", None) == url
 
 
 @pytest.mark.parametrize(
@@ -200,9 +202,7 @@ def test_github_pages_own_address(project, remote, files, url):
     ],
 )
 def test_the_host_and_the_urls_that_follow(project, name, text, host, urls):
-    guessed = conventions(project.add("a.html", "b/index.html"), {name: text})
-    assert guessed.get("host") == host
-    project.build(**guessed)
+    assert guessed(project.add("a.html", "b/index.html"), {name: text}).get("host") == host
     assert project.urls() == urls.split()
 
 
@@ -218,7 +218,7 @@ def test_the_host_and_the_urls_that_follow(project, name, text, host, urls):
     ],
 )
 def test_a_hosts_own_domain_shows_the_host(project, base, files, host):
-    assert conventions(project.add("index.html"), files, base=base).get("host") == host
+    assert guessed(project.add("index.html"), files, base=base).get("host") == host
 
 
 ASF, NAMED = "publish: {whoami: asf-site}", "See https://Owner.github.io/peas-site/use.html."
@@ -240,32 +240,14 @@ ASF, NAMED = "publish: {whoami: asf-site}", "See https://Owner.github.io/peas-si
 def test_an_address_from_the_remote_counts_where_the_project_mentions_it(project, root, files, url):
     git(project.root, "init")
     git(project.root, "remote", "add", "origin", "https://github.com/owner/peas-site")
-    assert getattr(claim_by_remote(lay_out(project, files), BuiltSite.read(Path(root))), "url", None) == url
+    assert getattr(claim_by_remote(lay_out(project, files), BuiltSite(Path(root))), "url", None) == url
 
 
 def test_a_mere_trace_of_a_host_never_turns_a_login_off(project):
-    assert "host" not in conventions(project, {"CNAME": "e.test", "staff/.htaccess": "Require valid-user"})
+    assert "host" not in guessed(
+        project.add("index.html"), {"CNAME": "e.test", "staff/.htaccess": "Require valid-user"}
+    )
 
 
-def test_mtimes_are_left_alone_only_where_they_are_true(project):
-    assert conventions(project, {"index.html": None}) == {}
-    generated = {"lastmod": "content", "previous-in-ci": True}
-    assert conventions(project, {"dist/index.html": None}, "dist") == generated
-    assert conventions(project, {"sitemap.xml.gz": "", "search/search_index.json": ""}) == generated
-
-
-def test_only_excludes_that_match_are_suggested(project):
-    files = dict.fromkeys(["searchindex.js", "_static/a.css", "genindex/index.html", "search/index.html"])
-    assert conventions(project, files)["exclude"] == ["/genindex*/", "/search/"]
-
-
-def test_sphinxs_source_listings_and_pelicans_drafts_are_excluded(project):
-    files = dict.fromkeys(["a/searchindex.js", "a/_static/a.css", "a/_modules/peas/pod.html"])
-    assert conventions(project, files, "a")["exclude"] == ["/_modules/"]
-    assert conventions(project, {"pelicanconf.py": "A = 1"}, "output")["exclude"] == ["/drafts/"]
-
-
-def test_what_github_pages_does_not_serve_is_excluded(project):
-    files = dict.fromkeys(["CNAME", "_drafts/a.html", "env/pyvenv.cfg", "env/lib/a.html"])
-    assert conventions(project, files)["exclude"] == ["/_*/", "/env/"]
-    assert conventions(project, {".nojekyll": ""})["exclude"] == ["/env/"]
+def test_the_names_that_spare_loading_a_host_are_those_of_its_signs():
+    assert {name: tuple(sign.name for sign in host_named(name).signs) for name in HOST_NAMES} == SIGN_NAMES

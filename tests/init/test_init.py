@@ -22,7 +22,6 @@ def test_it_says_what_it_guessed_and_what_is_next(project):
         "base-url": f"{BASE}/",
         "host": "vercel",
         "lastmod": "content",
-        "previous-in-ci": True,
     }
     assert all(source in done.stderr for source in ("CNAME", "vercel.json"))
     assert done.stderr.endswith("Next, run: fsmap build\n")
@@ -170,3 +169,9 @@ def test_an_interrupt_writes_nothing(keyboard):
     keyboard.wait_for("Which folder")
     keyboard.process.send_signal(signal.SIGINT)
     assert (keyboard.exit_code(), Path("fsmap.toml").exists()) == (130, False)
+
+
+def test_it_leaves_no_file_in_a_servers_docroot(project):
+    done = run("init", "-u", BASE, cwd=project.add("index.html").root)
+    assert (done.returncode, os.listdir()) == (0, ["index.html"])
+    assert done.stderr.endswith(f"Run: fsmap build . --base-url {BASE}/\n")

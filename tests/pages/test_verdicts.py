@@ -50,7 +50,8 @@ def verdict(site, text, **options):
         (canonical("/d/a/"), "/d/a/"),
         (canonical("../a.html"), "canonical"),
         (canonical("a.html?page=2"), "canonical"),
-        (canonical("http://e.test/d/a.html"), "canonical"),
+        (canonical("http://e.test/d/a.html"), "/d/a.html"),
+        (canonical("http://e.test/d/b.html"), "canonical"),
         ('<base href="/other/">' + canonical("a.html"), "canonical"),
         ('<base href="/">' + canonical("d/a.html"), "/d/a.html"),
         (canonical("file:///usr/share/doc/a.html"), "/d/a.html"),
@@ -100,7 +101,9 @@ def test_canonicals_of_another_origin_are_named_with_both_fixes(site):
     advice = r"http://localhost:1313.*--base-url.*--no-obey-canonical"
     with pytest.raises(fsmap.FsmapError, match=advice):
         site.build()
-    assert "http://localhost:1313" in site.add("c.pdf").build().warnings[0]
+    with pytest.raises(fsmap.FsmapError, match=advice):
+        site.add("c.pdf", "d.pdf", "e.pdf").build()
+    assert "http://localhost:1313" in site.add("c.html", "d.html").build().warnings[0]
 
 
 @pytest.mark.parametrize(

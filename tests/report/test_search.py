@@ -13,7 +13,7 @@ from fsmap.commands.command_lines import command_line
 from fsmap.commands.explain import ListedAt, explain
 from fsmap.commands.preview import with_preview
 from fsmap.errors import UsageError
-from fsmap.settings.loading import SettingsSource
+from fsmap.guess.locate import SettingsSource
 from tests.report.support import paths, report_of, table
 from tests.support import BASE, files_in, page, posix_only
 

@@ -50,9 +50,12 @@ def test_one_page_that_most_others_name_is_the_templates_fault(site, naming_home
     site.add("index.html", *(f"other{number}.html" for number in range(others)))
     for number in range(naming_home):
         site.write(f"{number}.html", naming("/"))
-    summary = site.build()
+    summary = site.build(obey_canonical=True)
     assert summary.urls == others + 1
     assert ["template is at fault" in warning for warning in summary.warnings] == [True] * is_warned
+    for _ in range(2):  # left to itself, fsmap disregards such links
+        summary = site.build()
+        assert (summary.urls, summary.warnings) == (others + 1 + naming_home * is_warned, [])
 
 
 @pytest.mark.parametrize(
@@ -62,13 +65,13 @@ def test_pages_that_are_left_out_anyway_do_not_clear_the_template(site, tag):
     for name in ("index", "0", "1", "2"):
         site.write(f"{name}.html", naming("/"))
     site.write("old.html", page(head=f'<link rel="canonical" href="/0.html">{tag}'))
-    assert "template is at fault" in site.build().warnings[0]
+    assert "template is at fault" in site.build(obey_canonical=True).warnings[0]
 
 
-def test_a_page_that_names_itself_with_http_is_not_dropped_in_silence(site):
+def test_a_page_that_names_itself_with_http_is_listed(site):
     site.add("a.html", "b.html").write("index.html", naming(BASE.replace("https", "http")))
     (hint,) = site.build().hints
-    assert hint.endswith("with http, not https (mend the links): index.html")
+    assert hint.endswith("(mend the links): index.html:1") and site.urls() == ["/", "/a.html", "/b.html"]
 
 
 def test_a_copy_with_no_canonical_link_is_listed_with_a_hint(site):

@@ -142,18 +142,49 @@ def test_canonical_links_to_another_version_bring_in_only_the_current_pages(site
 def test_turning_it_on_passes_the_guard_and_a_half_finished_deploy_does_not(site):
     pages = [f"{number}.html" for number in range(120)]
     manual(site, "1.0", "2.0", "3.0", "latest", pages=pages)
-    [hint] = [hint for hint in site.build().hints if hint.message.name in ("versions", "linked-pages")]
-    assert "--versions current" in hint and len(site.urls()) == 480
+    assert site.build(versions="all").urls == 480
     assert len(current(site)) == 120
     for name in pages[:70]:
         (site.root / "latest" / name).unlink()
     assert site.run("build", "--versions", "current").returncode == 3
 
 
-def test_a_stated_all_gets_no_hint(site):
+def test_a_build_says_that_it_chose_the_current_one(site):
     manual(site, "1.0", "latest")
-    assert "hint[versions]" in site.run("list").stderr
-    assert "hint" not in site.run("list", "--versions", "all").stderr
+    assert "Worked out: versions = current" in site.run("build").stderr
+    assert "Worked out" not in site.run("build", "--versions", "all").stderr
+
+
+@pytest.mark.parametrize(
+    ("folder", "title", "is_listed"),
+    [("edge", "t", False), ("fix-the-menu", "t", False), ("de", "t", True), ("beans", "Beans", True)],
+)
+def test_a_branchs_copy_is_a_version_and_a_translation_or_another_manual_is_not(site, folder, title, is_listed):
+    manual(site, "1.0", "latest", folder)
+    for file in (site.root / folder).rglob("*.html"):
+        file.write_text(file.read_text().replace("<title>t", f"<title>{title}"))
+    assert current(site) == sorted(urls_under("latest") + urls_under(folder) * is_listed)
+
+
+def test_a_folder_that_only_starts_like_a_version_is_listed(site):
+    manual(site, "1.0", "1.1-rc1", "2.0-incubating", "stable")
+    assert current(site.add("3.0-roadmap/index.html")) == sorted([*urls_under("stable"), "/3.0-roadmap/"])
+
+
+def test_a_news_page_named_latest_hides_no_manual(site):
+    manual(site, "v1", "v2", "v3")
+    assert current(site.add("latest/index.html")) == sorted(
+        ["/latest/", *urls_under("v1"), *urls_under("v2"), *urls_under("v3")]
+    )
+
+
+def test_a_watch_follows_a_home_page_that_is_far_above_the_versions(site, watch):
+    manual(site, "versions/0.2", "versions/0.3")
+    site.add("index.html")
+    watching = watch(site)
+    for version in ("0.2", "0.3"):
+        site.write("index.html", page(head=f'<meta http-equiv="refresh" content="0; url=/versions/{version}/">'))
+        watching.wait_for_urls(*urls_under(f"versions/{version}"))
 
 
 def test_a_watch_follows_the_root_page(site, watch):

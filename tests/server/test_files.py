@@ -38,12 +38,18 @@ def test_root_leaves_each_file_to_its_owner(site):
 
 
 @posix_only
-@pytest.mark.parametrize(("mode", "is_told"), [(0o644, True), (0o640, False)])
-def test_a_new_sitemap_that_the_server_may_not_read(site, mode, is_told):
-    site.write("a.html").chmod(mode)
-    done = site.run("build", "--strict", umask=0o027)
-    assert (done.returncode, "chmod o+r" in done.stderr) == (is_told, is_told)
-    assert site.add("b.html").run("build", "--strict", umask=0o027).returncode == 0
+@pytest.mark.parametrize(("home", "sitemap"), [(0o644, 0o644), (0o640, 0o640), (0o555, 0o644)])
+def test_a_new_sitemap_is_as_readable_as_the_home_page(site, home, sitemap):
+    site.write("index.html").chmod(home)
+    assert site.run("build", "--strict", "--always-index", umask=0o077).returncode == 0
+    assert [file.stat().st_mode & 0o777 for file in site.out.glob("sitemap*")] == [sitemap] * 2
+
+
+@posix_only
+def test_an_older_sitemap_keeps_its_mode_with_a_hint(site):
+    site.add("index.html").build()
+    (site.out / "sitemap.xml").chmod(0o600)
+    assert "chmod o+r" in site.add("b.html").run("build", "--strict").stderr
 
 
 @posix_only
@@ -103,7 +109,7 @@ def test_the_rsync_recipe_spares_the_key_file(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "data"), [("sitemap-index.xml", INDEX), ("sitemap.xml.gz", gzip.compress(INDEX))], ids=["xml", "gz"]
+    ("name", "data"), [("sitemap-index.xml", INDEX), ("sitemap-index.xml.gz", gzip.compress(INDEX))], ids=["xml", "gz"]
 )
 def test_indexes_cannot_nest(site, name, data):
     site.add("a.html").write(name, data)

@@ -203,7 +203,7 @@ def test_another_tools_sitemap_is_replaced_and_its_rivals_are_named(site):
     summary = site.build()
     assert "another tool" in summary.notes[0]
     rivals = summary.hints[-1]
-    assert rivals.endswith("sitemap-0.xml, sitemap.xml.gz, en/sitemap.xml")
+    assert rivals.endswith("sitemap-0.xml, en/sitemap.xml")
     assert site.urls() == ["/a.html"]
 
 
@@ -246,7 +246,7 @@ def test_a_half_finished_deploy_keeps_the_old_sitemap(large):
     assert large.parts() == before
     assert large.build(allow_shrink=True).urls == 59
     shutil.rmtree(large.root / "f3")
-    assert large.build().urls == 29
+    assert large.build(allow_shrink=True).urls == 29
     shutil.rmtree(large.root / "f2")
     with pytest.raises(fsmap.FsmapError, match="Found no page"):
         large.build(allow_shrink=True)

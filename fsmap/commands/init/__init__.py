@@ -1,1 +1,1 @@
-"""Guesses the settings for `fsmap init` from what a project holds. It only reads, and runs none of its code."""
+"""What `fsmap init` adds to the guesses: the text of the settings file, and the next steps."""

@@ -5,9 +5,9 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from fsmap.commands.init.files import HERE, Table
-from fsmap.commands.init.generators import JEKYLL
-from fsmap.commands.init.project import Project, is_same
+from fsmap.guess.files import HERE, Table
+from fsmap.guess.generators import JEKYLL
+from fsmap.guess.project import Project, is_same
 from fsmap.settings.loading import SETTINGS_FILE
 
 _SCRIPTS = ("generate", "docs:build", "build")  # in package.json. Where Nuxt has both, `build` makes a server

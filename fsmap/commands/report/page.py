@@ -3,6 +3,7 @@
 import hashlib
 import heapq
 import os
+import tempfile
 from base64 import b64encode
 from collections.abc import Mapping
 from datetime import date, timedelta
@@ -137,12 +138,21 @@ def check_destination(path: Path) -> None:
         raise UsageError(f"{path} exists and is not a report, so it is kept. Delete it, or choose another --to.")
 
 
+def default_destination(settings: Settings) -> Path:
+    """Return a file in the working folder, or in a new private one if the working folder may be published."""
+    path = Path("fsmap-report.html")
+    return Path(tempfile.mkdtemp(prefix="fsmap-")) / path if _published_folder_with(path, settings) else path
+
+
 def exposure_warnings(path: Path, settings: Settings) -> list[Notice]:
     """A warning if the report is written where it may be published with the site."""
-    for folder in (settings.root, settings.out_folder):
-        if _real(path).is_relative_to(_real(folder)):
-            return [messages.REPORT_EXPOSED(path=path, folder=folder)]
-    return []
+    folder = _published_folder_with(path, settings)
+    return [messages.REPORT_EXPOSED(path=path, folder=folder)] if folder else []
+
+
+def _published_folder_with(path: Path, settings: Settings) -> Path | None:
+    published = (settings.root, settings.out_folder, *(folder for _, folder in settings.mount))
+    return next((folder for folder in published if _real(path).is_relative_to(_real(folder))), None)
 
 
 def write(path: Path, page: bytes) -> None:

@@ -12,16 +12,16 @@ from fsmap.advice.messages import Notice
 from fsmap.commands.watch.loop import OnNotice, Watch
 from fsmap.engine.summary import Summary
 from fsmap.errors import UsageError
+from fsmap.guess.locate import SettingsSource, locate
 from fsmap.scan.signature import Signature, signature_of, stat_file
 from fsmap.settings import Settings
-from fsmap.settings.loading import SettingsSource
 
 _SAVING_SECONDS = 0.3  # an editor may leave the file empty or missing for a moment
 
 
 class SettingsFile:
-    def __init__(self, source: SettingsSource, settings: Settings) -> None:
-        self._source, self._paths = source, source.files(settings)
+    def __init__(self, source: SettingsSource) -> None:
+        self._source, self._paths = source, source.files()
         self._seen = self._signatures()
         self.path = next(iter(self._seen), None)  # the one in use
 
@@ -52,6 +52,7 @@ def updates(
         if notice.message.name not in settings.mute:
             on_notice(notice)
 
+    settings = locate(settings)
     proven: Settings | None = None  # the last settings under which an update was made
     while not stop.is_set():
         # `keep_dates` is for one update, unless the edit has just set it.

@@ -14,6 +14,7 @@ from fsmap.scan.keys import FILES, key_span
 from fsmap.scan.packing import DamagedCacheError, pack_tally, stamp_of, unpack_tally
 from fsmap.scan.store import BatchValues, CacheKey, Store
 from fsmap.scan.tally import Tally
+from fsmap.settings.worked_out import Translations
 from fsmap.sitemap.extensions.extension import ListedPage, SiteExtension, Tagger
 from fsmap.sitemap.extensions.language_sets import Declaration, LanguageSets, SetMaker, clash_in
 from fsmap.sitemap.extensions.locales import (
@@ -24,7 +25,7 @@ from fsmap.sitemap.extensions.locales import (
     warn_of_ignored_locales,
 )
 from fsmap.standards.hreflang import fault_of, in_usual_case
-from fsmap.standards.urls import same_page
+from fsmap.standards.urls import page_key, same_page
 
 if TYPE_CHECKING:
     from fsmap.pages.parsed import ParsedPage
@@ -60,6 +61,7 @@ class Alternates(SiteExtension):
                 tally.tell(messages.HREFLANG_CODE, f"{place} ({fault})")
             elif url := page.url_for(reference):
                 links.append((in_usual_case(code), url))
+        links = links or self._kept_links(page.url)
         language = (
             self._folders.code_of(page.path) or ("" if fault_of(stated) else in_usual_case(stated)) if links else ""
         )
@@ -70,6 +72,11 @@ class Alternates(SiteExtension):
             tally.tell(messages.HREFLANG_TWO_PAGES, f"{place} ({clash})")
             links = []
         return page.url, page.target, links, language
+
+    def _kept_links(self, url: str) -> list[tuple[str, str]]:
+        """Return the translations that the replaced sitemap gave a page which names none."""
+        links = self._kept.get(page_key(url), ()) if self._kept else ()
+        return [(in_usual_case(code), target) for code, target in links if not fault_of(code)]
 
     def on_change(self, keys: list[bytes], store: Store) -> None:
         if store.kept(_MESSAGES) is None:
@@ -135,6 +142,10 @@ class Alternates(SiteExtension):
 
     def _stamp(self, batch: StoredBatch) -> bytes:
         return stamp_of(batch.notes(self.prefix))
+
+    @cached_property
+    def _kept(self) -> Translations:
+        return self.settings.traits.translations or {}
 
     @cached_property
     def _folders(self) -> LanguageFolders:

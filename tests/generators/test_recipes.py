@@ -1,9 +1,11 @@
-"""With each real generator, `init` and then `build` give the right sitemap, with no editing.
+"""With each real generator, `build` gives the right sitemap, with or without `init`.
 
 Each site has two dated posts, a draft, a redirect, a 404 page, and a page of thanks that is marked out of the sitemap.
 """
 
 import json
+import re
+import shutil
 import subprocess
 import time
 from pathlib import Path
@@ -13,8 +15,9 @@ import pytest
 
 from tests.dates.support import moved
 from tests.generators.projects import SITES, check_out, generate, needs_npm
+from tests.guess.conftest import forget_state
 from tests.init.conftest import written
-from tests.support import BASE, git, listed_in, program, run
+from tests.support import BASE, files_in, git, listed_in, program, run
 
 
 class Expected(NamedTuple):
@@ -47,6 +50,25 @@ EXPECTED = {
     "nuxt": Expected("/posts/beans", "/posts/peas", "/ /about", "/"),
 }
 STATES_NO_ADDRESS = {"sveltekit"}  # which has no sitemap either
+HIDING_ABOUT = {  # a file, and what to replace in it
+    "hugo": ("content/about.md", "---\n", "---\nprivate: true\n"),
+    "jekyll": ("about.md", "---\n", "---\nsitemap: false\n"),
+    "mkdocs": ("docs/about.md", "---\n", "---\nsitemap: false\n"),
+    "sphinx": ("docs/source/conf.py", '"thanks.html"', '"thanks.html", "about.html"'),
+    "pelican": ("pelicanconf.py", '"thanks"', '"thanks", "about"'),
+    "hexo": ("source/about/index.md", "---\n", "---\nsitemap: false\n"),
+    "eleventy": ("about.md", "---\n", "---\neleventyExcludeFromCollections: true\n"),
+    "astro": ("astro.config.mjs", '!url.includes("/thanks")', "!/thanks|about/.test(url)"),
+    "vitepress": ("docs/.vitepress/config.js", 'item.url !== "thanks"', "!/thanks|about/.test(item.url)"),
+    "docusaurus": ("docusaurus.config.js", '"/seeds/thanks"', '"/seeds/thanks", "/seeds/about"'),
+    "next": ("app/sitemap.js", ', "/about"', ""),
+    "sveltekit": (
+        "src/routes/about/+page.svelte",
+        "<",
+        '<svelte:head><meta name="robots" content="noindex"></svelte:head><',
+    ),
+    "nuxt": ("nuxt.config.js", '"/thanks":', '"/about": { sitemap: false }, "/thanks":'),
+}
 
 
 def succeed(*arguments):
@@ -73,7 +95,7 @@ def test_init_and_build(name, tmp_path, monkeypatch):
         assert {each["code"] for each in findings} == set(expected.faults.split())
 
     def build():
-        assert "generator's" not in succeed("build").stderr
+        succeed("build")
         return {url.removeprefix(BASE + expected.base): date for url, date in listed_in(root / "sitemap.xml")[1]}
 
     first = build()
@@ -84,11 +106,53 @@ def test_init_and_build(name, tmp_path, monkeypatch):
     generate(name, folder)
     assert build() == first
 
+    edit_peas(name, folder)
+    generate(name, folder)
+    assert moved(first, build()) == {expected.peas, *expected.showing_peas.split()}
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.installs] * needs_npm(name)) for name in EXPECTED]
+)
+@pytest.mark.long
+def test_three_deploys_with_no_settings_and_no_state(name, tmp_path, monkeypatch, serve):
+    expected, folder, live = EXPECTED[name], tmp_path / "project", tmp_path / "live"
+    check_out(name, folder)
+    monkeypatch.chdir(folder)
+    # In CI a build reads the base URL unasked. These projects have a name that is reserved for tests, so this stands in.
+    monkeypatch.setenv("FSMAP_PREVIOUS", serve(files_in(live)))
+
+    def deploy():
+        git(folder, "clean", "-fdxq", "-e", "node_modules")
+        forget_state()
+        time.sleep(1)  # so that a new date would differ
+        generate(name, folder)
+        said = succeed("build", *["--base-url", BASE] * (name in STATES_NO_ADDRESS)).stderr
+        root = Path(re.search("root = ([^,]+)", said)[1])
+        forget_state()
+        succeed("build", "--check", *["--base-url", BASE] * (name in STATES_NO_ADDRESS))
+        shutil.rmtree(live, ignore_errors=True)
+        shutil.copytree(root, live)
+        return {url.removeprefix(BASE + expected.base): date for url, date in listed_in(live / "sitemap.xml")[1]}
+
+    first = deploy()
+    assert sorted(first) == sorted([expected.beans, expected.peas, *expected.others.split()])
+    assert (first[expected.beans][:10], first[expected.peas][:10]) == ("2021-03-04", "2022-05-06")
+    assert deploy() == first
+
+    edit_peas(name, folder)
+    file, old, new = HIDING_ABOUT[name]
+    assert old in (text := Path(file).read_text())
+    Path(file).write_text(text.replace(old, new, 1))
+    third = deploy()
+    assert [url for url in first if url not in third] == [url for url in first if "about" in url]
+    assert {url for url in third if third[url] != first[url]} == {expected.peas, *expected.showing_peas.split()}
+
+
+def edit_peas(name, folder):
     [source] = [file for file in (SITES / name).rglob("*") if file.is_file() and "Sow in March" in file.read_text()]
     source = folder / source.relative_to(SITES / name)
     source.write_text(source.read_text().replace("Sow in March", "Sow in April, under glass"))
-    generate(name, folder)
-    assert moved(first, build()) == {expected.peas, *expected.showing_peas.split()}
 
 
 @pytest.mark.installs

@@ -4,18 +4,15 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from fsmap.settings.model import Settings
-
-_VERCEL_OUTPUT = Path(".vercel/output/static")
+VERCEL_OUTPUT = Path(".vercel/output/static")
 _NUXT_OUTPUT = Path(".output/public")
 _HOSTS_WITH_DIST = ("NETLIFY", "CF_PAGES")  # their variables. There Nuxt builds into dist
 
 
-def deployed_root(settings: Settings) -> Path | None:
+def deployed_root(root: Path, project: Path) -> Path | None:
     """The folder to use in place of the root. None if the root is right, as it is anywhere but on a host."""
-    root, project = settings.root, settings.folder
-    if os.environ.get("VERCEL") and _stands_for(project / _VERCEL_OUTPUT, root):
-        return project / _VERCEL_OUTPUT
+    if os.environ.get("VERCEL") and _stands_for(project / VERCEL_OUTPUT, root):
+        return project / VERCEL_OUTPUT
     is_nuxt = os.path.abspath(root) == os.path.abspath(project / _NUXT_OUTPUT) and not os.path.exists(root)
     if is_nuxt and any(map(os.environ.get, _HOSTS_WITH_DIST)) and os.path.isdir(project / "dist"):
         return project / "dist"

@@ -9,16 +9,19 @@ from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from fsmap.advice import messages
-from fsmap.commands.init.built_site import NO_BASE, BuiltSite
-from fsmap.commands.init.files import HERE, Table
-from fsmap.commands.init.project import Project
 from fsmap.errors import FsmapError
+from fsmap.guess.built_site import NO_BASE, BuiltSite
+from fsmap.guess.files import Table
+from fsmap.guess.project import Project, is_same
+from fsmap.history.foreign import is_written_with
 from fsmap.settings import Settings
+from fsmap.settings.ci import preview_hosts
 from fsmap.settings.model import SettingError
+from fsmap.settings.worked_out import Guess
 from fsmap.sitemap.format import marker_in
-from fsmap.sitemap.source import read_if_there
+from fsmap.sitemap.source import fetch
 from fsmap.standards.robots_txt import ROBOTS_FILE
-from fsmap.standards.urls import origin_of
+from fsmap.standards.urls import host_of, origin_of
 from fsmap.system.git import Git
 
 CANONICALS = "the pages' canonical links"
@@ -26,12 +29,13 @@ LINKS = "the pages' links to each other"
 _LOCAL_HOST = re.compile(r"(.+\.)?localhost|.+\.local|(127|10|192\.168|0\.0\.0)(\.\d+)+|::1?")
 _TEMPLATES_URL = re.compile(r"https?://((www\.)?example\.(com|org|net)/|your-?(\w+-)?(site|domain|website)\..*)")
 _GITHUB_REMOTE = re.compile(r".*\bgithub\.com[:/]([\w-]+)/([\w.-]+?)(?:\.git)?/?")
-_ASF_FILE = Path(".asf.yaml")
+_ASF_FILE = ".asf.yaml"
 
 
 class Claim(NamedTuple):
     url: str
     source: str
+    is_of_sitemap: bool = False
 
     @property
     def is_stand_in(self) -> bool:
@@ -45,61 +49,95 @@ def checked_base_url(text: str) -> str:
     return Settings(root=".", base_url=text).base_url
 
 
+def guess_base_url(claims: list[Claim], project: Project, built: BuiltSite) -> Guess | None:
+    """Choose the most trustworthy claim. In a preview deploy, the live site's address comes before the preview's."""
+    published = [claim for claim in claims if not claim.is_stand_in]
+    live = [claim for claim in published if host_of(claim.url) not in preview_hosts()]
+    best = next(iter(live or published), None) or claim_by_remote(project, built)
+    if best is None:
+        return None
+    return Guess("base-url", best.url, f"from {best.source}", conflict_with(best.url, live, built))
+
+
 def find_claims(project: Project, built: BuiltSite) -> list[Claim]:
-    """The most trustworthy first."""
+    """Return the address that each source gives, the most trustworthy first."""
     claims = []
-    for text, source in _said(project, built):
+    for claim in _said(project, built):
         try:
-            claims.append(Claim(checked_base_url(text), source))
+            claims.append(claim._replace(url=checked_base_url(claim.url)))
         except SettingError:
-            project.files.warnings[Path(source)] = messages.INIT_BAD_ADDRESS(source=source, text=text)
-    of_sitemap = str(built.sitemap.location) if built.sitemap else None
-    return sorted(claims, key=lambda claim: claim.source == of_sitemap and _is_contradicted(claim, claims))
+            project.files.warnings[Path(claim.source)] = messages.INIT_BAD_ADDRESS(source=claim.source, text=claim.url)
+    return sorted(claims, key=lambda claim: claim.is_of_sitemap and _is_contradicted(claim, claims))
 
 
 def _is_contradicted(claim: Claim, claims: list[Claim]) -> bool:
-    """Whether nothing else agrees with it, while two others agree with each other, or one has a shorter address.
+    """Return whether nothing else agrees with it, while two others agree with each other or one has a shorter address.
 
-    sphinx-sitemap, for one, adds a language folder that does not exist. robots.txt says only where the sitemap lies.
+    sphinx-sitemap, for one, adds a language to the base path, with or without a slash between them. robots.txt says
+    only where the sitemap lies.
     """
     others = [each.url for each in claims if each != claim and not each.is_stand_in and ROBOTS_FILE not in each.source]
-    return claim.url not in others and any(claim.url.startswith(url) or others.count(url) > 1 for url in others)
+    if claim.url in others:
+        return False
+    return any(others.count(url) > 1 or _extends(claim.url, url) for url in others)
+
+
+def _extends(url: str, shorter: str) -> bool:
+    return origin_of(url) == origin_of(shorter) and url.startswith(shorter.removesuffix("/"))
 
 
 def conflict_with(url: str, claims: list[Claim], built: BuiltSite) -> str:
     """What speaks against this base URL. Canonical links that do are a warning of the build's."""
     others = [claim for claim in claims if claim.url != url and claim.source != CANONICALS]
     links = [link for link in built.links(url) if origin_of(link) == origin_of(url)]
-    if len(set(links)) > 2 and (base := built.base_of(links)) and base != url and base not in dict(others):
+    if (
+        len(set(links)) > 2
+        and (base := built.base_of(links))
+        and base != url
+        and all(base != each.url for each in others)
+    ):
         others.append(Claim(base, LINKS))
     said = ", and from ".join(f"{claim.source}, {claim.url}" for claim in others)
     return f"The base URL differs from {said}. Check which is right." if others else ""
 
 
-def _said(project: Project, built: BuiltSite) -> Iterator[tuple[str, str]]:
+def _said(project: Project, built: BuiltSite) -> Iterator[Claim]:
     root = built.root
-    for file in dict.fromkeys([root / "CNAME", HERE / "CNAME"]):
+    for file in dict.fromkeys([root / "CNAME", project.folder / "CNAME"]):
         if domain := project.files.text(file).strip().partition("\n")[0].strip():
-            yield domain if "://" in domain else f"https://{domain}", str(file)
+            yield Claim(domain if "://" in domain else f"https://{domain}", str(file))
+    own, is_own_current = _claim_by_own_sitemap(built)
     if built.sitemap and built.base_of_sitemap:
-        yield built.base_of_sitemap, str(built.sitemap.location)
+        yield Claim(built.base_of_sitemap, str(built.sitemap.location), is_of_sitemap=True)
+    elif own and is_own_current:  # it stands where the generator's stood, so a second build comes to the same address
+        yield own
     if base := built.base_of_canonicals():
-        yield base, CANONICALS
+        yield Claim(base, CANONICALS)
     if base := built.base_of_links():
-        yield base, LINKS
+        yield Claim(base, LINKS)
     if (generator := project.generator_of(root)) and generator.url.strip("/"):
-        yield generator.url, generator.url_source
-    with suppress(FsmapError):
-        if marker := marker_in(read_if_there(file := root / "sitemap.xml") or b""):
-            yield marker.base, str(file)
+        yield Claim(generator.url, generator.url_source)
+    if own and not is_own_current:
+        yield own
     if sitemaps := project.files.robots(root / ROBOTS_FILE).sitemaps:
-        yield _base_of_sitemap(next(iter(sitemaps)), root), f"the Sitemap line in {root / ROBOTS_FILE}"
+        yield Claim(_base_of_sitemap(next(iter(sitemaps)), root), f"the Sitemap line in {root / ROBOTS_FILE}")
+
+
+def _claim_by_own_sitemap(built: BuiltSite) -> tuple[Claim | None, bool]:
+    """Return the address in fsmap's own sitemap, and whether that is as new as the home page."""
+    file = built.root / built.entry_name
+    with suppress(FsmapError):
+        fetched = fetch(file)
+        if marker := marker_in(fetched.data):
+            is_current = not built.home_page or is_written_with(fetched.written, built.home_page)
+            return Claim(marker.base, str(file), is_of_sitemap=True), is_current
+    return None, False
 
 
 def claim_by_remote(project: Project, built: BuiltSite) -> Claim | None:
     """The address that a repository on GitHub gets by its name, if there is a sign that the site is served there."""
     try:
-        remote = _GITHUB_REMOTE.fullmatch(os.fsdecode(Git(HERE).line("config", "remote.origin.url")))
+        remote = _GITHUB_REMOTE.fullmatch(os.fsdecode(Git(project.folder).line("config", "remote.origin.url")))
     except FsmapError:
         return None
     if not remote:
@@ -109,19 +147,22 @@ def claim_by_remote(project: Project, built: BuiltSite) -> Claim | None:
     if repository.lower() == host:
         return Claim(f"https://{host}/", source)
     claim = Claim(f"https://{host}/{repository}/", source)
-    if publish := (project.files.table(_ASF_FILE) or Table())["publish"].data:  # by the Apache Software Foundation
+    if publish := (project.files.table(project.folder / _ASF_FILE) or Table())[
+        "publish"
+    ].data:  # by the Apache Software Foundation
         name = repository.removeprefix("incubator-").partition("-")[0]
         claim = Claim(f"https://{name}.apache.org/", f"the git remote and {_ASF_FILE}")
         is_plausible = isinstance(publish, dict) and not publish.keys() & {"subdir", "hostname", "type"}
     elif os.path.exists(built.root / ".nojekyll"):
         return claim
     else:  # without a workflow, GitHub Pages serves only these two folders
-        is_plausible = built.root in (HERE, Path("docs")) and not project.hosts
+        is_served = is_same(built.root, project.folder) or is_same(built.root, project.folder / "docs")
+        is_plausible = is_served and not project.hosts
     return claim if is_plausible and _is_mentioned(claim.url, project, built) else None
 
 
 def _is_mentioned(url: str, project: Project, built: BuiltSite) -> bool:
-    texts = [project.files.text(Path("README.md")), project.files.text(_ASF_FILE), *built.links(NO_BASE)]
+    texts = [*(project.files.text(project.folder / name) for name in ("README.md", _ASF_FILE)), *built.links(NO_BASE)]
     address = re.escape(url.removeprefix("https:").removesuffix("/"))
     return bool(re.search(rf"{address}(?![\w-])", " ".join(texts), re.IGNORECASE))
 

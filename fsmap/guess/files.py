@@ -1,6 +1,5 @@
-"""Reads other tools' files. A broken one costs a guess and a warning, never the run."""
+"""Reads other tools' settings files. A broken one costs a guess, and never stops the run."""
 
-import ast
 import json
 import os
 import tomllib
@@ -9,15 +8,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import yaml
-
 from fsmap.advice import messages
 from fsmap.advice.messages import Notice
 from fsmap.errors import FsmapError, UsageError
 from fsmap.standards.robots_txt import RobotsTxt
 from fsmap.system.textfile import read_text
 
-HERE = Path()  # the top of the project
+HERE = Path()
 
 
 @dataclass(frozen=True)
@@ -40,6 +37,9 @@ class Table:
 
 @dataclass
 class Files:
+    """Reads the files of one project. Only `init` shows the warnings, since other tools' files are not our fault."""
+
+    folder: Path = HERE
     warnings: dict[Path, Notice] = field(default_factory=dict)
 
     def text(self, path: Path) -> str:
@@ -62,24 +62,28 @@ class Files:
             return None
         try:
             return Table(_PARSERS[path.suffix](text))
-        except (ValueError, SyntaxError, RecursionError, yaml.YAMLError) as error:
+        except (ValueError, SyntaxError, RecursionError) as error:
             problem = " ".join(str(error).split())
             self.warnings[path] = messages.INIT_UNPARSED_FILE(path=path, problem=problem)
             return None
 
 
-class _PlainYaml(yaml.BaseLoader):
-    """Builds only text, lists and tables. What a tag like MkDocs' `!ENV` would compute is nothing."""
-
-
-_PlainYaml.add_multi_constructor("!", lambda *_: None)
-
-
 def _yaml(text: str) -> object:
-    return yaml.load(text, _PlainYaml)
+    import yaml  # which only some projects need
+
+    class PlainYaml(yaml.BaseLoader):
+        """Builds only text, lists and tables. What a tag like MkDocs' `!ENV` would compute is nothing."""
+
+    PlainYaml.add_multi_constructor("!", lambda *_: None)
+    try:
+        return yaml.load(text, PlainYaml)
+    except yaml.YAMLError as error:
+        raise ValueError(str(error)) from error
 
 
 def _python_constants(text: str) -> object:
+    import ast
+
     with warnings.catch_warnings(action="ignore"):  # its odd escapes are no concern of ours
         module = ast.parse(text)
     return {
