@@ -64,10 +64,15 @@ def find_claims(project: Project, built: BuiltSite) -> list[Claim]:
     claims = []
     for claim in _said(project, built):
         try:
-            claims.append(claim._replace(url=checked_base_url(claim.url)))
+            claims.append(claim._replace(url=_with_known_scheme(checked_base_url(claim.url))))
         except SettingError:
             project.files.warnings[Path(claim.source)] = messages.INIT_BAD_ADDRESS(source=claim.source, text=claim.url)
     return sorted(claims, key=lambda claim: claim.is_of_sitemap and _is_contradicted(claim, claims))
+
+
+def _with_known_scheme(url: str) -> str:
+    """GitHub serves every github.io site over HTTPS, whatever the old links in its pages say."""
+    return url.replace("http://", "https://", 1) if host_of(url).endswith(".github.io") else url
 
 
 def _is_contradicted(claim: Claim, claims: list[Claim]) -> bool:

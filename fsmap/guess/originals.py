@@ -28,10 +28,15 @@ class Originals:
         return [folder for folder in having if not self._is_another_output(folder)]
 
     def _is_another_output(self, folder: Path) -> bool:
-        """A folder with the same home page, and with everything else that the root has, is a copy of the site."""
+        """Return whether the folder is a copy of the site, or a step on the way to it, such as `.next/server/app`.
+
+        Both have the same home page. The first has everything else that the root has, and the second is hidden.
+        """
         home = self._built.home_page
         if not (home and _are_same(folder / home.name, home)):
             return False
+        if any(name.startswith(".") for name in folder.relative_to(self._sources or "").parts):
+            return True
         return all(os.path.lexists(folder / name) for name in os.listdir(self._built.root) if "sitemap" not in name)
 
     @cached_property

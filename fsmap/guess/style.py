@@ -51,6 +51,10 @@ class StyleGuesser:
             guesses.append(Guess(INDEX_NAME, ["index.html", *self._other_index_names], reason))
         return [guess for guess in guesses if guess]
 
+    def is_usual(self, guess: Guess) -> bool:
+        """Return whether the guess only confirms the host's style, so that no later build needs to be told of it."""
+        return guess.key in _DEFAULTS and guess.value == self._usual(guess.key)
+
     def _style(self, key: str) -> Guess | None:
         """A URL that is published and still answers keeps its spelling. A new site gets the one that it prefers."""
         preferred = self._published_style(key) if self._history.sitemap else self._preferred_style(key)

@@ -46,15 +46,15 @@ class Guesser:
 
     def after_history(self, history: History) -> WorkedOut:
         given, built = self._settings, self.built
-        from_evidence = StyleGuesser(given, built, self._tree, history).guesses()
-        from_evidence += guess_extras(given, built, history)
+        style = StyleGuesser(given, built, self._tree, history)
+        from_evidence = [*style.guesses(), *guess_extras(given, built, history)]
         guesses = [*from_evidence, *self._guess_part_size(), *self._guess_canonicals_of_preview()]
         if not given.lastmod:
             guesses.insert(0, guess_lastmod(self._why_mtimes_are_untrue(), history))
         if self._is_hook:  # which must give one answer on every day
             guesses = [guess for guess in guesses if guess.key != "news"]
         settings = with_serving_traits(given.with_guesses(guesses), built, self._repository, self._is_hook)
-        memo = _memo_of(from_evidence, settings)
+        memo = _memo_of([guess for guess in from_evidence if not style.is_usual(guess)], settings)
         if settings.alternates and (translations := translations_to_keep(settings, built, history)):
             settings = settings.with_traits(translations=translations)
             memo[TRANSLATIONS] = ["yes"]

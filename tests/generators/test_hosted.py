@@ -47,7 +47,7 @@ def s3(tmp_path):
 
 @pytest.mark.parametrize("is_public", [True, False], ids=["public", "private"])
 def test_s3(is_public, s3, tmp_path, monkeypatch):
-    [from_site], [from_bucket, upload] = blocks("deploy.md", "CI"), blocks("deploy.md", "S3")
+    [from_site], [from_bucket, upload] = blocks("deploy.md", "In CI"), blocks("deploy.md", "S3")
     for name in [name for name in os.environ if name.startswith("AWS_")]:
         monkeypatch.delenv(name)
     login = {"AWS_ACCESS_KEY_ID": USER, "AWS_SECRET_ACCESS_KEY": PASSWORD, "AWS_DEFAULT_REGION": "us-east-1"}

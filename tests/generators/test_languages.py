@@ -6,7 +6,7 @@ import pytest
 from lxml import etree, html
 
 from tests.generators.projects import check_out, generate
-from tests.generators.test_two_commands import succeed
+from tests.generators.test_recipes import succeed
 from tests.support import BASE, NS, Site
 
 HUGO_LINKS = (

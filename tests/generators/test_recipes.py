@@ -119,7 +119,7 @@ def test_three_deploys_with_no_settings_and_no_state(name, tmp_path, monkeypatch
     expected, folder, live = EXPECTED[name], tmp_path / "project", tmp_path / "live"
     check_out(name, folder)
     monkeypatch.chdir(folder)
-    # In CI a build reads the base URL unasked. These projects have a name that is reserved for tests, so this stands in.
+    # In CI a build reads the base URL unasked, but not a name that is reserved for tests. So this stands in for it.
     monkeypatch.setenv("FSMAP_PREVIOUS", serve(files_in(live)))
 
     def deploy():
@@ -142,7 +142,8 @@ def test_three_deploys_with_no_settings_and_no_state(name, tmp_path, monkeypatch
 
     edit_peas(name, folder)
     file, old, new = HIDING_ABOUT[name]
-    assert old in (text := Path(file).read_text())
+    text = Path(file).read_text()
+    assert old in text
     Path(file).write_text(text.replace(old, new, 1))
     third = deploy()
     assert [url for url in first if url not in third] == [url for url in first if "about" in url]

@@ -107,6 +107,20 @@ def test_bare_urls_end_when_the_generator_stops_writing_them(site):
         assert_steady(site)
 
 
+def test_a_spelling_that_the_host_overrules_leaves_the_sitemap_steady(site):
+    site.add("index.html", "a/index.html", "b/index.html").write(".htaccess", "")
+    site.write("sitemap.xml", urlset("/", "/a", "/b"))
+    site.build()
+    assert site.urls() == ["/", "/a/", "/b/"]
+    assert_steady(site)
+
+
+def test_old_links_do_not_make_a_github_io_site_plain_http(site):
+    for name in ("index.html", "a.html", "b.html"):
+        site.write(name, links_to("http://owner.github.io/a.html", "http://owner.github.io/b.html"))
+    assert run("list", str(site.root)).stdout.split()[0] == "https://owner.github.io/a.html"
+
+
 def test_a_folder_named_index(site):
     site.add("tags/index.html", "tags/index/index.html").build(host="github")
     assert site.urls() == ["/tags/", "/tags/index/"]

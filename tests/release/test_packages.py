@@ -20,7 +20,7 @@ from release.build import OLDEST_GLIBC, this_system, too_new_for
 from release.project import DIST, NPM_LAUNCHER, SOURCE, VERSION, WHEEL, archive_of, npm_file_of
 from tests.dates.support import blocks, commit, date, init, shell
 from tests.generators.projects import check_out
-from tests.generators.test_two_commands import EXPECTED
+from tests.generators.test_recipes import EXPECTED
 from tests.support import BASE, FSMAP, Site, files_in, git, linux_only, page, posix_only, program, wait_until
 
 pytestmark = pytest.mark.installs

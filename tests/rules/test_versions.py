@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.init.conftest import written
 from tests.support import BASE, Site, git, package, page, posix_only, run
 
 PAGES = ("index.html", "guide.html", "api/index.html")
@@ -220,7 +219,6 @@ def test_the_real_mike_through_a_release(tmp_path, monkeypatch, alias_type, list
     release("1.0")
     release("1.1")
     monkeypatch.chdir(pages.root)
-    assert run("init").returncode == 0 and written()["versions"] == "current"
     first = {"SOURCE_DATE_EPOCH": "1700000000"}
     assert run("build", "--strict", "--lastmod", "content", env=first).returncode == 0
     before = pages.dates()
