@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from fsmap.guess.files import Files, Table
 
-JEKYLL, MKDOCS, NEXT, SPHINX, ZENSICAL = "Jekyll", "MkDocs", "Next.js", "Sphinx", "Zensical"
+DOCUSAURUS, JEKYLL, MKDOCS = "Docusaurus", "Jekyll", "MkDocs"
+NEXT, SPHINX, ZENSICAL = "Next.js", "Sphinx", "Zensical"
 _BUILDERS = ("html", "dirhtml")
 _SPHINX_HOME_PAGES = ("index.rst", "index.md", "index.txt", "index.ipynb", "contents.rst")
 _SCRIPT_SUFFIXES = (".js", ".mjs", ".cjs", ".ts", ".mts", ".json")
@@ -40,7 +41,7 @@ class _Scripted(NamedTuple):
 _ELEVENTY_DATA = "_data/meta _data/metadata _data/site src/_data/meta src/_data/metadata src/_data/site"
 _SCRIPTED = (
     _Scripted("Astro", "astro.config", "dist/client dist", "npx astro build", "site", "base"),
-    _Scripted("Docusaurus", "docusaurus.config", "build", "npx docusaurus build", "url", "baseUrl"),
+    _Scripted(DOCUSAURUS, "docusaurus.config", "build", "npx docusaurus build", "url", "baseUrl"),
     _Scripted("Eleventy", "eleventy.config .eleventy", "_site", "npx @11ty/eleventy", "url", url_files=_ELEVENTY_DATA),
     _Scripted("Gatsby", "gatsby-config", "public", "npx gatsby build", "siteUrl"),
     _Scripted(NEXT, "next.config", "out", "npx next build", "siteUrl", url_files="next-sitemap.config"),

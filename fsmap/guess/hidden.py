@@ -8,16 +8,18 @@ import os
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import timedelta
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from xxhash import xxh3_64_hexdigest
 
+from fsmap.errors import FsmapError
 from fsmap.guess.built_site import BuiltSite
-from fsmap.guess.generators import SPHINX
+from fsmap.guess.generators import DOCUSAURUS, SPHINX
 from fsmap.guess.originals import Originals
 from fsmap.guess.other_programs import OtherPrograms
 from fsmap.history.committed import is_tracked, staged_sitemap
@@ -58,13 +60,23 @@ class _Finder:
             return None
         faults: list[object] = []
         urls = self._built.urls_in_sitemap(self._site.settings.base_url, faults.append)
-        left_out = self._pages.keys() - self._pages_at(urls)
+        left_out = self._pages.keys() - self._pages_at(chain(urls, self._urls_of_other_languages(faults.append)))
         self._listed = sorted(self._pages.keys() - left_out)
         if faults or not self._listed:
             return None
         sample = self._listed[:: len(self._listed) // _SAMPLED_PAGES + 1]
         newer = [path for path in sample if not self._built.sitemap.is_made_after(self._site.tree.real(path))]
         return None if 2 * len(newer) >= len(sample) else left_out
+
+    def _urls_of_other_languages(self, on_fault: Callable[[FsmapError], None]) -> Iterator[str]:
+        """Docusaurus builds each further language into a folder, with a sitemap that the first does not name."""
+        if self._site.settings.traits.generator != DOCUSAURUS:
+            return
+        base = self._site.settings.base_url
+        for home_page in sorted(self._built.root.glob("*/index.html")):
+            language = BuiltSite(home_page.parent)
+            if language.sitemap and language.sitemap.is_made_after(os.fsencode(home_page)):
+                yield from language.urls_in_sitemap(f"{base}{home_page.parent.name}/", on_fault)
 
     def _is_kept_by_hand(self) -> bool:
         """Where git has fsmap's sitemap, the file on disk is one that the generator has just written over it."""

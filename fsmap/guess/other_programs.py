@@ -27,7 +27,7 @@ class OtherPrograms:
 
     def made(self, path: bytes) -> bool:
         folders = self._unlisted_folders_above(path)
-        # Docusaurus builds each language as a site of its own, with its own sitemap.
+        # A folder with a sitemap of its own was built as a site of its own.
         if any(self._site.tree.is_file(folder + b"sitemap.xml") for folder in folders):
             return True
         if folders and self._made_folder(folders[0]):

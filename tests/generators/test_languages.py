@@ -75,4 +75,5 @@ def test_docusaurus(project):
     succeed("build", "--alternates")
     found = in_sitemap(Path("build"))
     assert found == {url: in_page(Path("build"), f"{BASE}/seeds/", url) for url in found}
+    assert not [url for url in found if "thanks" in url]
     assert found[f"{BASE}/seeds/fr/about"].keys() == {"en", "fr", "x-default"}
