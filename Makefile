@@ -37,7 +37,7 @@ clients: $(VENV)/has-clients
 
 # The manual's recipes, with real generators, some of which npm installs. GENERATORS may choose, like GENERATORS='hugo or astro'.
 generators: $(VENV)/has-test $(VENV)/has-clients
-	$(BIN)/pytest --numprocesses auto tests/generators -m '' -k '$(GENERATORS)'
+	$(BIN)/pytest --numprocesses auto tests/end_to_end/generators -m '' -k '$(GENERATORS)'
 
 dist:
 	micromamba create --yes --quiet --prefix "$(CURDIR)/build/python" --channel conda-forge python=3.14 pip $(DIST_LIBRARIES)

@@ -14,8 +14,8 @@ import fsmap
 from benchmarks.bench import Bench, Row, goal, slower
 from benchmarks.pages import BASE
 from benchmarks.sites import MILLION
-from fsmap.engine.update import Engine, Mode
 from fsmap.scan.walk import Scope
+from fsmap.update.engine import Engine, Mode
 
 PAGES_TRIED = 100
 DAYS = 100

@@ -6,9 +6,9 @@ from fsmap import version  # noqa: F401 - first, since it refuses a Python that 
 from collections.abc import Callable, Generator
 from threading import Event
 
-from fsmap.engine.summary import Summary
 from fsmap.errors import FsmapError
 from fsmap.settings import Settings
+from fsmap.update.summary import Summary
 
 __all__ = ["FsmapError", "Settings", "Summary", "build", "watch"]
 
@@ -17,7 +17,7 @@ __all__ = ["FsmapError", "Settings", "Summary", "build", "watch"]
 
 def build(settings: Settings, *, check: bool = False) -> Summary:
     """Write or update the sitemap. With `check`, only say what would be written."""
-    from fsmap.engine.update import Engine, Mode
+    from fsmap.update.engine import Engine, Mode
 
     with Engine(settings, Mode.CHECK if check else Mode.BUILD) as engine:
         return engine.update()

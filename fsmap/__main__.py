@@ -1,3 +1,3 @@
-from fsmap.cli.app import main
+from fsmap.commands.app import main
 
 main()

@@ -1,6 +1,6 @@
 """The failures that fsmap expects. Each message names the cause and the fix."""
 
-from fsmap.advice.wording import without_logins
+from fsmap.wording import without_logins
 
 
 class FsmapError(Exception):

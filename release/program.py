@@ -39,6 +39,6 @@ if __name__ == "__main__":
     if sys.argv[1:] == [pool.WORKER_ARGUMENT]:
         pool.serve()
     else:
-        from fsmap.cli.app import main
+        from fsmap.commands.app import main
 
         main()

@@ -77,7 +77,7 @@ def _be_the_command(arguments, environment, cwd, folder):
     for number, name in enumerate(("stdin", "stdout", "stderr")):
         os.dup2(os.open(Path(folder, name), os.O_RDWR | os.O_CREAT), number)
     sys.argv[:] = ["fsmap", *arguments]
-    import_module("fsmap.cli.app").main()
+    import_module("fsmap.commands.app").main()
     sys.exit()
 
 

@@ -17,9 +17,9 @@ import pytest
 
 import fsmap
 from fsmap.dates.clock import Clock
-from fsmap.engine.update import Engine, Mode
 from fsmap.sitemap.folder import Staging
 from fsmap.system import shortcuts
+from fsmap.update.engine import Engine, Mode
 from tests import forked
 
 PROJECT = Path(__file__).parent.parent

@@ -11,11 +11,11 @@ from pathlib import Path
 import pytest
 
 import fsmap
-from fsmap.cli.app import COMMANDS
+from fsmap.commands.app import COMMANDS
 from fsmap.settings.loading import load_settings, repeats
 from fsmap.settings.model import key_of
 from tests.dates.support import shell
-from tests.generators.projects import check_out
+from tests.end_to_end.generators.projects import check_out
 from tests.support import LONG_AGO, PROJECT, Site, posix_only, program, run
 
 PAGES = [PROJECT / "README.md", PROJECT / "CHANGELOG.md", *sorted((PROJECT / "docs").glob("*.md"))]

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from fsmap.cli.app import main
+from fsmap.commands.app import main
 from fsmap.rules import judge
 from fsmap.rules.rule import Rule
 from fsmap.scan.rulefiles import Input, Where

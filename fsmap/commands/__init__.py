@@ -1,1 +1,1 @@
-"""What only one command needs. `preview` is what a build would do, for the commands that publish nothing."""
+"""The commands, each in one module or package with its printing. `app` is the entry point."""

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from fsmap.advice.wording import printable, shell_word
 from fsmap.guess.locate import SettingsSource
 from fsmap.settings import Settings
 from fsmap.settings.model import key_of
+from fsmap.wording import printable, shell_word
 
 HIDDEN = "..."
 _MAX_LENGTH = 2000

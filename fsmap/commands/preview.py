@@ -5,25 +5,25 @@ from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
-from fsmap.advice.dates import hints_on_dates
-from fsmap.advice.messages import Notice, unmuted
-from fsmap.advice.site import canonical_hints, hints_about_pages, warnings_about, with_every_place
-from fsmap.engine.changes import Changes
-from fsmap.engine.dating import DatedPages
-from fsmap.engine.pairing import Pairing
-from fsmap.engine.planner import Plan, Planner
-from fsmap.engine.snapshot import Snapshot
-from fsmap.engine.update import Engine, Mode, Observer
+from fsmap.hints.site import canonical_hints, hints_about_pages, warnings_about, with_every_place
 from fsmap.history.named import NamedSitemap
 from fsmap.history.own import OldFile
+from fsmap.messages import Notice, unmuted
 from fsmap.scan.keys import FILES, Span
 from fsmap.scan.skips import Skip
 from fsmap.scan.walk import EVERYTHING
 from fsmap.settings import Settings
+from fsmap.site.pages import Page
 from fsmap.sitemap.folder import Staging
 from fsmap.sitemap.format import urls_in
-from fsmap.survey.pages import Page
 from fsmap.system.progress import ProgressBar, no_progress_bar
+from fsmap.update.changes import Changes
+from fsmap.update.date_messages import hints_on_dates
+from fsmap.update.dating import DatedPages
+from fsmap.update.engine import Engine, Mode, Observer
+from fsmap.update.pairing import Pairing
+from fsmap.update.planner import Plan, Planner
+from fsmap.update.snapshot import Snapshot
 
 _T = TypeVar("_T")
 

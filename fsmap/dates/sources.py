@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from fsmap.advice import messages
+from fsmap import messages
 from fsmap.dates import w3c
 from fsmap.dates.clock import Clock
 from fsmap.dates.git import BEYOND_THE_CLONE

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from fsmap.advice import messages
+from fsmap import messages
 from fsmap.errors import FsmapError
 from fsmap.guess.built_site import NO_BASE, BuiltSite
 from fsmap.guess.files import Table

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from fsmap.advice import messages
-from fsmap.advice.messages import Notice
+from fsmap import messages
 from fsmap.errors import FsmapError, UsageError
+from fsmap.messages import Notice
 from fsmap.standards.robots_txt import RobotsTxt
 from fsmap.system.textfile import read_text
 

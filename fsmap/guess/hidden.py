@@ -25,9 +25,9 @@ from fsmap.guess.other_programs import OtherPrograms
 from fsmap.history.committed import is_tracked, staged_sitemap
 from fsmap.history.foreign import ONE_RUN
 from fsmap.history.history import History
+from fsmap.site.hidden import HIDDEN, Hidden
+from fsmap.site.site import Site
 from fsmap.standards.urls import html_stem, page_key
-from fsmap.survey.hidden import HIDDEN, Hidden
-from fsmap.survey.site import Site
 
 _TOKEN_LENGTH = 12
 _NOT_TEXT = re.compile(rb"<script\b.*?(?:</script>|\Z)|<[^<>]*>|\s+", re.DOTALL | re.IGNORECASE)

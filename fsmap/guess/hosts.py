@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from fsmap.advice import messages
+from fsmap import messages
 from fsmap.guess.built_site import NO_BASE, shallowest_folders
 from fsmap.guess.files import Files
 from fsmap.hosts.host import HostConfig, host_named

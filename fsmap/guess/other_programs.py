@@ -6,8 +6,8 @@ from functools import cache, cached_property
 
 from fsmap.guess.marks import Marks, marks_in
 from fsmap.scan.tree import folders_down_to
+from fsmap.site.site import Site
 from fsmap.standards.urls import resolve
-from fsmap.survey.site import Site
 
 _SAMPLED_LISTED, _SAMPLED_IN_A_FOLDER = 20, 5
 

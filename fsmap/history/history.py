@@ -6,14 +6,14 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import chain, islice
 
-from fsmap.advice import messages
-from fsmap.advice.messages import Notice
+from fsmap import messages
 from fsmap.errors import FsmapError
 from fsmap.history.committed import committed_sitemaps, is_tracked, staged_sitemap
 from fsmap.history.foreign import ForeignSitemap, foreign_sitemaps_in
 from fsmap.history.named import NamedSitemap
 from fsmap.history.own import NewerFormatError, OldFile, OwnSitemap, own_file
 from fsmap.history.state import SavedCopy, saved_copies
+from fsmap.messages import Notice
 from fsmap.pages.addresses import Addresses
 from fsmap.pages.facts import Fingerprint
 from fsmap.scan.tree import Tree

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from fsmap.advice import messages
+from fsmap import messages
 from fsmap.hosts.files import Fields, gitignore_in, json_in, lines_in, not_uploaded_by, toml_in, warn_of
 from fsmap.hosts.headers import HeaderEdit, header_blocks
 from fsmap.hosts.host import Host, HostConfig, HostFiles, RedirectSyntax, Sign

@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from fsmap.advice import messages
+from fsmap import messages
 from fsmap.errors import UsageError, cause
 from fsmap.hosts.patterns import PathPattern, compiled, is_plainly_valid
 from fsmap.scan.rulefiles import RuleFile

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
-from fsmap.advice import messages
+from fsmap import messages
 from fsmap.hosts.files import Fields, checked, json_in, not_uploaded_skip
 from fsmap.hosts.headers import edits_in_list
 from fsmap.hosts.host import Host, HostConfig, HostFiles, RedirectSyntax, Sign

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from fsmap.advice import messages
+from fsmap import messages
 from fsmap.hosts.files import lines_in
 from fsmap.hosts.host import Host, HostConfig, HostFiles, RedirectSyntax, Sign
 from fsmap.hosts.patterns import Groups, PathPattern

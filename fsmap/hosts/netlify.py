@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 from urllib.parse import parse_qsl
 
-from fsmap.advice import messages
+from fsmap import messages
 from fsmap.hosts.files import Fields, lines_in, toml_in, warn_of
 from fsmap.hosts.headers import HEADERS_THAT_COUNT, HeaderEdit, header_blocks
 from fsmap.hosts.host import Host, HostConfig, HostFiles, RedirectSyntax, Sign

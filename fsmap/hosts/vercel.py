@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qsl
 
-from fsmap.advice import messages
+from fsmap import messages
 from fsmap.hosts.files import Fields, checked, gitignore_in, json_in, not_uploaded_by, text_in, toml_in, warn_of
 from fsmap.hosts.headers import edits_in_list, edits_in_object
 from fsmap.hosts.host import MAX_BYTES, Host, HostConfig, HostFiles, RedirectSyntax, Sign

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from fsmap.advice import messages
+from fsmap import messages
 from fsmap.pages.addresses import Addresses
 from fsmap.pages.facts import Facts
 from fsmap.scan.batches import Batch, BatchResult

@@ -11,10 +11,10 @@ from fsmap.pages.facts import NO_FACTS, Facts, Wanted
 from fsmap.pages.read import read_facts
 from fsmap.scan.keys import EXTRA_URLS, FILES
 from fsmap.scan.tree import folder_of
+from fsmap.site.entries import remembered_facts
+from fsmap.site.pages import urls_by_name
+from fsmap.site.site import Site
 from fsmap.standards.urls import host_of, origin_of, resolve, without_spelling
-from fsmap.survey.entries import remembered_facts
-from fsmap.survey.pages import urls_by_name
-from fsmap.survey.site import Site
 
 _FOLDERS_REMEMBERED = 64
 

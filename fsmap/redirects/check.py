@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
-from fsmap.advice import messages
-from fsmap.advice.messages import Notice
+from fsmap import messages
 from fsmap.history.old_pages import OldPages
+from fsmap.messages import Notice
 from fsmap.redirects.answers import Answers
 from fsmap.redirects.successors import Comparison, Successor, successors
 from fsmap.redirects.verdicts import Outcome, Verdicts
 from fsmap.scan.tally import Tally
+from fsmap.site.site import Site
 from fsmap.standards.urls import page_key
-from fsmap.survey.site import Site
 
 _TEMPORARY = (302, 303, 307)
 

@@ -11,8 +11,8 @@ from zlib import crc32
 from fsmap.history.old_pages import OldPages
 from fsmap.pages.read import is_parsed_whole
 from fsmap.scan.tree import folder_of
+from fsmap.site.site import Site
 from fsmap.standards.urls import html_stem
-from fsmap.survey.site import Site
 
 _Sketch = Sequence[int]  # the lowest hashes of a page's runs. Like texts keep much the same ones
 

@@ -10,7 +10,7 @@ from fsmap.history.state import saved_copies
 from fsmap.redirects.successors import Successor
 from fsmap.redirects.verdicts import Outcome
 from fsmap.settings import Settings
-from fsmap.survey.url_list import MAX_LIST_BYTES, absolute_url, url_lines
+from fsmap.site.url_list import MAX_LIST_BYTES, absolute_url, url_lines
 from fsmap.system.atomic import replace_file
 from fsmap.system.textfile import read_text
 

@@ -8,9 +8,9 @@ from fsmap.hosts.live import GIVE_UP_AFTER, JOBS, PageResponse, get_headers, get
 from fsmap.hosts.responses import REDIRECTS, UNKNOWN, Response
 from fsmap.hosts.server import Step, made_up_neighbour
 from fsmap.redirects.answers import Answers
+from fsmap.site.pages import urls_by_name
+from fsmap.site.site import Site
 from fsmap.standards.urls import resolve, same_page
-from fsmap.survey.pages import urls_by_name
-from fsmap.survey.site import Site
 
 _NO_VERDICT = (0, 408, 429)
 _PAGES_REMEMBERED = 1024

@@ -11,8 +11,8 @@ from fsmap.errors import FsmapError, UsageError, cause
 from fsmap.hosts.host import Host, host_named
 from fsmap.hosts.server import WithFile
 from fsmap.redirects.verdicts import Outcome
+from fsmap.site.site import Site
 from fsmap.standards.urls import html_stem
-from fsmap.survey.site import Site
 
 _HOST_BY_FILE = {"_redirects": "netlify", ".htaccess": "apache"}  # as fsmap reads them where no host is named
 _STUB = """\

@@ -24,10 +24,10 @@ from fsmap.redirects.names import (
     plain,
     steps_lost,
 )
+from fsmap.site.pages import urls_by_name
+from fsmap.site.site import Site
 from fsmap.sitemap.format import Entry
 from fsmap.standards.urls import folders_above, folders_between, page_key
-from fsmap.survey.pages import urls_by_name
-from fsmap.survey.site import Site
 
 _SURE_FOLDER = 10  # pages that moved with it. Fewer could share their names by chance, so their text is checked
 _LIKE, _LIKE_LEAD = 0.5, 0.15

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
-from fsmap.advice import messages
+from fsmap import messages
 from fsmap.hosts.host import host_named
 from fsmap.hosts.responses import MADE_UP_NAME, NOT_FOUND, Response, SiteFiles
 from fsmap.pages.addresses import Addresses

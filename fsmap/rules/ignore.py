@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import ClassVar, Self
 
-from fsmap.advice import messages
+from fsmap import messages
 from fsmap.rules.rule import Rule
 from fsmap.scan.folders import Listing
 from fsmap.scan.rulefiles import Input, RuleFile, Where

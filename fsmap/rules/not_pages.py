@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar, Self
 
-from fsmap.advice import messages
+from fsmap import messages
 from fsmap.hosts.host import host_named
 from fsmap.pages.addresses import Addresses
 from fsmap.rules.rule import Candidate, Candidates, Rule

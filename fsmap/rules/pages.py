@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from typing import ClassVar
 
-from fsmap.advice import messages
+from fsmap import messages
 from fsmap.pages.addresses import Addresses
 from fsmap.rules.rule import Candidate, Candidates, Rule
 from fsmap.scan.skips import Skip

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
-from fsmap.advice import messages
+from fsmap import messages
 from fsmap.errors import UsageError
 from fsmap.rules.rule import Candidate, Candidates, Rule
 from fsmap.scan.folders import Listing

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import ClassVar, Self
 
-from fsmap.advice import messages
+from fsmap import messages
 from fsmap.errors import FsmapError, cause
 from fsmap.rules.rule import Candidate, Candidates, Rule
 from fsmap.scan.rulefiles import Input, RuleFile

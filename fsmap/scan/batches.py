@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, Self
 
-from fsmap.advice.messages import BY_NAME
+from fsmap.messages import BY_NAME
 from fsmap.scan.folders import Namesakes
 from fsmap.scan.keys import folder_in
 from fsmap.scan.packing import pack, pack_tally, unpack

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from xxhash import xxh3_64_hexdigest
 
-from fsmap.advice import messages
-from fsmap.advice.messages import Notice
+from fsmap import messages
+from fsmap.messages import Notice
 from fsmap.scan.packing import DamagedCacheError
 from fsmap.scan.store import EarlierCache, Store
 from fsmap.settings import Settings

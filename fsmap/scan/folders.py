@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
-from fsmap.advice import messages
+from fsmap import messages
 from fsmap.errors import cause
 from fsmap.scan.rulefiles import Input, RuleFiles, Where, files_by_path, with_files_of_folder
 from fsmap.scan.skips import Skip, skip_for

@@ -4,7 +4,7 @@ import errno
 import os
 from typing import NamedTuple
 
-from fsmap.advice import messages
+from fsmap import messages
 from fsmap.errors import FsmapError, cause
 
 # What the reasons mean that need no rule. Each rule brings its own.

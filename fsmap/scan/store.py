@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, Self, TypeVar
 
-from fsmap.advice.wording import EXAMPLES
 from fsmap.scan.batches import StoredBatch
 from fsmap.scan.keys import END, WHOLE_SITE, Span, batch_key, folder_span, key_span, section_of
 from fsmap.scan.packing import DamagedCacheError, checked, pack, pack_tally, unpack, unpack_tally
 from fsmap.scan.tally import Tally
+from fsmap.wording import EXAMPLES
 
 _T = TypeVar("_T")
 _SCHEMA = (

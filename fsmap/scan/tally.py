@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from fsmap.advice.messages import BY_NAME, Message, Notice
-from fsmap.advice.wording import EXAMPLES
+from fsmap.messages import BY_NAME, Message, Notice
+from fsmap.wording import EXAMPLES
 
 MOST_PLACES = 100_000  # of one message in one batch, for `--verbose` and the report
 

@@ -1,8 +1,8 @@
 import pytest
 
 from fsmap import FsmapError
-from fsmap.advice.site import robots_line_hint
 from fsmap.announce.files import announcement_files, shown_name
+from fsmap.hints.site import robots_line_hint
 from tests.announce.conftest import KEY
 from tests.support import BASE
 

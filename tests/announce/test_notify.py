@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from fsmap.announce import engines
-from fsmap.cli.app import main
+from fsmap.commands.app import main
 from fsmap.system import web
 from tests.announce.conftest import DROP, HANG, KEY
 from tests.support import BASE, FSMAP, posix_only, run, wait_until

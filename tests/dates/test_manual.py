@@ -26,7 +26,7 @@ def generate(folder, number, edited):
         ("rsync, then build on the server", False),
         ("Build, then rsync", True),
         pytest.param("Release folders", False, marks=linux_only),
-        ("CI", False),
+        ("In CI", False),
     ],
 )
 def test_a_deploy_moves_only_the_edited_pages_date(tmp_path, serve, recipe, keeps_state):
@@ -40,7 +40,7 @@ def test_a_deploy_moves_only_the_edited_pages_date(tmp_path, serve, recipe, keep
         state = tmp_path / f"state-{0 if keeps_state else number}"
         done = shell(script, tmp_path, SITE_URL=url, WEB_ROOT=live, RELEASE=number, FSMAP_STATE_DIR=state)
         assert done.returncode == 0 and "warning" not in done.stderr, done.stderr
-        if recipe == "CI":
+        if recipe == "In CI":
             shutil.copytree(public.root, live, dirs_exist_ok=True)
         assert listed_in(live / "sitemap.xml")[1] == [
             (f"{url}/about.html", date(1)),

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from fsmap.advice import messages
-from fsmap.engine.guard import EmptySiteError
+from fsmap import messages
+from fsmap.update.guard import EmptySiteError
 
 LOGIN = "AuthType Basic\nRequire valid-user\n"
 ALL = ["/", "/a.html", "/open/b.html", "/staff/pay.pdf"]

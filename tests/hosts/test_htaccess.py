@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from fsmap.advice import messages
+from fsmap import messages
 from fsmap.hosts.host import MAX_BYTES
 from tests.hosts.htaccess import FAULTY
 from tests.support import BASE, page, posix_only

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from fsmap.advice import messages
+from fsmap import messages
 from fsmap.hosts.host import MAX_BYTES
 from tests.dates.support import init
 from tests.support import BASE, git, run

@@ -8,12 +8,12 @@ from contextlib import suppress
 
 import pytest
 
-from fsmap.engine.guard import EmptySiteError
 from fsmap.hosts.path_index import PathIndex
 from fsmap.hosts.patterns import PathPattern
 from fsmap.scan.rulefiles import Input, RuleFile
 from fsmap.standards.headers import canonical_references, says_noindex
 from fsmap.system import shortcuts
+from fsmap.update.guard import EmptySiteError
 
 WORDS = ["/", "/", "a", "B", "alpha", "Gamma/", "-", "1", "é", "."]
 PIECES = [

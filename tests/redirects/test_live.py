@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 import pytest
 
-from tests.clients.conftest import running_nginx
+from tests.end_to_end.clients.conftest import running_nginx
 from tests.redirects.support import article, judged, move, publish, remove, stub, verdicts
 from tests.redirects.test_mending import ODD_NAMES, ODDER_NAMES
 

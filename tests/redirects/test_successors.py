@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from fsmap.commands.preview import with_preview
-from fsmap.commands.redirects import opened, outcomes
+from fsmap.commands.redirects.addresses import opened, outcomes
 from fsmap.history import old_pages
 from fsmap.redirects.check import Check
 from tests.dates.support import commit, init

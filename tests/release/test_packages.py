@@ -15,12 +15,12 @@ from pathlib import Path
 
 import pytest
 
-from fsmap.cli.app import COMMANDS
+from fsmap.commands.app import COMMANDS
 from release.build import OLDEST_GLIBC, this_system, too_new_for
 from release.project import DIST, NPM_LAUNCHER, SOURCE, VERSION, WHEEL, archive_of, npm_file_of
 from tests.dates.support import blocks, commit, date, init, shell
-from tests.generators.projects import check_out
-from tests.generators.test_recipes import EXPECTED
+from tests.end_to_end.generators.projects import check_out
+from tests.end_to_end.generators.test_recipes import EXPECTED
 from tests.support import BASE, FSMAP, Site, files_in, git, linux_only, page, posix_only, program, wait_until
 
 pytestmark = pytest.mark.installs
@@ -85,7 +85,7 @@ def launcher(tmp_path_factory):
 def test_the_python_packages(package, site, tmp_path):
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", "installed", DIST / package]
     subprocess.run(pip, check=True)
-    script = "import fsmap.cli.app as app; print(app.__file__); app.main()"
+    script = "import fsmap.commands.app as app; print(app.__file__); app.main()"
     done = call(sys.executable, "-c", script, "report", site.add("a.html").root, "-u", BASE, PYTHONPATH="installed")
     assert done.stdout.startswith(str(tmp_path / "installed")) and "1 URL listed" in done.stderr
 

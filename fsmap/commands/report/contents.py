@@ -10,14 +10,14 @@ from datetime import datetime
 from itertools import accumulate
 from typing import NamedTuple
 
-from fsmap.advice.messages import Notice
-from fsmap.advice.wording import EXAMPLES
 from fsmap.commands.command_lines import without_secrets
-from fsmap.commands.diff import ExplainedChange, diff
+from fsmap.commands.diff.changes import ExplainedChange, diff
 from fsmap.commands.preview import Preview, SitemapFile
 from fsmap.commands.report.census import Census, take_census, verdicts_of
 from fsmap.commands.report.text import shown, size_in_page
+from fsmap.messages import Notice
 from fsmap.settings import Settings
+from fsmap.wording import EXAMPLES
 
 KINDS = ("removed", "added", "changed")  # what most needs a look comes first
 MAX_ROWS = 100  # of each kind

@@ -14,21 +14,21 @@ from typing import NamedTuple
 
 from jinja2 import Environment, StrictUndefined
 
-from fsmap.advice import messages
-from fsmap.advice.messages import Notice
-from fsmap.advice.wording import EXAMPLES, QUOTE_IN_QUOTES, counted
+from fsmap import messages
 from fsmap.commands.command_lines import HIDDEN
 from fsmap.commands.report.census import LISTED
 from fsmap.commands.report.contents import Contents, first_warnings, folder_checksums
 from fsmap.commands.report.text import shown, with_code
-from fsmap.engine.summary import CHANGE_WORDS
 from fsmap.errors import FsmapError, UsageError, cause
+from fsmap.messages import Notice
 from fsmap.rules.judge import meanings_of_reasons
 from fsmap.scan.keys import EXTRA_SECTION
 from fsmap.settings import Settings
 from fsmap.system.atomic import replace_file
 from fsmap.system.locks import locked
+from fsmap.update.summary import CHANGE_WORDS
 from fsmap.version import __version__
+from fsmap.wording import EXAMPLES, QUOTE_IN_QUOTES, counted
 
 MARKER = '<meta name="generator" content="fsmap report">'  # by which a later run knows that it may replace the file
 MAX_PARTS = 500

@@ -5,7 +5,7 @@ import re
 
 from markupsafe import Markup, escape
 
-from fsmap.advice.wording import printable
+from fsmap.wording import printable
 
 MAX_LENGTH = 2048
 _IN_BACKTICKS = re.compile(r"(?<!\S)`(.+?)`(?![^\s,.;)])")  # search.js has the same

@@ -6,8 +6,8 @@ import time
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from fsmap.advice.wording import EXAMPLES
 from fsmap.scan.walk import EVERYTHING, Scope
+from fsmap.wording import EXAMPLES
 
 QUIET_SECONDS = 0.1
 CEILING_SECONDS = 3

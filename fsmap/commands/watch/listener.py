@@ -16,7 +16,7 @@ from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 from watchdog.utils import BaseThread
 
-from fsmap.advice import messages
+from fsmap import messages
 from fsmap.commands.watch.dirty import Deletion, Dirty, Work
 from fsmap.errors import FsmapError, cause
 from fsmap.rules.judge import inputs_of_rules

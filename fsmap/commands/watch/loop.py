@@ -8,22 +8,22 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from fsmap.advice import messages
-from fsmap.advice.messages import Notice
+from fsmap import messages
 from fsmap.commands.watch.dirty import Dirty, Work
 from fsmap.commands.watch.holds import HookHold, Wipe
 from fsmap.commands.watch.listener import KnownLinks, Listener, NoEventsError
 from fsmap.dates.clock import Clock
-from fsmap.engine.guard import EmptySiteError, Guards, ShrunkSiteError, UnfinishedRedesignError
-from fsmap.engine.summary import Summary
-from fsmap.engine.update import Engine, Mode, Observer
 from fsmap.errors import FsmapError, UsageError, cause
+from fsmap.messages import Notice
 from fsmap.rules.judge import inputs_of_rules
 from fsmap.scan.rulefiles import Where
 from fsmap.scan.signature import Signature, signature_of, stat_file
 from fsmap.scan.tree import MissingRootError, Tree
 from fsmap.scan.walk import Links
 from fsmap.settings import Settings
+from fsmap.update.engine import Engine, Mode, Observer
+from fsmap.update.guard import EmptySiteError, Guards, ShrunkSiteError, UnfinishedRedesignError
+from fsmap.update.summary import Summary
 
 TICK_SECONDS = 0.5
 SHRINK_SECONDS = 10  # of quiet, before the loss of over half the URLs is believed

@@ -7,14 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 from threading import Event
 
-from fsmap.advice import messages
-from fsmap.advice.messages import Notice
+from fsmap import messages
 from fsmap.commands.watch.loop import OnNotice, Watch
-from fsmap.engine.summary import Summary
 from fsmap.errors import UsageError
 from fsmap.guess.locate import SettingsSource, locate
+from fsmap.messages import Notice
 from fsmap.scan.signature import Signature, signature_of, stat_file
 from fsmap.settings import Settings
+from fsmap.update.summary import Summary
 
 _SAVING_SECONDS = 0.3  # an editor may leave the file empty or missing for a moment
 

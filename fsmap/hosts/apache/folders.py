@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import NamedTuple
 
-from fsmap.advice import messages
+from fsmap import messages
 from fsmap.hosts.apache.access import Gate, gates_in
 from fsmap.hosts.apache.rewrite import Rewrites
 from fsmap.hosts.apache.syntax import (

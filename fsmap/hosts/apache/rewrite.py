@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import NamedTuple, Self
 from urllib.parse import quote, urlsplit
 
-from fsmap.advice import messages
+from fsmap import messages
 from fsmap.hosts.apache.syntax import ConfigSection, Directive, decoded, escaped, readable, status_in
 from fsmap.hosts.files import checked, warn_of
 from fsmap.hosts.path_index import PathIndex

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import count
 from typing import TYPE_CHECKING
 
-from fsmap.advice import messages
+from fsmap import messages
 from fsmap.scan.batches import StoredBatch
 from fsmap.scan.keys import FILES, key_span
 from fsmap.scan.packing import DamagedCacheError, pack_tally, stamp_of, unpack_tally

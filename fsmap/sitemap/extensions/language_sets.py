@@ -6,7 +6,7 @@ from array import array
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from fsmap.advice import messages
+from fsmap import messages
 from fsmap.scan.packing import pack, unpack
 from fsmap.scan.tally import Tally
 from fsmap.sitemap.extensions.locales import Links

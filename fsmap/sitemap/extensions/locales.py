@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from fsmap.advice import messages
+from fsmap import messages
 from fsmap.scan.batches import StoredBatch
 from fsmap.scan.keys import folder_in
 from fsmap.scan.store import Store

@@ -6,7 +6,7 @@ import re
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, NamedTuple
 
-from fsmap.advice import messages
+from fsmap import messages
 from fsmap.dates import w3c
 from fsmap.pages.metadata import Metadata, Thing, text_of, types_of
 from fsmap.scan.keys import key_span

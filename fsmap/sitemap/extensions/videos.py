@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from fsmap.advice import messages
+from fsmap import messages
 from fsmap.dates import w3c
 from fsmap.pages.metadata import Metadata, Thing, attribute, text_of, types_of, values_of
 from fsmap.scan.tally import Tally

@@ -1,1 +1,0 @@
-"""Every warning and hint. `messages` has their names and words, and the rest look for faults in a whole site."""

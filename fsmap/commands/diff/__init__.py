@@ -1,0 +1,1 @@
+"""`fsmap diff` prints what a build would change."""

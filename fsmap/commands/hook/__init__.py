@@ -1,0 +1,1 @@
+"""`fsmap hook` builds the sitemap from the pages in git's index."""

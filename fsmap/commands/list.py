@@ -1,0 +1,50 @@
+import json
+import os
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+
+from fsmap.commands.options import LOOKING, Json, with_settings, with_terminal
+from fsmap.commands.preview import Preview, with_preview
+from fsmap.commands.terminal import Terminal
+from fsmap.messages import Notice
+from fsmap.settings import Settings
+from fsmap.settings.model import ESSENTIALS
+
+Skipped = Annotated[
+    bool, typer.Option("--skipped", help="Print the files left out, with reasons.", rich_help_panel=ESSENTIALS)
+]
+
+
+@with_terminal
+@with_settings(*LOOKING)
+def command(settings: Settings, terminal: Terminal, skipped: Skipped = False, as_json: Json = False) -> None:
+    """Print the URLs, one a line, and write nothing."""
+    print_new_lines = terminal.resumable_data()
+
+    def print_lines(preview: Preview) -> tuple[list[Notice], list[Notice]]:
+        print_new_lines(_skips(preview, as_json) if skipped else _pages(preview, as_json))
+        return preview.warnings, preview.page_hints
+
+    warnings, hints = with_preview(settings, print_lines, terminal.progress)
+    for warning in warnings:
+        terminal.warn(warning)
+    for hint in hints:
+        terminal.hint(hint)
+    if settings.strict and warnings:
+        raise typer.Exit(1)
+
+
+def _pages(preview: Preview, as_json: bool) -> Iterator[str]:
+    for path, url, date, _ in preview.pages():
+        if as_json:
+            yield json.dumps({"path": path and os.fsdecode(path), "url": url, "lastmod": date or None})
+        else:
+            yield url
+
+
+def _skips(preview: Preview, as_json: bool) -> Iterator[str]:
+    for skip in preview.skips():
+        path = os.fsdecode(skip.path)
+        yield json.dumps({"path": path, "reason": skip.reason}) if as_json else f"{skip.reason:<10}  {path}: {skip.why}"

@@ -1,0 +1,1 @@
+"""`fsmap redirects` finds the published addresses that would lead nowhere."""

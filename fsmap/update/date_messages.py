@@ -1,0 +1,75 @@
+"""What to tell the owner about the dates of one update: where they came from, and which were kept or moved."""
+
+from collections.abc import Iterator
+
+from fsmap import messages
+from fsmap.dates.content import ChangeKind, DateCounts, Excuse
+from fsmap.history.history import History
+from fsmap.history.named import NamedSitemap
+from fsmap.messages import Notice
+from fsmap.settings import Settings
+from fsmap.site.site import Site
+from fsmap.wording import counted, folder_name
+
+_FEWEST_MOVED = 5  # for a hint. On a smaller site, most pages may well be edited at once
+_DATES_KEPT = {
+    Excuse.ASKED: "Kept the dates of {pages}, as --keep-dates asks.",
+    Excuse.REDESIGN: "The design changed across the site, so spared the dates of {pages} whose writing is the same.",
+    Excuse.BUILD_DATE: "Spared the dates of {pages} in which only the date of the build, under the title, changed.",
+    Excuse.BYLINE: "The byline was reworded across the site, so spared the dates of {pages} with no other change.",
+    Excuse.SHARED_LINKS: "A menu or a version changed alike across the site, so spared the dates of {pages}.",
+    Excuse.ADDED_LINE: "The same line was added across the site, so spared the dates of {pages} with no other change.",
+}
+
+
+def notes_on_dates(
+    site: Site, history: History, counts: DateCounts, restores_from: NamedSitemap | None
+) -> Iterator[str]:
+    taken_from = history.foreign if counts.taken_over else None
+    lacks_previous = site.settings.previous_location and not history.at_previous
+    if restores_from:
+        yield (
+            f"Restored the dates of {counted(counts.restored, 'page')} from {restores_from.location}. Later builds "
+            "keep them, so leave out --restore-dates from now on."
+        )
+    elif site.has_fingerprints and not history.has_own and (lacks_previous or not taken_from):
+        yield f"Found no earlier sitemap of fsmap's in {_places_searched(site.settings)}, so dates start here."
+    if history.why_no_previous:
+        yield f"Took this for the first deploy, since {history.why_no_previous}."
+    if counts.restored and not restores_from:
+        yield f"Gave {counted(counts.restored, 'page')} the generator's dates, in place of the times of earlier builds."
+    if taken_from:
+        yield f"Kept the dates of {counted(counts.taken_over, 'page')} from {taken_from.location}."
+    if counts.relocated:
+        yield f"Kept the dates of {counted(counts.relocated, 'page')} that moved with the same content."
+    for excuse, pages in sorted(counts.dates_kept.items()):
+        yield _DATES_KEPT[excuse].format(pages=counted(pages, "changed page" if excuse is Excuse.ASKED else "page"))
+
+
+def hints_on_dates(site: Site, history: History, counts: DateCounts, keeps_dates: bool) -> Iterator[Notice]:
+    settings = site.settings
+    if not site.has_fingerprints:
+        if keeps_dates:
+            yield messages.KEEP_DATES_UNUSED()
+        return
+    if (previous := history.at_previous) and _previous_matches_nothing(history, counts):
+        yield messages.PREVIOUS_OTHER_SITE(previous_location=settings.previous_location or previous.location)
+    elif history.foreign and not (history.foreign.damage or counts.found_in[0]):
+        yield messages.GENERATOR_OTHER_SITE(location=history.foreign.location)
+    if counts.moved >= _FEWEST_MOVED and 2 * counts.moved > site.urls - counts.change_kinds[ChangeKind.NEW]:
+        yield messages.MANY_DATES_MOVED(moved=counts.moved)
+
+
+def _places_searched(settings: Settings) -> str:
+    previous = f", at {settings.previous_location}" if settings.previous_location else ""
+    return f"{folder_name(settings.out_folder)}{previous} or in the state folder"
+
+
+def _previous_matches_nothing(history: History, counts: DateCounts) -> bool:
+    previous = history.at_previous
+    if previous and previous is (history.sitemap or history.foreign):
+        return not counts.found_in[0]
+    for number, other in enumerate(history.others, 1):
+        if other is previous:
+            return not (counts.found_in[number] or set(other.parts.values()) & set(history.parts.values()))
+    return False
