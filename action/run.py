@@ -86,7 +86,7 @@ def kept_folders(settings: Settings | None) -> dict[str, str]:
     The saved copy cannot be made again, so it stays where it already has a place that lasts.
     """
     kept, own = Path(os.environ["KEPT"]), user_folder("state")
-    lasts = os.environ.get("RUNNER_ENVIRONMENT") == "self-hosted" and own and own.is_dir()
+    lasts = os.environ.get("RUNNER_ENVIRONMENT") == "self-hosted" and own.is_dir()
     state = {} if settings and settings.state_dir else {"FSMAP_STATE_DIR": str(own if lasts else kept / "state")}
     return {"FSMAP_CACHE_DIR": str(kept / "cache"), **state}
 

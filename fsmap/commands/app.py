@@ -64,6 +64,7 @@ def _hear_ctrl_c_once() -> None:
     """Ignore a Ctrl-C that comes within a second of another.
 
     Under npm, one Ctrl-C comes from the terminal and again from each parent. A repeat would break the clean-up.
+    To ignore every repeat would be plainer, but then nothing could stop a clean-up that hangs on a dead mount.
     """
     ignored_until = 0.0
 

@@ -37,7 +37,7 @@ def command(settings: Settings, terminal: Terminal, skipped: Skipped = False, as
 
 
 def _pages(preview: Preview, as_json: bool) -> Iterator[str]:
-    for path, url, date, _ in preview.pages():
+    for path, url, date, *_ in preview.pages():
         if as_json:
             yield json.dumps({"path": path and os.fsdecode(path), "url": url, "lastmod": date or None})
         else:
@@ -45,6 +45,6 @@ def _pages(preview: Preview, as_json: bool) -> Iterator[str]:
 
 
 def _skips(preview: Preview, as_json: bool) -> Iterator[str]:
-    for skip in preview.skips():
+    for skip in preview.site.skips():
         path = os.fsdecode(skip.path)
         yield json.dumps({"path": path, "reason": skip.reason}) if as_json else f"{skip.reason:<10}  {path}: {skip.why}"

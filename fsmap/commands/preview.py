@@ -2,26 +2,22 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 from fsmap.hints.site import canonical_hints, hints_about_pages, warnings_about, with_every_place
 from fsmap.history.named import NamedSitemap
 from fsmap.history.own import OldFile
 from fsmap.messages import Notice, unmuted
-from fsmap.scan.keys import FILES, Span
-from fsmap.scan.skips import Skip
+from fsmap.scan.ranges import PartRange
 from fsmap.scan.walk import EVERYTHING
 from fsmap.settings import Settings
 from fsmap.site.pages import Page
 from fsmap.sitemap.folder import Staging
 from fsmap.sitemap.format import urls_in
 from fsmap.system.progress import ProgressBar, no_progress_bar
-from fsmap.update.changes import Changes
+from fsmap.update.comparison import Comparison
 from fsmap.update.date_messages import hints_on_dates
-from fsmap.update.dating import DatedPages
 from fsmap.update.engine import Engine, Mode, Observer
-from fsmap.update.pairing import Pairing
 from fsmap.update.planner import Plan, Planner
 from fsmap.update.snapshot import Snapshot
 
@@ -67,31 +63,25 @@ class Preview:
     @property
     def date_hints(self) -> list[Notice]:
         history = self._snapshot.history
-        return [*history.hints, *hints_on_dates(self.site, history, self._dated.counts, self._snapshot.keeps_dates)]
+        return [
+            *history.hints,
+            *hints_on_dates(self.site, history, self._comparison.date_counts, self._snapshot.keeps_dates),
+        ]
 
     @property
     def is_published(self) -> bool:
         return self._snapshot.history.is_published
 
-    def compared(self, against: Iterable[OldFile] | None = None) -> Changes:
-        """The site's changes from the sitemap that a build would replace, or else from these files."""
-        if against is None:
-            return self._planner.changes(self._pairing, self._dated, keeps_each=True)
-        changes = Changes(self._snapshot.scratch, self._dated.is_date_kept, keeps_each=True)
-        changes.add_old(against)
-        for part_range in self.site.store.part_ranges:
-            changes.compare(b"", self._dated.lines(part_range) if part_range.size else b"")
-        return changes
+    def compared(self, against: Iterable[OldFile] | None = None) -> Comparison:
+        """Compare the site with the sitemap that a build would replace, or else with these files."""
+        return self._comparison if against is None else self._comparison.against(against)
 
-    def pages(self, near: Span | None = None) -> Iterator[Page]:
-        """The listed pages: all, or those of the ranges that reach into `near`."""
-        for part_range in self.site.store.part_ranges:
-            if part_range.size and (not near or (part_range.start < near.end and near.start < part_range.end)):
-                yield from self._dated.pages(part_range).each()
-
-    def skips(self, span: Span = FILES) -> Iterator[Skip]:
-        """What is left out: by default the files and folders, without the extra URLs."""
-        return (skip for batch in self.site.store.batches(span) for skip in sorted(batch.skips, key=attrgetter("path")))
+    def pages(self, part_ranges: list[PartRange] | None = None) -> Iterator[Page]:
+        """Yield the listed pages of these ranges or of all, with the dates that a build would give them."""
+        for part_range in self.site.part_ranges if part_ranges is None else part_ranges:
+            # Only `content` dates depend on the comparison, which takes time.
+            dated = self._comparison if self.site.has_fingerprints else self.site
+            yield from dated.pages_in(part_range).each()
 
     @cached_property
     def files(self) -> list[SitemapFile]:
@@ -113,16 +103,8 @@ class Preview:
         return Planner(self._snapshot, staging, renders_all=True).plan()
 
     @cached_property
-    def _dated(self) -> DatedPages:
-        return DatedPages(self._snapshot, self._pairing)
-
-    @cached_property
-    def _pairing(self) -> Pairing:
-        return self._planner.pair_all()
-
-    @cached_property
-    def _planner(self) -> Planner:
-        return Planner(self._snapshot, _DryStaging(self._snapshot))
+    def _comparison(self) -> Comparison:
+        return Planner(self._snapshot, _DryStaging(self._snapshot)).compare_all()
 
 
 def with_preview(

@@ -6,9 +6,9 @@ import re
 import stat
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from itertools import takewhile
+from itertools import islice
 from pathlib import Path
 
 from fsmap import messages
@@ -18,15 +18,11 @@ from fsmap.messages import Notice
 from fsmap.pages.facts import Fingerprint
 from fsmap.rules.ignore import exclude_patterns
 from fsmap.rules.versions import VERSION
-from fsmap.scan.keys import FILES
-from fsmap.scan.packing import unpack_tally
 from fsmap.scan.probe import Probe
-from fsmap.scan.store import CacheKey, Store
 from fsmap.scan.tally import EXCLUDED, LINKED, RESPELT
 from fsmap.settings import Settings
 from fsmap.settings.worked_out import THEMES_SITEMAP
 from fsmap.site.canonicals import pages_naming_others, shared_target, usual_other_origin
-from fsmap.site.pages import Pages
 from fsmap.site.site import Site
 from fsmap.sitemap.folder import OutFolder
 from fsmap.sitemap.format import marker_in
@@ -37,8 +33,6 @@ from fsmap.standards.robots_txt import ROBOTS_FILE, RobotsTxt
 from fsmap.standards.urls import origin_of
 from fsmap.system.textfile import name_bytes
 
-_HINTS_GIVEN = CacheKey[list[str]]("hints given")
-_MOST_HINTS_REMEMBERED = 100
 _FEWEST_LINKED, _LINKED_SHARE = 10, 0.1
 _COMPARED_PAGES = 1000
 
@@ -57,7 +51,7 @@ def warnings_about(site: Site) -> Iterator[Notice]:
     if unused := _unused_excludes(site, in_file=False):
         yield messages.UNUSED_EXCLUDE_FLAG(unused)
     for flag, folders in (("--section", settings.section), ("--locales", [home for _, home in settings.locales])):
-        if missing := [folder for folder in folders if not any(site.store.batches_of(name_bytes(folder)))]:
+        if missing := [folder for folder in folders if not site.has_folder(name_bytes(folder))]:
             yield messages.MISSING_FOLDER(missing, flag=flag)
 
 
@@ -83,7 +77,7 @@ def _with_nearest_name(name: str) -> str:
 
 
 def hints_about_site(site: Site, out: OutFolder) -> Iterator[Notice]:
-    """Those that take a look at the disk or the store."""
+    """Those that take a look at the disk or at every page."""
     settings = site.settings
     yield from canonical_hints(site)
     if copies := _copies(site):
@@ -98,27 +92,14 @@ def hints_about_site(site: Site, out: OutFolder) -> Iterator[Notice]:
 
 
 def with_every_place(notices: list[Notice], site: Site) -> list[Notice]:
-    """The site's tally keeps only the first few places of each, and the batches have the rest."""
-    wanted = {(notice.message.name, notice.topic) for notice in notices if notice.total > len(notice.places)}
-    places: dict[str, list[str]] = {topic: [] for _, topic in wanted}
-    for part_range in site.store.part_ranges:
-        for batch in site.store.batches(part_range.span) if wanted.intersection(part_range.tally.counts) else ():
-            for topic, examples in unpack_tally(batch.packed_tally).examples.items():
-                places.get(topic, []).extend(examples)
+    """Return the notices with all their places, and not only the first few."""
+    places = site.places_of([notice for notice in notices if notice.total > len(notice.places)])
     return [
         Notice(each.message, each.topic, list(dict.fromkeys([*each.places, *places[each.topic]])), each.total)
         if each.topic in places
         else each
         for each in notices
     ]
-
-
-def not_given_before(hints: Iterable[Notice], store: Store) -> list[Notice]:
-    """The hints that the store has no record of. It keeps one from now on."""
-    given = store.kept(_HINTS_GIVEN) or []
-    new = [hint for hint in hints if hint not in given]
-    store.keep(_HINTS_GIVEN, [*given, *map(str, new)][-_MOST_HINTS_REMEMBERED:])
-    return new
 
 
 def robots_line_hint(settings: Settings, root: Path) -> Notice | None:
@@ -146,13 +127,10 @@ def _copies(site: Site) -> list[str]:
     """Among the first listed pages, those with the content of another. The shortest URL counts as the original."""
     if not site.has_fingerprints or (site.tally.of(VERSION) and site.settings.versions != "current"):
         return []
-    pages = Pages.empty()
-    for batch in takewhile(lambda _: len(pages.urls) < _COMPARED_PAGES, site.store.batches(FILES)):
-        pages.add(batch)
+    pages = [page for page in islice(site.pages(), _COMPARED_PAGES) if page.path and page.fingerprint]
     by_content = defaultdict(list)
-    for _, path, fingerprint in sorted(zip(map(len, pages.urls), pages.paths, pages.fingerprints, strict=True)):
-        if path and fingerprint:
-            by_content[Fingerprint.parse(fingerprint).content].append(os.fsdecode(path))
+    for page in sorted(pages, key=lambda page: (len(page.url), page.path)):
+        by_content[Fingerprint.parse(page.fingerprint).content].append(os.fsdecode(page.path or b""))
     return [f"{copy} (as {original})" for original, *copies in by_content.values() for copy in copies]
 
 

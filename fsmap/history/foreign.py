@@ -26,6 +26,7 @@ USUAL_NAMES = [
 ]
 _BARE_AMPERSAND = re.compile(rb"&(?!#?\w{1,10};)")
 _BUILD_TIME = timedelta(hours=1)  # between reading the clock and writing the file, which may span midnight
+_LATEST_ZONE = timedelta(hours=14)
 ONE_RUN = timedelta(minutes=10)  # of a generator
 
 
@@ -166,9 +167,10 @@ def is_written_with(written: datetime, file: Path | bytes) -> bool:
 
 
 def is_build_time(date: str, written: datetime) -> bool:
-    """Whether a date is only when its sitemap was written, as many generators give to every page."""
+    """Return whether a date is only when its sitemap was written, as many generators give to every page."""
     if len(date) == w3c.DAY_LENGTH:
-        return date in (written.date().isoformat(), written.astimezone().date().isoformat())
+        # The generator's time zone is not known. A day that had not begun in UTC can only be its "today".
+        return written.date().isoformat() <= date <= (written + _LATEST_ZONE).date().isoformat()
     moment = w3c.to_datetime(date)
     return moment.date() == written.date() or abs(moment - written) < _BUILD_TIME
 

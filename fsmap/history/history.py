@@ -1,6 +1,5 @@
 """What was published before: the sitemaps in the output folder or git, at `--previous`, and in the saved copy."""
 
-import re
 from collections.abc import Iterator, Set
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -15,16 +14,14 @@ from fsmap.history.own import NewerFormatError, OldFile, OwnSitemap, own_file
 from fsmap.history.state import SavedCopy, saved_copies
 from fsmap.messages import Notice
 from fsmap.pages.addresses import Addresses
-from fsmap.pages.facts import Fingerprint
+from fsmap.pages.facts import LATEST_FORMAT
 from fsmap.scan.tree import Tree
 from fsmap.settings import Settings
 from fsmap.sitemap.folder import NOT_OURS, OutFolder
-from fsmap.sitemap.format import Memo, Part, digest_of, entries_in, marker_in, memo_in, urls_in
+from fsmap.sitemap.format import Memo, Part, digest_of, marker_in, memo_in, urls_in
 from fsmap.sitemap.partition import news_name
 from fsmap.sitemap.source import BadGzipError, TooLargeError, read, read_if_there
 
-_MOST_FINGERPRINTS = 200_000
-_WHOLE_FINGERPRINT = re.compile(r"\w{4}:\w{16}:\w{6}:(?:[\da-f]{12})?:[\da-f]{8}(?::\d+\.\w{6})?")
 _SAMPLED_PARTS = 5
 _SAMPLED_URLS = 100  # of each part
 
@@ -103,6 +100,14 @@ class History:
         return any(marker.has_fingerprints for data in self._openings if (marker := marker_in(data)))
 
     @property
+    def older_format(self) -> int | None:
+        """The format of the fingerprints in the output folder, if an earlier release of fsmap made them."""
+        marker = self.in_folder.marker if self.in_folder else None
+        if marker and marker.has_fingerprints and 0 < marker.version < LATEST_FORMAT:
+            return marker.version
+        return None
+
+    @property
     def is_intact(self) -> bool:
         """Whether the folder holds just the parts that the index describes."""
         return self._out.own_parts == {name: part.digest for name, part in self.parts.items()}
@@ -132,17 +137,6 @@ class History:
                     return sitemap
                 broken = broken or sitemap
         return broken
-
-    def fingerprints(self) -> dict[str, str]:
-        """Those in `sitemap` by their starts, unless they are too many for each worker to hold."""
-        found: dict[str, str] = {}
-        with suppress(FsmapError):
-            for name in self._listing_parts if self.urls <= _MOST_FINGERPRINTS else ():
-                each = filter(
-                    _WHOLE_FINGERPRINT.fullmatch, (entry.fingerprint for entry in entries_in(self.read_part(name)))
-                )
-                found |= {Fingerprint.parse(fingerprint).start: fingerprint for fingerprint in each}
-        return found
 
     def is_foreign_news(self, name: str) -> bool:
         """Whether another tool's file has this name, which is that of our news part."""

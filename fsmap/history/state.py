@@ -33,17 +33,16 @@ class SavedCopy:
     Its parts are named by their digests, so the copy changes at one stroke, with its entry point.
     """
 
-    def __init__(self, settings: Settings, home: Path | None) -> None:
+    def __init__(self, settings: Settings, home: Path) -> None:
         self._output = os.path.abspath(settings.out_folder)
         output = os.path.join(self._output, settings.name)
-        self._home = home
-        self.folder = (home or Path("~")) / f"{settings.name}-{xxh3_64_hexdigest(os.fsencode(output))}"
+        self.folder = home / f"{settings.name}-{xxh3_64_hexdigest(os.fsencode(output))}"
         self.replaced_folder = self.folder.with_name(f"{self.folder.name}-replaced")
         self._entry_point = self.folder / settings.entry_name
 
     def entry_point(self) -> bytes | None:
         # A state folder that cannot be entered holds no copy.
-        return read_if_there(self._entry_point) if self._home and os.path.exists(self._entry_point) else None
+        return read_if_there(self._entry_point) if os.path.exists(self._entry_point) else None
 
     def sitemap(self, entry_point: bytes) -> OwnSitemap:
         return OwnSitemap.of(self._entry_point, entry_point, self.read_part)
@@ -52,7 +51,7 @@ class SavedCopy:
         return read(self.folder / part.digest)
 
     def save(self, entry_point: bytes, parts: list[Part], file_of: Callable[[str], Path]) -> None:
-        self._make(self.folder)
+        _make(self.folder)
         with locked(self.folder):
             present = set(os.listdir(self.folder))
             for part in parts:
@@ -72,7 +71,7 @@ class SavedCopy:
 
         Otherwise each release folder would leave a copy for ever. A copy that is saved again loses its mark.
         """
-        for file in self.folder.parent.glob(f"*/{_OUTPUT}") if self._home else ():
+        for file in self.folder.parent.glob(f"*/{_OUTPUT}"):
             other, theirs = file.parent, file.with_name(self._entry_point.name)
             if other != self.folder and _COPY_NAME.fullmatch(other.name):
                 with suppress(OSError):  # another run may be at the same work
@@ -85,7 +84,7 @@ class SavedCopy:
         """Copy another tool's files, with their mtimes, which tell its true dates from its build's."""
         for file in (*parts, entry_point):  # the entry point last, since it shows that the copy is whole
             copy = self.replaced_folder / file.relative_to(entry_point.parent)
-            self._make(copy.parent)
+            _make(copy.parent)
             with file.open("rb") as original:
                 replace_file(copy, original)
             shutil.copystat(file, copy)
@@ -94,21 +93,20 @@ class SavedCopy:
     def keep_earlier(self, files: dict[str, bytes]) -> Path:
         """Keep a sitemap of ours under its own file names, as `--restore-dates` reads it, and return the folder."""
         folder = self.folder.with_name(f"{self.folder.name}-earlier")
-        self._make(folder)
+        _make(folder)
         for name, data in files.items():
             replace_file(folder / name, [data])
         sync_folder(folder)
         return folder
 
-    def _make(self, folder: Path) -> None:
-        if not self._home:
-            raise OSError("this user has no home folder")
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+def _make(folder: Path) -> None:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 
 def saved_copies(settings: Settings) -> list[SavedCopy]:
-    """One for each state folder. A user with none gets one that is empty and cannot be saved."""
-    return [SavedCopy(settings, home) for home in settings.folders_for("state")] or [SavedCopy(settings, None)]
+    """Return one for each state folder."""
+    return [SavedCopy(settings, home) for home in settings.folders_for("state")]
 
 
 class RemovedEntry(NamedTuple):
@@ -124,12 +122,15 @@ class RemovedPages:
     They belong to the base URL rather than to the output folder, so they outlast a release folder.
     """
 
-    def __init__(self, settings: Settings, now: datetime) -> None:
+    def __init__(self, settings: Settings, now: datetime, unsaved: list[RemovedEntry]) -> None:
+        """`unsaved` gets the entries if no state folder takes them, so that a watch still knows a page that returns."""
         self._start = f"{settings.name}-{xxh3_64_hexdigest(settings.base_url.encode())}"
         self._homes = settings.folders_for("state")
         self._now, self._earliest = (each.isoformat(timespec="seconds") for each in (now, now - _REMEMBERED_FOR))
+        self._unsaved = unsaved
 
     def read(self) -> Iterator[RemovedEntry]:
+        yield from self._unsaved
         for file in (file for home in self._homes for file in self._files_in(home) if os.path.isfile(file)):
             with suppress(OSError), file.open("rb") as lines:
                 yield from filter(self._is_recent, filter(None, map(self._entry_in, lines)))
@@ -146,7 +147,12 @@ class RemovedPages:
                 sync_folder(home)
                 older_file.unlink(missing_ok=True)
 
-        write_to_any(self._homes, write_in)
+        try:
+            write_to_any(self._homes, write_in)
+        except OSError:
+            self._unsaved[:] = entries()
+            raise
+        self._unsaved.clear()
 
     def _files_in(self, home: Path) -> tuple[Path, Path]:
         """The second is from format 2, which kept only the pages that the server refused, and not since when."""
@@ -171,7 +177,7 @@ def write_to_any(places: Sequence[_Place], write: Callable[[_Place], None]) -> N
             write(place)
         except OSError as error:
             errors.append(error)
-    if errors and len(errors) == len(places):
+    if len(errors) == len(places):
         raise errors[0]
 
 
@@ -183,11 +189,10 @@ class HookMark:
         self._file = folder.with_name(f"{folder.name}-hook")
 
     def set(self, seconds_from_now: float) -> None:
-        if self._file.is_absolute():  # else this user has no state folder
-            with suppress(OSError):  # without the mark, a watch only makes the commit fail again
-                self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                self._file.touch()
-                os.utime(self._file, (time.time() + seconds_from_now,) * 2)
+        with suppress(OSError):  # without the mark, a watch only makes the commit fail again
+            _make(self._file.parent)
+            self._file.touch()
+            os.utime(self._file, (time.time() + seconds_from_now,) * 2)
 
     def busy_until(self) -> float:
         try:

@@ -3,6 +3,9 @@
 Whether a pattern matches is decided in linear time by Rust's engine, which pydantic-core carries to every system. It
 has no look-around and no back-references, so a pattern with those never surely matches. It gives no captures either.
 Those come from `regex`, which backtracks, and so gets a limit on its time.
+
+`regex` alone would be plainer, but then a limit on time would decide which pages are listed, and a slow machine would
+write another sitemap. Python's `re` only reads the patterns' text here, and never runs one.
 """
 
 import re

@@ -2,15 +2,12 @@
 
 from collections.abc import Mapping
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from xxhash import xxh3_64_hexdigest
 
 from fsmap.standards.urls import resolve
 from fsmap.system.textfile import MEGABYTE
-
-if TYPE_CHECKING:
-    from fsmap.pages.parsed import ParsedPage
 
 INSPECTED_BYTES = 2 * MEGABYTE  # as far as Google reads
 LATEST_FORMAT = 3  # of the sitemap's files, which differ only in their fingerprints
@@ -67,14 +64,14 @@ class Fingerprint(NamedTuple):
     def __str__(self) -> str:
         return ":".join(self).rstrip(":")
 
-    @property
-    def start(self) -> str:
-        """The fields that tell whether the page has changed. The others tell how, and cost a quarter of the work."""
-        return f"{self.method}:{self.content}:{self.markup}:{self.byline}"
-
     def reads_as(self, other: "Fingerprint") -> bool:
         """Whether a reader gets the same from both pages. Their methods must be the same."""
         return (self.content, self.byline) == (other.content, other.byline)
+
+
+def is_of_parsed_page(fingerprint: str) -> bool:
+    """Return whether this is the fingerprint of a parsed HTML page, and not of a file that is hashed whole."""
+    return fingerprint.count(":") > 1
 
 
 class PageReader(Protocol):
@@ -82,7 +79,8 @@ class PageReader(Protocol):
 
     @property
     def prefix(self) -> str: ...
-    def read(self, page: "ParsedPage") -> object: ...
+    def read(self, page: Any) -> object:
+        """Return what the extension wants to know of a `ParsedPage`."""
 
 
 class Selectors(NamedTuple):
@@ -115,7 +113,6 @@ class Wanted(NamedTuple):
     fingerprint: bool = False
     selectors: Selectors = Selectors()
     extensions: tuple[PageReader, ...] = ()
-    published: Mapping[str, str] | None = None  # fingerprints by their `start`. The rest of one need not be made again
 
     @property
     def needs_body(self) -> bool:
@@ -128,6 +125,4 @@ class Wanted(NamedTuple):
     @property
     def label(self) -> str:
         """The same for two runs only if the facts of one can serve the other."""
-        return ascii(self._replace(extensions=(), published=None)) + " ".join(
-            extension.prefix for extension in self.extensions
-        )
+        return ascii(self._replace(extensions=())) + " ".join(extension.prefix for extension in self.extensions)

@@ -39,7 +39,7 @@ def facts_in(original: bytes, path: bytes, wanted: Wanted) -> Facts:
     if found := {extension.prefix: value for extension in wanted.extensions if (value := extension.read(page))}:
         facts = facts._replace(for_extensions=found)
     if gathered:  # after the extensions, since it takes the content apart
-        facts = facts._replace(fingerprint=str(fingerprint_of(gathered, selectors, wanted.published)))
+        facts = facts._replace(fingerprint=str(fingerprint_of(gathered, selectors)))
     return facts
 
 

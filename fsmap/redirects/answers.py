@@ -3,18 +3,16 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from fsmap.hosts.responses import REDIRECTS, UNKNOWN, Response
 from fsmap.hosts.server import Step, follow, is_catch_all
 from fsmap.pages.facts import NO_FACTS, Facts, Wanted
 from fsmap.pages.read import read_facts
-from fsmap.scan.keys import EXTRA_URLS, FILES
 from fsmap.scan.tree import folder_of
-from fsmap.site.entries import remembered_facts
-from fsmap.site.pages import urls_by_name
 from fsmap.site.site import Site
 from fsmap.standards.urls import host_of, origin_of, resolve, without_spelling
+from fsmap.system import shortcuts
 
 _FOLDERS_REMEMBERED = 64
 
@@ -26,7 +24,7 @@ class Answers:
         self._site, self._base = site, site.addresses.base
         self._respond_again = lru_cache(_FOLDERS_REMEMBERED)(self.respond)  # for made-up addresses
         self._is_folder = lru_cache(_FOLDERS_REMEMBERED)(site.tree.is_folder)
-        self._facts_in = lru_cache(_FOLDERS_REMEMBERED)(self._read_facts_in)
+        self._facts_in = lru_cache(_FOLDERS_REMEMBERED)(site.facts_in)
 
     def respond(self, url: str) -> Response:
         """For a URL on the base URL's host. A stub page gives a redirect that has a `file`."""
@@ -61,10 +59,10 @@ class Answers:
 
     def may_follow(self, url: str) -> bool:
         """An extra URL is taken on trust, since a program may serve it."""
-        return self.is_inside(url) and url not in self._extra_urls
+        return self.is_inside(url) and url not in self._site.extra_urls
 
     def is_listed(self, url: str) -> bool:
-        return url in self._extra_urls or bool(self._site.listed_file_at(url))
+        return url in self._site.extra_urls or bool(self._site.listed_file_at(url))
 
     def is_inside(self, url: str) -> bool:
         return f"{url.partition('?')[0]}/".startswith(self._base)
@@ -82,12 +80,11 @@ class Answers:
         routes = (route for route in config.routes if route.place and route.target)
         paths = [route.literal_source for route in routes if route.status == 200 or route.status in REDIRECTS]
         if config.literal_sources:
-            folders = dict.fromkeys(batch.folder for batch in site.store.batches(FILES))
-            files = {file.name: file for folder in folders for file in site.probe.rule_files(folder)}
+            files = {file.name: file for folder in site.folders() for file in site.probe.rule_files(folder)}
             paths += [path for file in files.values() for path in config.literal_sources(file)]
         urls = (resolve(site.addresses.origin + (path or "/")) for path in paths if path is not None)
         yield from filter(self.is_inside, filter(None, urls))
-        for path in self._stubs():
+        for path in site.stubs():
             folder, name = folder_of(path), path.rpartition(b"/")[2]
             yield site.addresses.usual_url(folder, name, name in site.addresses.index_names)
 
@@ -96,15 +93,6 @@ class Answers:
         if url.startswith(origin) or host_of(url).removeprefix("www.") != host_of(origin).removeprefix("www."):
             return url
         return origin + url.removeprefix(origin_of(url))
-
-    def _stubs(self) -> Iterator[bytes]:
-        for batch in self._site.store.batches(FILES):
-            if batch.size < len(facts := remembered_facts(batch.packed_facts)):
-                yield from (batch.folder + name for name in facts.keys() - batch.names if facts[name].redirect)
-
-    @cached_property
-    def _extra_urls(self) -> set[str]:
-        return {url for batch in self._site.store.batches(EXTRA_URLS) for url in urls_by_name(batch).values()}
 
     def _completed(self, url: str, response: Response) -> Response:
         site = self._site
@@ -119,6 +107,8 @@ class Answers:
 
     def _listed_file_at(self, url: str) -> bytes | None:
         """Where a whole folder has gone, one look at it spares a search for each of its pages."""
+        if not shortcuts.ENABLED:
+            return self._site.listed_file_at(url)
         folder = without_spelling(url.removeprefix(self._base)).rpartition("/")[0]
         may_be_listed = "%" in url or not url.startswith(self._base) or self._is_folder(folder.encode())
         return self._site.listed_file_at(url) if may_be_listed else None
@@ -131,10 +121,6 @@ class Answers:
             real = self._site.tree.real(path)
             return read_facts(real, path, os.path.getsize(real), Wanted()).facts
         return NO_FACTS
-
-    def _read_facts_in(self, folder: bytes) -> dict[bytes, Facts]:
-        batches = self._site.store.batches_of(folder)
-        return {name: facts for batch in batches for name, facts in remembered_facts(batch.packed_facts).items()}
 
 
 def describe(response: Response) -> str:

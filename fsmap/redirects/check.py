@@ -8,7 +8,7 @@ from fsmap import messages
 from fsmap.history.old_pages import OldPages
 from fsmap.messages import Notice
 from fsmap.redirects.answers import Answers
-from fsmap.redirects.successors import Comparison, Successor, successors
+from fsmap.redirects.successors import SiteChanges, Successor, successors
 from fsmap.redirects.verdicts import Outcome, Verdicts
 from fsmap.scan.tally import Tally
 from fsmap.site.site import Site
@@ -61,7 +61,7 @@ class Check:
             elif outcome.verdict == "redirected":
                 self._hint_at_chain(outcome)
 
-    def suggest(self, comparison: Comparison, earlier: str | None, given: Mapping[str, Successor] = {}) -> None:
+    def suggest(self, comparison: SiteChanges, earlier: str | None, given: Mapping[str, Successor] = {}) -> None:
         """Give the broken addresses their successors. `earlier` names where the old pages may be read.
 
         A dead end gets that of the address at its end, or else its own. Those that are `given` come first.

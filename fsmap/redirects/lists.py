@@ -47,8 +47,6 @@ def saved_list(settings: Settings) -> tuple[Path, AddressList]:
 def save_list(outcomes: Iterable[Outcome], settings: Settings) -> Path | None:
     """Add broken addresses to the list in the state folder, and return its path. None if it cannot be written."""
     file, earlier = saved_list(settings)
-    if not file.is_absolute():  # this user has no state folder
-        return None
     lines = (
         {"url": url, **({"suggestion": successor.url, "evidence": successor.evidence} if successor else {})}
         for url, successor in (earlier | {each.url: each.successor for each in outcomes}).items()

@@ -8,7 +8,6 @@ from fsmap.hosts.live import GIVE_UP_AFTER, JOBS, PageResponse, get_headers, get
 from fsmap.hosts.responses import REDIRECTS, UNKNOWN, Response
 from fsmap.hosts.server import Step, made_up_neighbour
 from fsmap.redirects.answers import Answers
-from fsmap.site.pages import urls_by_name
 from fsmap.site.site import Site
 from fsmap.standards.urls import resolve, same_page
 
@@ -59,7 +58,7 @@ class LiveAnswers(Answers):
         """A firewall's 403 would pass for a page that is served, so the server must first serve one that is listed."""
         for url in urls:
             if not self._has_answered:
-                listed = next((url for batch in self._site.store.batches() for url in urls_by_name(batch).values()), "")
+                listed = next(self._site.listed_urls(), "")
                 tried = [get_headers(each) for each in dict.fromkeys([self._base, listed or self._base])]
                 if all(_has_no_verdict(page) or page.status in (401, 403) for page in tried):
                     raise FsmapError(

@@ -1,6 +1,7 @@
 """Finds the page that a broken address became. It suggests nothing rather than guess.
 
-Pages are named by their stems. Each kind of evidence pairs some of them, and leaves the rest to the weaker kinds.
+The update has already found the pages that surely moved, which keep their dates. This adds weaker evidence, which is
+enough for a redirect. Pages are named by their stems. Each kind of evidence pairs some, and leaves the rest.
 """
 
 from collections import Counter, defaultdict
@@ -24,9 +25,7 @@ from fsmap.redirects.names import (
     plain,
     steps_lost,
 )
-from fsmap.site.pages import urls_by_name
 from fsmap.site.site import Site
-from fsmap.sitemap.format import Entry
 from fsmap.standards.urls import folders_above, folders_between, page_key
 
 _SURE_FOLDER = 10  # pages that moved with it. Fewer could share their names by chance, so their text is checked
@@ -40,12 +39,30 @@ class Successor(NamedTuple):
     evidence: str  # for people, like "the same content"
 
 
-class Comparison(Protocol):
-    """How the site differs from the earlier sitemap. Both have no entries if there is none."""
+class Move(NamedTuple):
+    """A page that the update has followed to a new address."""
 
-    def removed(self) -> Iterator[Entry]: ...
+    old_url: str
+    new_url: str
+    has_same_content: bool  # or else it was edited, in a folder that moved
 
-    def added(self) -> Iterator[Entry]: ...
+
+class RemovedEntry(Protocol):
+    @property
+    def url(self) -> str: ...
+
+    @property
+    def fingerprint(self) -> str: ...
+
+
+class SiteChanges(Protocol):
+    """How the site differs from the earlier sitemap."""
+
+    def removed(self) -> Iterator[RemovedEntry]: ...
+
+    def added(self) -> Iterator[str]: ...
+
+    def moves(self) -> Iterator[Move]: ...
 
 
 class _Old(NamedTuple):
@@ -60,7 +77,7 @@ class _Present(NamedTuple):
     is_new: bool
 
 
-def successors(urls: Collection[str], site: Site, comparison: Comparison, old_pages: OldPages) -> dict[str, Successor]:
+def successors(urls: Collection[str], site: Site, comparison: SiteChanges, old_pages: OldPages) -> dict[str, Successor]:
     """For those of `urls` that have one. A URL need not be in the earlier sitemap: it may have broken long ago.
 
     Each edition is first searched alone, or an archived or untranslated copy would win over a page that was edited.
@@ -71,11 +88,12 @@ def successors(urls: Collection[str], site: Site, comparison: Comparison, old_pa
     old = {stem: _Old("", _content(fingerprint), True) for stem, fingerprint in removed}
     for url, stem in asked.items():
         old[stem] = _Old(url, *old[stem][1:]) if stem in old else _Old(url, "", False)
-    present, editions = _candidates(old, {entry.url for entry in comparison.added()}, site, stem_of)
+    present, editions = _candidates(old, set(comparison.added()), site, stem_of)
     texts, found = Texts(site, old_pages), dict[str, Successor]()
+    moves = {stem_of(move.old_url): (stem_of(move.new_url), move.has_same_content) for move in comparison.moves()}
 
     def search(olds: Iterable[str], presents: Iterable[str]) -> None:
-        found.update(_Search({s: old[s] for s in olds}, {s: present[s] for s in presents}, texts).run())
+        found.update(_Search({s: old[s] for s in olds}, {s: present[s] for s in presents}, moves, texts).run())
 
     for group in groups(old, present, edition_of):
         search(*group)
@@ -104,30 +122,36 @@ def _candidates(
     """The listed pages that are new, or have an old one's name or content; and the editions of all that are listed."""
     names, contents = set(map(name_of, old)), {page.content[:UNLINKED_DIGITS] for page in old.values()} - {""}
     present, editions = {}, set()
-    for batch in site.store.batches():
-        fingerprints = site.pages([batch]).fingerprints if contents else repeat("")
-        for url, content in zip(urls_by_name(batch).values(), map(_content, fingerprints), strict=False):
-            stem, is_new = stem_of(url), url in added
-            editions.add(edition_of(stem))
-            if "?" not in url and (is_new or content[:UNLINKED_DIGITS] in contents or name_of(stem) in names):
-                present[stem] = _Present(url, content, is_new)
+    listed = (
+        ((page.url, page.fingerprint) for page in site.pages()) if contents else zip(site.listed_urls(), repeat(""))
+    )
+    for url, fingerprint in listed:
+        stem, content, is_new = stem_of(url), _content(fingerprint), url in added
+        editions.add(edition_of(stem))
+        if "?" not in url and (is_new or content[:UNLINKED_DIGITS] in contents or name_of(stem) in names):
+            present[stem] = _Present(url, content, is_new)
     return present, editions
 
 
 class _Search:
     """Pages leave `old` and `present` as they are paired."""
 
-    def __init__(self, old: dict[str, _Old], present: dict[str, _Present], texts: Texts) -> None:
-        self._old, self._present, self._texts = old, present, texts
+    def __init__(
+        self, old: dict[str, _Old], present: dict[str, _Present], moves: dict[str, tuple[str, bool]], texts: Texts
+    ) -> None:
+        """`moves` has the new stem of each page that the update followed, and whether its content is the same."""
+        self._old, self._present, self._moves, self._texts = old, present, moves, texts
         self._paired: list[Pair] = []
 
     def run(self) -> Iterator[tuple[str, Successor]]:
         finders: list[tuple[str, Callable[[], Iterable[Pair]]]] = [
             ("another spelling", self._respelt),
-            ("the same content", lambda: self._same_content(None)),
-            ("the same content", lambda: self._same_content(UNLINKED_DIGITS)),
+            ("the same content", lambda: self._moved(has_same_content=True)),
+            ("the same content", self._remaining_copy),
+            ("the same text", self._same_text_and_name),
             ("its folder moved", lambda: self._in_moved_folders(_SURE_FOLDER)),
             ("like text", self._like_text),
+            ("its folder moved", lambda: filter(self._may_be_alike, self._moved(has_same_content=False))),
             ("its folder moved", lambda: filter(self._may_be_alike, self._in_moved_folders(2))),
             ("the same name", lambda: filter(self._may_be_alike, self._same_name())),
             ("a near name", lambda: filter(self._may_be_alike, self._near_name())),
@@ -147,14 +171,28 @@ class _Search:
             if len(present) == 1:
                 yield from ((stem, present[0]) for stem in old)
 
-    def _same_content(self, digits: int | None) -> Iterator[Pair]:
-        """The first `digits` of a hash leave out links. Those, or content that other pages have too, need a name."""
-        keys = (lambda stem: self._old[stem].content[:digits]), (lambda stem: self._present[stem].content[:digits])
-        for old, present in groups((stem for stem, page in self._old.items() if page.content), self._present, *keys):
-            if len(old) == len(present) == 1 and not digits:
+    def _moved(self, has_same_content: bool) -> Iterator[Pair]:
+        for old in self._old:
+            new, is_same = self._moves.get(old, (None, False))
+            if new is not None and new in self._present and is_same == has_same_content:
+                yield old, new
+
+    def _remaining_copy(self) -> Iterator[Pair]:
+        """Pair a page with the only other one that has its content, as when one of two copies is deleted."""
+        for old, present in self._grouped_by_hash(None):
+            if len(old) == len(present) == 1:
                 yield old[0], present[0]
-            else:
-                yield from namesakes(old, filter(self._is_new, present))
+
+    def _same_text_and_name(self) -> Iterator[Pair]:
+        """Pair a page with a new one of the same name, in which only the title or the links differ."""
+        for old, present in self._grouped_by_hash(UNLINKED_DIGITS):
+            yield from namesakes(old, filter(self._is_new, present))
+
+    def _grouped_by_hash(self, digits: int | None) -> Iterable[tuple[list[str], list[str]]]:
+        """Group the old and the present pages by the first `digits` of their content hashes."""
+        with_hash = (stem for stem, page in self._old.items() if page.content)
+        keys = (lambda stem: self._old[stem].content[:digits]), (lambda stem: self._present[stem].content[:digits])
+        return groups(with_hash, self._present, *keys)
 
     def _in_moved_folders(self, fewest: int) -> Iterator[Pair]:
         """Pages at their places in a folder to which `fewest` went, if those are many, or half of all that left."""

@@ -126,15 +126,13 @@ def _begin_in_file(path: Path) -> sqlite3.Connection | None:
     return database
 
 
-def _cache_file(settings: Settings, is_for_hook: bool) -> Path | None:
+def _cache_file(settings: Settings, is_for_hook: bool) -> Path:
     """`fsmap-SITE-CODE-SETTINGS.sqlite`. Each root and set of settings has its own, so no run meets another's rows."""
-    if not (folders := settings.folders_for("cache")):
-        return None
     site = settings.base_url, settings.name
     code = __version__, _CODE_STAMP, sys.version_info[:2]
     rest = settings.root.absolute(), is_for_hook, settings.model_dump(exclude=_WITHOUT_EFFECT)
     hashes = (xxh3_64_hexdigest(ascii(each).encode()) for each in (site, code, rest))
-    return folders[0] / f"fsmap-{'-'.join(hashes)}.sqlite"
+    return settings.folders_for("cache")[0] / f"fsmap-{'-'.join(hashes)}.sqlite"
 
 
 def _earlier_cache(path: Path) -> EarlierCache | None:

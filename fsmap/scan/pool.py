@@ -1,7 +1,8 @@
 """Shares a walk among worker processes, once it has proved long enough to repay their start.
 
-Workers are fresh interpreters that talk through pipes. Forking is unsafe beside threads, and multiprocessing's other
-ways of starting would run a library caller's main script again.
+Workers are fresh interpreters that talk through pipes. A `ProcessPoolExecutor` would be plainer, but forking is unsafe
+beside a watch's threads, and its other ways of starting run the caller's main script again. So a script that calls
+`fsmap.build` would break once its site had grown large enough for workers.
 """
 
 import os

@@ -4,14 +4,14 @@ import sqlite3
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from fsmap.scan.batches import StoredBatch
 from fsmap.scan.keys import END, WHOLE_SITE, Span, batch_key, folder_span, key_span, section_of
 from fsmap.scan.packing import DamagedCacheError, checked, pack, pack_tally, unpack, unpack_tally
-from fsmap.scan.tally import Tally
+from fsmap.scan.ranges import PartRange, PublishedPart
 from fsmap.wording import EXAMPLES
 
 _T = TypeVar("_T")
@@ -81,30 +81,6 @@ class BatchValues(Generic[_T]):
 
 # The start and size of each range, to check the table against: a lost range would silently lose its pages.
 _OUTLINE = CacheKey[list[tuple[bytes, int]]]("outline")
-
-
-class PublishedPart(NamedTuple):
-    """What a range became when it was last published."""
-
-    name: str
-    digest: str
-    urls: int  # 0 if the recent part has them all
-    recent_digest: str  # of its lines in the recent part
-
-
-@dataclass
-class PartRange:
-    """The batches from one cut to the next. It becomes one part, or none if it is empty, or several at a cap."""
-
-    start: bytes
-    size: int = 0  # in listed pages
-    tally: Tally = field(default_factory=Tally)
-    published: list[PublishedPart] = field(default_factory=list)  # empty once any of its batches has changed
-    end: bytes = END
-
-    @property
-    def span(self) -> Span:
-        return Span(self.start, self.end)
 
 
 class StoreReader:

@@ -12,6 +12,7 @@ from typing import NamedTuple, Self
 
 from fsmap.errors import FsmapError, UsageError, cause
 from fsmap.settings import Settings
+from fsmap.system import shortcuts
 from fsmap.system.textfile import name_bytes
 
 SEPARATOR = os.fsencode(os.sep)
@@ -122,7 +123,7 @@ class Tree:
         return self.stand_ins.get(named, named)
 
     def _mount_of(self, path: bytes) -> Mount:
-        if len(self.mounts) == 1:
+        if len(self.mounts) == 1 and shortcuts.ENABLED:
             return self.root
         return next(mount for mount in reversed(self.mounts) if (path + b"/").startswith(mount.prefix))
 

@@ -298,7 +298,7 @@ class Settings(BaseModel):
         return self.previous or (self.base_url if self.previous_in_ci and is_in_ci() else None)
 
     def folders_for(self, kind: Literal["cache", "state"]) -> list[Path]:
-        """Where that is kept, the best place first. Empty for a user with no home."""
+        """Return the folders in which that is kept, the best first."""
         given = self.cache_dir if kind == "cache" else self.state_dir
         return [given.absolute()] if given else default_folders(kind, self.folder if is_in_ci() else None)
 

@@ -65,6 +65,4 @@ def origin_built_for(site: Site) -> str | None:
 
 def pages_naming_others(site: Site) -> Iterator[Skip]:
     """Yield the first thousand pages that are left out for their canonical links."""
-    part_ranges = (each for each in site.store.part_ranges if (SKIPPED, "canonical") in each.tally.counts)
-    skips = (skip for each in part_ranges for batch in site.store.batches(each.span) for skip in batch.skips)
-    return islice((skip for skip in skips if skip.reason == "canonical" and skip.target), _SAMPLED_CANONICALS)
+    return islice((skip for skip in site.skips_for("canonical") if skip.target), _SAMPLED_CANONICALS)

@@ -14,10 +14,15 @@ from fsmap.sitemap.format import dates_in, entries_in, entry_lines, urls_in
 
 
 class Page(NamedTuple):
+    """A listed page."""
+
     path: bytes | None  # None for an extra URL
     url: str
     date: str
-    date_source: str
+    date_source: str = ""
+    tags: str = ""  # as XML
+    fingerprint: str = ""
+    stated_date: str = ""  # from which its `content` date may start
 
 
 class Pages(NamedTuple):
@@ -56,7 +61,9 @@ class Pages(NamedTuple):
             own.extend(added)  # type: ignore[attr-defined]
 
     def each(self) -> Iterator[Page]:
-        return map(Page, self.paths, self.urls, self.dates, self.date_sources)
+        return map(
+            Page, self.paths, self.urls, self.dates, self.date_sources, self.tags, self.fingerprints, self.stated_dates
+        )
 
     def lines(self) -> bytes:
         return entry_lines(self.urls, self.dates, self.tags, self.fingerprints)

@@ -12,9 +12,10 @@ from fsmap import messages
 from fsmap.hosts.live import GIVE_UP_AFTER, JOBS, WAITING_PER_JOB, PageResponse, get_headers, responses
 from fsmap.scan.keys import EXTRA_SECTION
 from fsmap.scan.packing import stamp_of
+from fsmap.scan.ranges import PartRange
 from fsmap.scan.signature import signature_of, stat_file
 from fsmap.scan.skips import Skip
-from fsmap.scan.store import CacheKey, PartRange, Store
+from fsmap.scan.store import CacheKey, Store
 from fsmap.scan.tally import Tally
 from fsmap.scan.walk import EVERYTHING, Scope
 from fsmap.settings import Settings
@@ -117,7 +118,7 @@ def survey_with_server(
     site = survey(scope, old)
     part_ranges = [each for each in store.part_ranges if scope == EVERYTHING or not each.published]
     asker = ServerAsker(site.settings, Tally())
-    new = _ask(site, part_ranges, old, asker, progress_bar, forgets_others=scope == EVERYTHING)
+    new = _ask(site, store, part_ranges, old, asker, progress_bar, forgets_others=scope == EVERYTHING)
     if folders := {folder for folder in old.keys() | new.keys() if old.get(folder) != new.get(folder)}:
         store.keep(_SKIPS, {folder: {url: each[:2] for url, each in by_url.items()} for folder, by_url in new.items()})
         store.reopen()
@@ -128,6 +129,7 @@ def survey_with_server(
 
 def _ask(
     site: Site,
+    store: Store,
     part_ranges: list[PartRange],
     old: ServerSkips,
     asker: ServerAsker,
@@ -135,12 +137,12 @@ def _ask(
     forgets_others: bool,
 ) -> ServerSkips:
     """What the server keeps out. It is asked about these ranges' URLs, unless it served them within the last day."""
-    database, now = site.store.database, site.clock.real_seconds
+    database, now = store.database, site.clock.real_seconds
     for statement in _SCHEMA:
         database.execute(statement)
     database.execute("DELETE FROM served WHERE asked_at NOT BETWEEN ? AND ?", (now - _GOOD_FOR_SECONDS, now))
     new = {} if forgets_others else {folder: dict(by_url) for folder, by_url in old.items()}
-    for url, folder, version in _questions(site, part_ranges, old):
+    for url, folder, version in _questions(site, store, part_ranges, old):
         if skip := old.get(folder, {}).get(url):
             new.setdefault(folder, {})[url] = skip
         if not database.execute("SELECT 1 FROM served WHERE url = ? AND version = ?", (url, version)).fetchone():
@@ -163,9 +165,9 @@ def _ask(
     return {folder: by_url for folder, by_url in new.items() if by_url}
 
 
-def _questions(site: Site, part_ranges: list[PartRange], skips: ServerSkips) -> Iterator[_Question]:
+def _questions(site: Site, store: Store, part_ranges: list[PartRange], skips: ServerSkips) -> Iterator[_Question]:
     """The URLs that are listed, or that only the server keeps out."""
-    for batch in (batch for part_range in part_ranges for batch in site.store.batches(part_range.span)):
+    for batch in (batch for part_range in part_ranges for batch in store.batches(part_range.span)):
         has_files = not batch.key.startswith(EXTRA_SECTION)
         folder = batch.folder if has_files else EXTRA_SECTION
         refused = skips.get(folder, {})

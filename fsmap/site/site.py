@@ -1,31 +1,41 @@
-"""The result of a survey."""
+"""The result of a survey, and the only way to it for the layers above. How the cache stores it is hidden here."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
+from operator import attrgetter
 from pathlib import Path
 
 from fsmap.dates.clock import Clock
+from fsmap.messages import Notice
 from fsmap.pages.addresses import Addresses
-from fsmap.pages.facts import LATEST_FORMAT, Fingerprint, Wanted
+from fsmap.pages.facts import LATEST_FORMAT, Facts, Wanted
 from fsmap.pages.read import read_again
 from fsmap.rules.host import HostRule
 from fsmap.rules.judge import Judge
 from fsmap.scan.batches import StoredBatch
-from fsmap.scan.keys import FILES, Span
+from fsmap.scan.keys import EXTRA_URLS, FILES
+from fsmap.scan.packing import unpack_tally
 from fsmap.scan.probe import Probe
-from fsmap.scan.store import Store
-from fsmap.scan.tally import Tally
+from fsmap.scan.ranges import PartRange, PublishedPart
+from fsmap.scan.skips import Skip
+from fsmap.scan.store import CacheKey, Store
+from fsmap.scan.tally import SKIPPED, Tally
 from fsmap.scan.tree import Tree, folder_of
 from fsmap.settings import Settings
+from fsmap.site.entries import remembered_facts
 from fsmap.site.hidden import GENERATOR, Hidden
-from fsmap.site.pages import Pages, final_lines, urls_by_name
+from fsmap.site.pages import Page, Pages, dates_of, final_lines, urls_by_name
 from fsmap.site.verdicts import ServerSkips
 from fsmap.sitemap.extensions.extension import Extension, SiteExtension, Tagger
 from fsmap.sitemap.extensions.news import News, NewsPart, news_part
-from fsmap.standards.urls import html_stem
+from fsmap.sitemap.folder import PartDigests
 
+PART_DIGESTS = CacheKey[PartDigests]("part digests")
+
+_HINTS_GIVEN = CacheKey[list[str]]("hints given")
+_MOST_HINTS_REMEMBERED = 100
 _FOLDERS_REMEMBERED = 64
 
 
@@ -35,7 +45,7 @@ class Site:
 
     settings: Settings
     tree: Tree
-    store: Store
+    _store: Store
     judge: Judge
     clock: Clock
     date_sources: tuple[str, ...]
@@ -60,10 +70,33 @@ class Site:
     def fingerprint_version(self) -> int | None:
         return self.format_version if self.has_fingerprints else None
 
-    def pages(self, batches: Iterable[StoredBatch]) -> Pages:
-        """The listed pages of these batches, with all their tags. `content` dates are not decided yet."""
+    @property
+    def sections(self) -> tuple[bytes, ...]:
+        return self._store.sections
+
+    @cached_property
+    def part_ranges(self) -> list[PartRange]:
+        """The ranges that have a listed page, in the order of the site."""
+        return [part_range for part_range in self._store.part_ranges if part_range.size]
+
+    def part_ranges_with(self, path: bytes | None) -> list[PartRange]:
+        """Return the ranges that may hold the page at this path, or with None, those of the extra URLs."""
+        span = EXTRA_URLS if path is None else self._store.span_of(folder_of(path))
+        return [each for each in self.part_ranges if each.start < span.end and span.start < each.end]
+
+    def pages(self, part_ranges: Iterable[PartRange] | None = None) -> Iterator[Page]:
+        """Yield the listed pages of these ranges or of all, without the tags that depend on other pages."""
+        for part_range in self.part_ranges if part_ranges is None else part_ranges:
+            for batch in self._store.batches(part_range.span):
+                if batch.size:
+                    pages = Pages.empty()
+                    pages.add(batch)
+                    yield from pages.each()
+
+    def pages_in(self, part_range: PartRange) -> Pages:
+        """Return the listed pages of a range, with all their tags. A `content` date is still the page's mtime."""
         pages = Pages.empty()
-        for batch in batches:
+        for batch in self._store.batches(part_range.span):
             if batch.size:
                 start = len(pages.urls)
                 pages.add(batch)
@@ -71,17 +104,94 @@ class Site:
                     for position, name in enumerate(batch.names, start):
                         pages.tags[position] += tags.get(name, "")
         if self.format_version != LATEST_FORMAT:
-            older = partial(self.fingerprint_in, self.format_version)
-            return pages._replace(fingerprints=list(map(older, pages.paths, pages.fingerprints)))
+            older = [self._fingerprint_in(self.format_version, page) for page in pages.each()]
+            return pages._replace(fingerprints=older)
         return pages
+
+    def lines_in(self, part_range: PartRange) -> bytes:
+        """Return the entries of a range as XML, for a site without `content` dates."""
+        lines = final_lines(self._store, part_range.span)
+        return self.pages_in(part_range).lines() if lines is None else lines
+
+    def listed_urls(self) -> Iterator[str]:
+        for batch in self._store.batches():
+            yield from urls_by_name(batch).values()
+
+    def listed_dates(self) -> Iterator[str]:
+        for batch in self._store.batches():
+            yield from dates_of(batch)
 
     def listed_or_hidden(self) -> Iterator[tuple[bytes, str]]:
         """Yield the path and URL of each file that is listed, or that only the generator's sitemap keeps out."""
-        for batch in self.store.batches(FILES):
+        for batch in self._store.batches(FILES):
             folder = batch.folder
             yield from ((folder + name, url) for name, url in urls_by_name(batch).items())
             if self.hidden:
                 yield from ((skip.path, skip.url) for skip in batch.skips if skip.reason == GENERATOR)
+
+    @cached_property
+    def extra_urls(self) -> set[str]:
+        """The listed URLs that have no file."""
+        return {url for batch in self._store.batches(EXTRA_URLS) for url in urls_by_name(batch).values()}
+
+    def skips(self) -> Iterator[Skip]:
+        """Yield the files and folders that are left out."""
+        return _skips_of(self._store.batches(FILES))
+
+    def skips_in(self, folder: bytes) -> Iterator[Skip]:
+        return _skips_of(self._store.batches_of(folder))
+
+    def skips_for(self, reason: str) -> Iterator[Skip]:
+        for part_range in self._store.part_ranges:
+            if (SKIPPED, reason) in part_range.tally.counts:
+                for batch in self._store.batches(part_range.span):
+                    yield from (skip for skip in batch.skips if skip.reason == reason)
+
+    def skipped_extra_urls(self) -> Iterator[Skip]:
+        return _skips_of(self._store.batches(EXTRA_URLS))
+
+    def folders(self) -> list[bytes]:
+        """Return the folders that the scan went into."""
+        return list(dict.fromkeys(batch.folder for batch in self._store.batches(FILES)))
+
+    def has_folder(self, folder: bytes) -> bool:
+        return any(self._store.batches_of(folder))
+
+    def facts_in(self, folder: bytes) -> dict[bytes, Facts]:
+        """Return what each page in the folder said when the scan read it, by name."""
+        batches = self._store.batches_of(folder)
+        return {name: facts for batch in batches for name, facts in remembered_facts(batch.packed_facts).items()}
+
+    def stubs(self) -> Iterator[bytes]:
+        """Yield the path of each page that is left out and that sends the reader on."""
+        for batch in self._store.batches(FILES):
+            facts = remembered_facts(batch.packed_facts)
+            if batch.size < len(facts):
+                yield from (batch.folder + name for name in facts.keys() - batch.names if facts[name].redirect)
+
+    def places_of(self, notices: list[Notice]) -> dict[str, list[str]]:
+        """Return every place that has each notice's fault, by its topic. The site's tally keeps only the first few."""
+        wanted = {(notice.message.name, notice.topic) for notice in notices}
+        places: dict[str, list[str]] = {notice.topic: [] for notice in notices}
+        for part_range in self._store.part_ranges:
+            if wanted.intersection(part_range.tally.counts):
+                for batch in self._store.batches(part_range.span):
+                    for topic, examples in unpack_tally(batch.packed_tally).examples.items():
+                        places.get(topic, []).extend(examples)
+        return places
+
+    def not_given_before(self, hints: Iterable[Notice]) -> list[Notice]:
+        """Return the hints that the cache has no record of. It keeps one from now on."""
+        given = self._store.kept(_HINTS_GIVEN) or []
+        new = [hint for hint in hints if hint not in given]
+        self._store.keep(_HINTS_GIVEN, [*given, *map(str, new)][-_MOST_HINTS_REMEMBERED:])
+        return new
+
+    def remember_published(self, ranges: list[tuple[PartRange, list[PublishedPart]]], digests: PartDigests) -> None:
+        """Note what each range became, so that the next update can pass over the parts that stay the same."""
+        for part_range, parts in ranges:
+            self._store.keep_published(part_range, parts)
+        self._store.keep(PART_DIGESTS, digests)
 
     def is_brought_back(self, path: bytes) -> bool:
         return self.judge.is_brought_back(path, self.probe)
@@ -89,22 +199,17 @@ class Site:
     def markup_at(self, path: bytes) -> bytes | None:
         return read_again(self.tree.real(path))
 
-    def fingerprint_in(self, version: int, path: bytes | None, known: str) -> str:
-        """A page's fingerprint in another format than the `known` one. That takes a parse, until all are upgraded."""
-        selectors, fingerprint = self.wanted.selectors, Fingerprint.parse(known)
-        is_whole = not fingerprint.markup and (selectors.version_of(known) != 1 or not html_stem(path or b""))
-        if not path or is_whole:  # every version hashes other files alike
-            return known and str(fingerprint._replace(method=selectors.method(version)))
-        from fsmap.pages.fingerprint.hashes import fingerprint_of
-        from fsmap.pages.html import gathered_from  # which loads the parser
+    def fingerprint_like(self, old: str, page: Page) -> str:
+        """Return the page's fingerprint in the format of an old one, so that the two can be compared."""
+        version = self.wanted.selectors.version_of(old)
+        if version is None or version == self.format_version:
+            return page.fingerprint
+        return self._fingerprint_in(version, page)
 
-        markup = self.markup_at(path)
-        return "" if markup is None else str(fingerprint_of(gathered_from(markup, path, selectors, version), selectors))
+    def _fingerprint_in(self, version: int, page: Page) -> str:
+        from fsmap.pages.fingerprint.formats import fingerprint_in
 
-    def lines(self, span: Span) -> bytes:
-        """The entries of these batches, for a site without `content` dates."""
-        lines = final_lines(self.store, span)
-        return self.pages(self.store.batches(span)).lines() if lines is None else lines
+        return fingerprint_in(version, page.fingerprint, page.path, self.markup_at, self.wanted.selectors)
 
     def file_at(self, url: str) -> bytes | None:
         return self.addresses.file_at(url, self.tree.is_file)
@@ -120,7 +225,7 @@ class Site:
     def home_page(self) -> Path | None:
         """The file of the home page, or else of the first listed page."""
         indexes = filter(self.tree.is_file, self.addresses.index_names)
-        listed = (batch.folder + name for batch in self.store.batches(FILES) for name in batch.names)
+        listed = (batch.folder + name for batch in self._store.batches(FILES) for name in batch.names)
         path = next(indexes, None) or next(listed, None)
         return Path(os.fsdecode(self.tree.real(path))) if path else None
 
@@ -137,20 +242,25 @@ class Site:
         news = next((each for each in self.extensions if isinstance(each, News)), None)
         if not (news and self.urls):
             return None
-        first_url = next(url for batch in self.store.batches() for url in urls_by_name(batch).values())
-        return news_part(news, news.articles_at(self.store, self.clock.now), first_url, self.fingerprint_version)
+        first_url = next(self.listed_urls())
+        return news_part(news, news.articles_at(self._store, self.clock.now), first_url, self.fingerprint_version)
 
     @cached_property
     def _taggers(self) -> list[Tagger]:
-        return [each.tagger(self.store) for each in self.extensions if isinstance(each, SiteExtension)]
+        return [each.tagger(self._store) for each in self.extensions if isinstance(each, SiteExtension)]
 
     @cached_property
     def urls_in(self) -> Callable[[bytes], dict[bytes, str]]:
         """From a folder to the URLs of its listed pages, by name."""
-        store = self.store
+        store = self._store
 
         @lru_cache(maxsize=_FOLDERS_REMEMBERED)
         def urls_in(folder: bytes) -> dict[bytes, str]:
             return {name: url for batch in store.batches_of(folder) for name, url in urls_by_name(batch).items()}
 
         return urls_in
+
+
+def _skips_of(batches: Iterable[StoredBatch]) -> Iterator[Skip]:
+    for batch in batches:
+        yield from sorted(batch.skips, key=attrgetter("path"))

@@ -1,8 +1,8 @@
 """Brings the store up to date with the files on disk."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import partial
 
 from fsmap import messages
@@ -54,7 +54,6 @@ class Surveyor:
     progress_bar: ProgressBar
     on_links: OnLinks
     find_hidden: Callable[[Site], Hidden]
-    published: Mapping[str, str] | None = None  # the fingerprints of the last sitemap, by their starts
 
     def survey(self, judge: Judge, scope: Scope) -> Site:
         """Scan the folders in `scope`, and return the whole site."""
@@ -87,7 +86,6 @@ class Surveyor:
         settings, tree, store, tally = judge.settings, self.tree, self.store, Tally()
         extensions = extensions_in_use(settings)
         maker = _entry_maker(Verdicts(judge, tree, Clock.read(), skips, _by_folder(hidden)), extensions, tally)
-        maker = replace(maker, wanted=maker.wanted._replace(published=self.published))
         scope = _with_manuals(scope, store) if shortcuts.ENABLED else EVERYTHING
         walker = Walker(Lister(settings, tree, judge), maker, scope, store.sections, settings.urls_per_part)
 
@@ -111,7 +109,7 @@ class Surveyor:
         site = Site(
             settings=settings,
             tree=tree,
-            store=store,
+            _store=store,
             judge=judge,
             clock=maker.dater.clock,
             date_sources=maker.dater.sources,

@@ -204,10 +204,6 @@ def dates_by_url(lines: bytes) -> dict[str, str]:
     return dict(_LOC_AND_DATE.findall(unescape_url(lines.decode(errors="replace"))))
 
 
-def has_fingerprints_in(lines: bytes) -> bool:
-    return b"<!-- content=" in lines
-
-
 def without_comments(data: bytes) -> bytes:
     return _COMMENT.sub(b"", data)
 

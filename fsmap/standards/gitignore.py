@@ -2,6 +2,9 @@
 
 A pattern is split at its last slash. The front is tried once for a folder, and only the back for each name in it.
 Names are compared as bytes.
+
+pathspec's own matching would be plainer, but it disagrees with git on negations such as `*`, `!*/`, `!*.html`, tries
+every pattern on every path, and can backtrack for minutes on `*a*a*a*a*b`. So it only translates the pieces of a name.
 """
 
 import re

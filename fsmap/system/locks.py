@@ -1,4 +1,8 @@
-"""Locks between processes and between users, which leave no file behind where users look."""
+"""Locks between processes and between users, which leave no file behind where users look.
+
+filelock alone would be plainer, but it needs a file. One in the web root would be published, and one elsewhere would
+not be shared by two containers that mount the same folder. So it serves only Windows, which cannot lock a folder.
+"""
 
 import os
 import sys
@@ -42,7 +46,7 @@ def _try_lock(path: Path) -> Callable[[], None] | None:
         import filelock
         import platformdirs
 
-        # Windows cannot lock a folder, so a file stands in for it, in a place that all users share.
+        # A file stands in for the folder, in a place that all users share.
         # A file that is being replaced or deleted may resolve to another spelling, so only a link is followed.
         real = path.resolve() if path.is_symlink() else path.parent.resolve() / path.name
         name = xxhash.xxh3_64_hexdigest(os.fsencode(os.path.normcase(real)))

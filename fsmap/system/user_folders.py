@@ -7,24 +7,22 @@ from typing import Literal
 import platformdirs
 
 _Kind = Literal["cache", "state"]
+_NO_HOME = Path("/nonexistent")  # as Debian names the home of a user who has none
 
 
 def default_folders(kind: _Kind, built_in_ci: Path | None) -> list[Path]:
-    """The user's own folder, after that of the Node project in `built_in_ci`, which hosts keep between builds.
-
-    There may be none: a service or a container may run as a user who has no home.
-    """
+    """Return the user's folder, after that of the Node project in `built_in_ci`, which hosts keep between builds."""
     modules = _node_modules_of(built_in_ci.absolute()) if built_in_ci else None
-    return list(filter(None, [modules and modules / ".cache" / "fsmap" / kind, user_folder(kind)]))
+    return [modules / ".cache" / "fsmap" / kind, user_folder(kind)] if modules else [user_folder(kind)]
 
 
-def user_folder(kind: _Kind) -> Path | None:
+def user_folder(kind: _Kind) -> Path:
+    """A user with no home gets a folder that cannot be made, and is then treated like one whose home is read-only."""
     find = platformdirs.user_cache_path if kind == "cache" else platformdirs.user_state_path
     try:
-        folder = find("fsmap", appauthor=False)
+        return find("fsmap", appauthor=False)
     except RuntimeError:
-        return None
-    return folder if folder.is_absolute() else None  # older platformdirs leave the ~ in place
+        return _NO_HOME / "fsmap"
 
 
 def _node_modules_of(folder: Path) -> Path | None:

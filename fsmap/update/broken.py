@@ -10,7 +10,7 @@ from fsmap.redirects.check import Check
 from fsmap.redirects.lists import save_list
 from fsmap.redirects.verdicts import Outcome
 from fsmap.settings.ci import sign_of_preview
-from fsmap.update.changes import Changes
+from fsmap.update.comparison import Comparison
 from fsmap.update.snapshot import Snapshot
 from fsmap.wording import EXAMPLES, counted, shell_word, some
 
@@ -19,7 +19,7 @@ class BrokenAddressError(FsmapError):
     exit_code = 1
 
 
-def require_redirects(snapshot: Snapshot, changes: Changes, command: str) -> list[Notice]:
+def require_redirects(snapshot: Snapshot, changes: Comparison, command: str) -> list[Notice]:
     """Raise if any address is broken, or else return the hints. `command` is `fsmap redirects` with its arguments."""
     check = _checked(snapshot, changes)
     check.judge_redirects()
@@ -32,7 +32,7 @@ def require_redirects(snapshot: Snapshot, changes: Changes, command: str) -> lis
     return check.hints if snapshot.history.is_published else [*check.hints, messages.NOTHING_PUBLISHED()]
 
 
-def hint_at_broken(snapshot: Snapshot, changes: Changes, command: str | None, is_dry: bool) -> list[Notice]:
+def hint_at_broken(snapshot: Snapshot, changes: Comparison, command: str | None, is_dry: bool) -> list[Notice]:
     """With no `command`, it only names them. Otherwise it saves their successors, before the evidence is replaced."""
     settings = snapshot.site.settings
     try:
@@ -51,7 +51,7 @@ def hint_at_broken(snapshot: Snapshot, changes: Changes, command: str | None, is
     return [messages.BROKEN_ADDRESSES(subject=_subject(check), examples=examples, fix=fix)]
 
 
-def _checked(snapshot: Snapshot, changes: Changes) -> Check:
+def _checked(snapshot: Snapshot, changes: Comparison) -> Check:
     check = Check(snapshot.site, snapshot.site.settings.ask_server)
     deque(check.judge(entry.url for entry in changes.removed()), maxlen=0)
     return check

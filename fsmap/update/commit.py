@@ -8,21 +8,19 @@ from pathlib import Path
 from fsmap import messages
 from fsmap.announce.changelog import append_changes
 from fsmap.errors import FsmapError, cause
-from fsmap.hints.site import mode_hint, not_given_before
+from fsmap.hints.site import mode_hint
 from fsmap.history.own import OwnSitemap
-from fsmap.history.state import RemovedPages, write_to_any
+from fsmap.history.state import write_to_any
 from fsmap.messages import Notice
 from fsmap.scan.signature import signature_of, stat_file
-from fsmap.scan.store import CacheKey
 from fsmap.settings.ci import sign_of_preview
-from fsmap.sitemap.folder import PartDigests, Staging
+from fsmap.sitemap.folder import Staging
 from fsmap.sitemap.format import NO_DIGEST
 from fsmap.system.atomic import replace_file, sync_folder
+from fsmap.update.change import DateReason
 from fsmap.update.planner import Plan
 from fsmap.update.snapshot import Snapshot
 from fsmap.wording import counted, shell_word
-
-PART_DIGESTS = CacheKey[PartDigests]("part digests")
 
 
 @dataclass
@@ -46,7 +44,7 @@ def commit(
     for path, data in announcements.items():
         replace_file(path, [data], like=entry_point)
     if staging.names and (hint := mode_hint(snapshot.site, entry_point)):
-        said.hints += not_given_before([hint], snapshot.site.store)
+        said.hints += snapshot.site.not_given_before([hint])
     if isinstance(previous := snapshot.history.at_previous, OwnSitemap) and not preview:
         for copy in snapshot.history.saved_copies:
             copy.take_over_from(previous.data)
@@ -57,10 +55,11 @@ def commit(
 def _keep_records(snapshot: Snapshot, plan: Plan, staging: Staging, said: CommitNotices) -> None:
     """Write the change log and the state folder. That comes first, so that a crash loses nothing."""
     settings = snapshot.site.settings
-    if settings.changes and plan.changes and plan.is_logged:
-        append_changes(settings.changes, plan.changes.each())
-    if plan.date_counts.moved_by_mtime:
-        _keep_earlier(snapshot, plan.date_counts.moved_by_mtime, said)
+    if settings.changes and plan.is_logged:
+        append_changes(settings.changes, plan.comparison.for_crawlers())
+    moved_by_mtime = plan.date_counts.reasons[DateReason.NEW_MTIME]
+    if moved_by_mtime:
+        _keep_earlier(snapshot, moved_by_mtime, said)
     _save_copy(snapshot, plan, staging, said)
     follows_a_release = isinstance(snapshot.history.at_previous, OwnSitemap)  # which kept such a copy
     if snapshot.history.replaces_foreign and not follows_a_release:
@@ -105,18 +104,12 @@ def mark_reverted_parts(snapshot: Snapshot, plan: Plan) -> None:
 def _save_copy(snapshot: Snapshot, plan: Plan, staging: Staging, said: CommitNotices) -> None:
     saved = snapshot.history.saved
     try:
-        if snapshot.site.has_fingerprints:
-            _save_removed(snapshot)
+        if plan.comparison.has_pages_to_remember:
+            snapshot.removed_pages.write(plan.comparison.removed_pages_to_remember)
         write_to_any(snapshot.history.saved_copies, lambda c: c.save(plan.entry_point, plan.parts, staging.file_of))
     except OSError as error:
         if snapshot.site.has_fingerprints:
             said.warnings.append(messages.SAVED_COPY_UNWRITABLE(folder=saved.folder, cause=cause(error)))
-
-
-def _save_removed(snapshot: Snapshot) -> None:
-    now = snapshot.site.clock.now
-    if snapshot.old_entries.remember_removed(now.isoformat(timespec="seconds")):
-        RemovedPages(snapshot.site.settings, now).write(snapshot.old_entries.removed)
 
 
 def _keep_foreign(snapshot: Snapshot, name: str, said: CommitNotices) -> None:
@@ -138,9 +131,6 @@ def _keep_foreign(snapshot: Snapshot, name: str, said: CommitNotices) -> None:
 
 def _remember(snapshot: Snapshot, plan: Plan, written: set[str]) -> None:
     """Note in the cache what was published, so that the next update can pass over the parts that stay the same."""
-    store, out = snapshot.site.store, snapshot.out
-    for part_range, parts in plan.planned:
-        store.keep_published(part_range, parts)
+    out = snapshot.out
     new = {p.name: (signature_of(stat_file(out.path / p.name)), p.digest) for p in plan.parts if p.name in written}
-    store.keep(PART_DIGESTS, out.parts | new)
-    snapshot.old_entries.clear()
+    snapshot.site.remember_published(plan.planned, out.parts | new)

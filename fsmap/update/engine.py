@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import NamedTuple, Self, TypeVar
 
 from fsmap.announce.files import announcement_files, shown_name
-from fsmap.dates.content import DateCounts
 from fsmap.dates.sources import CONTENT
 from fsmap.errors import FsmapError, UsageError, cause
 from fsmap.guess.built_site import BuiltSite
@@ -24,16 +23,14 @@ from fsmap.hints.site import (
     hints_about_site,
     hints_on_robots,
     hints_on_serving,
-    not_given_before,
     warnings_about,
     with_every_place,
 )
 from fsmap.history.history import History
 from fsmap.history.live import LiveSitemap
 from fsmap.history.named import NamedSitemap
-from fsmap.history.old_entries import OldEntries
+from fsmap.history.state import RemovedEntry, RemovedPages
 from fsmap.messages import Notice, unmuted
-from fsmap.pages.facts import LATEST_FORMAT
 from fsmap.rules.judge import Judge
 from fsmap.scan.cache import CACHE_FAULTS, Cache
 from fsmap.scan.store import Store
@@ -43,22 +40,20 @@ from fsmap.scan.walk import EVERYTHING, Scope
 from fsmap.settings import Settings
 from fsmap.settings.worked_out import Guess
 from fsmap.site.hidden import HIDDEN, Hidden
-from fsmap.site.site import Site
+from fsmap.site.site import PART_DIGESTS, Site
 from fsmap.site.survey import OnLinks, Surveyor
 from fsmap.sitemap.folder import OutFolder, Staging
 from fsmap.sitemap.source import DiskError
-from fsmap.system import shortcuts
 from fsmap.system.locks import locked
 from fsmap.system.progress import ProgressBar, Say, no_progress_bar
-from fsmap.update.changes import Changes
-from fsmap.update.commit import PART_DIGESTS, CommitNotices, commit, mark_reverted_parts
+from fsmap.update.commit import CommitNotices, commit, mark_reverted_parts
 from fsmap.update.date_messages import hints_on_dates, notes_on_dates
+from fsmap.update.dates import DateCounts
 from fsmap.update.guard import Guards, guard, guard_entry_point, guard_redesign
 from fsmap.update.mtimes import were_all_copied
 from fsmap.update.planner import Plan, Planner
-from fsmap.update.snapshot import Snapshot, temporary_scratch
+from fsmap.update.snapshot import Snapshot
 from fsmap.update.summary import Summary
-from fsmap.wording import EXAMPLES
 
 _T = TypeVar("_T")
 
@@ -116,7 +111,7 @@ class Engine:
         self._judge = Judge(settings)
         self._resources = ExitStack()
         self._cache = self._resources.enter_context(closing(Cache(settings, is_for_hook=bool(staged))))
-        self._old_entries = self._resources.enter_context(closing(OldEntries(settings.base_url)))
+        self._unsaved_removals: list[RemovedEntry] = []
         self._previous: NamedSitemap | None = None
 
     def __enter__(self) -> Self:
@@ -181,10 +176,15 @@ class Engine:
             site = self._survey(settings, tree, store, scope, history, guesser.built)
             if site.hidden:
                 memo[HIDDEN] = sorted(site.hidden.values())
-            scratch = stack.enter_context(temporary_scratch())
-            once = (settings.keep_dates, self._restores_from) if self._is_first_update else (False, None)
             yield Snapshot(
-                site, history, out, self._old_entries, scratch, *once, memo, self._observer.command_line("build")
+                site=site,
+                history=history,
+                out=out,
+                removed_pages=RemovedPages(site.settings, site.clock.now, self._unsaved_removals),
+                keeps_dates=settings.keep_dates and self._is_first_update,
+                restores_from=self._restores_from if self._is_first_update else None,
+                memo=memo,
+                build_command=self._observer.command_line("build"),
             )
 
     def _history(self, settings: Settings, out: OutFolder, tree: Tree) -> History:
@@ -202,9 +202,7 @@ class Engine:
         def find_hidden(site: Site) -> Hidden:
             return hidden_pages(site, built, history)
 
-        has_all_to_parse = store.was_empty and CONTENT in settings.date_sources and shortcuts.ENABLED
-        published = history.fingerprints() if has_all_to_parse else None
-        surveyor = Surveyor(tree, store, self._observer.progress_bar, self._observer.on_links, find_hidden, published)
+        surveyor = Surveyor(tree, store, self._observer.progress_bar, self._observer.on_links, find_hidden)
         return surveyor.survey(self._judge.with_settings(settings), scope)
 
     def _update(self, snapshot: Snapshot, guards: Guards) -> Summary:
@@ -247,7 +245,7 @@ class Engine:
             hints=hints,
             files=files,
             changes=plan.change_counts.counts,
-            changed_urls={kind: urls[:EXAMPLES] for kind, urls in plan.change_counts.examples.items()},
+            changed_urls=plan.change_counts.examples,
             notes=[
                 *notes_on_dates(site, history, plan.date_counts, snapshot.restores_from),
                 *notes_on_hidden_pages(site, history),
@@ -272,30 +270,24 @@ class Engine:
             return []
         from fsmap.update.broken import hint_at_broken, require_redirects
 
-        changes = plan.changes or Changes(snapshot.scratch, lambda url: False, keeps_each=False)
         command = self._observer.command_line("redirects")
         if is_required:
-            return require_redirects(snapshot, changes, command)
-        return hint_at_broken(snapshot, changes, None if is_watch else command, self._is_dry)
+            return require_redirects(snapshot, plan.comparison, command)
+        return hint_at_broken(snapshot, plan.comparison, None if is_watch else command, self._is_dry)
 
     def _hints(self, snapshot: Snapshot, plan: Plan, files: list[str], has_written: bool) -> list[Notice]:
         """Those about the history and dates of this update, and any about the site that have not been given before."""
-        hints = [
-            *snapshot.history.hints,
-            *hints_on_dates(snapshot.site, snapshot.history, plan.date_counts, snapshot.keeps_dates),
-        ]
+        site, history = snapshot.site, snapshot.history
+        hints = [*history.hints, *hints_on_dates(site, history, plan.date_counts, snapshot.keeps_dates)]
         if self._is_dry or not self._observer.shows_hints:
             return hints
         # A watch is silent unless it writes. Without a cache, only that keeps each run from repeating itself.
         if has_written or (self._is_first_update and self._cache.is_kept):
-            hints += not_given_before(hints_about_pages(snapshot.site), snapshot.site.store)
+            hints += site.not_given_before(hints_about_pages(site))
         if self._is_first_update and (has_written or self._cache.is_kept):
-            hints += not_given_before(
-                [*hints_on_robots(snapshot.site, files), *hints_on_serving(snapshot.site, files)], snapshot.site.store
-            )
+            hints += site.not_given_before([*hints_on_robots(site, files), *hints_on_serving(site, files)])
         if has_written and self._is_first_update:
-            hints += not_given_before(hints_about_site(snapshot.site, snapshot.out), snapshot.site.store)
-            hints += not_given_before(hints_on_generator(snapshot.site, snapshot.history), snapshot.site.store)
+            hints += site.not_given_before([*hints_about_site(site, snapshot.out), *hints_on_generator(site, history)])
         return hints
 
 
@@ -320,10 +312,12 @@ def _writing_to(folder: Path) -> Iterator[None]:
 
 
 def _in_older_format_if_up_to_date(snapshot: Snapshot) -> Snapshot:
-    """The snapshot with the fingerprints of an older format, if the sitemap has those and would stay as it is."""
-    site, marker = snapshot.site, snapshot.history.in_folder and snapshot.history.in_folder.marker
-    if not (marker and marker.has_fingerprints and site.has_fingerprints and 0 < marker.version < LATEST_FORMAT):
+    """Return the snapshot with the sitemap's older fingerprints, if with those it would stay just as it is."""
+    site, version = snapshot.site, snapshot.history.older_format
+    if not (version and site.has_fingerprints):
         return snapshot
-    older = snapshot._replace(site=replace(site, format_version=marker.version))
-    plan = Planner(older, staging := Staging(snapshot.out, site.settings.entry_name, is_dry=True)).plan()
-    return older if snapshot.history.is_on_disk(plan.entry_point) and not staging.names else snapshot
+    older = snapshot._replace(site=replace(site, format_version=version))
+    staging = Staging(snapshot.out, site.settings.entry_name, is_dry=True)
+    plan = Planner(older, staging).plan()
+    is_up_to_date = snapshot.history.is_on_disk(plan.entry_point) and not staging.names
+    return older if is_up_to_date else snapshot

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from fsmap.dates.content import FEWEST_IN_A_REDESIGN, DateCounts
 from fsmap.errors import FsmapError
 from fsmap.hints.site import canonical_complaint
 from fsmap.history.history import History
@@ -15,6 +14,7 @@ from fsmap.scan.tally import SKIPPED
 from fsmap.scan.tree import MissingMountError, Mount
 from fsmap.site.canonicals import origin_built_for
 from fsmap.site.site import Site
+from fsmap.update.dates import FEWEST_IN_A_REDESIGN, DateCounts
 from fsmap.wording import counted, folder_name
 
 GUARDED_FROM = 20  # URLs. A smaller site may well halve on purpose

@@ -1,122 +1,137 @@
-"""Pairs new pages with the entries of pages that have left the sitemap, so that a page which moves keeps its date.
+"""Pairs new pages with the entries of pages that have gone, so that a page which moves keeps its history.
 
-Pages are named by their stems: their URLs after the base, in no spelling. The tables are in the scratch, since a whole
-site may move at once.
+There are two kinds of evidence. A page with the content of one that has gone is that page. And once a page has shown
+that a folder moved, an edited page at the same place in the new folder is the one that was in the old.
+
+A page's stem is its address without `.html`, `index.html` or a slash at its end.
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
 from urllib.parse import urlsplit
 
-from fsmap.dates.content import OldVersion
+from fsmap.dates.sources import CONTENT
 from fsmap.pages.facts import UNLINKED_DIGITS, Fingerprint
+from fsmap.site.pages import Page
+from fsmap.site.site import Site
 from fsmap.standards.urls import folders_above, folders_between, without_spelling
-from fsmap.update.snapshot import Snapshot
+from fsmap.update.change import ChangeKind, OldEntry, PageChange
+from fsmap.update.compare import Differences, kind_of_change
 
-_SCHEMA = """
-    CREATE TABLE IF NOT EXISTS gone (stem PRIMARY KEY, likeness, sitemap, lastmod, fingerprint) WITHOUT ROWID;
-    CREATE INDEX IF NOT EXISTS gone_by_likeness ON gone (likeness);
-    CREATE TABLE IF NOT EXISTS arrived (stem PRIMARY KEY, url, path, fingerprint, is_paired) WITHOUT ROWID;
-    DELETE FROM gone; DELETE FROM arrived;
-"""
-_SHARED_STEPS = (3, 2, 1, 0)  # at the end of both paths. The likeliest pairs are made first
-_MOST_CANDIDATES = 3
+_SHARED_STEPS = (3, 2, 1, 0)  # at the end of both addresses. The likeliest pairs are made first
 _FILE_NAME = re.compile(r"\.\w+/$")
 
-
-class NewPage(NamedTuple):
-    url: str
-    path: bytes
-    fingerprint: str
+_Finder = Callable[[Page], OldEntry | None]
 
 
-class Move(NamedTuple):
-    url: str
-    old: OldVersion  # with the content hash that the old page would have at the new address, if that is known
+def follow_moves(found: Differences, site: Site) -> None:
+    """Give each new page that has moved the entry from its old address."""
+    if found.old_entries.has_gone_pages():
+        _Matcher(found, site).run()
 
 
-_Finder = Callable[[str, NewPage], tuple[str, OldVersion] | None]
+def _is_arrival(change: PageChange) -> bool:
+    return change.kind is ChangeKind.NEW and change.new.path is not None and change.new.date_source == CONTENT
 
 
-class Moves:
-    def __init__(self, snapshot: Snapshot, is_unique: Callable[[str], bool]) -> None:
-        """`is_unique` tells whether only one listed page has a content hash."""
-        self._site, self._old_entries, self._database = snapshot.site, snapshot.old_entries, snapshot.scratch.database
-        self._is_unique = is_unique
-        self._folders: dict[str, str] = {}  # for each that has moved, where it was
-        base = self._site.settings.base_url
-        self._roots = list(dict.fromkeys([base, urlsplit(base).path, "/"]))  # with which a link may start
+def _move_key(stem: str, fingerprint: str, steps: int | None = None) -> str:
+    """Return a key that starts with the hash of the page's text, and goes on with its last `steps`, backwards."""
+    parsed = Fingerprint.parse(fingerprint)
+    last_steps = stem.split("/")[::-1][:steps]
+    return "/".join([parsed.method, parsed.content[:UNLINKED_DIGITS], *last_steps, ""])
 
-    def among(self, pages: Iterable[NewPage]) -> Iterator[Move]:
-        """First those with the content of a page that has gone. Then the edited ones, in folders that moved whole."""
-        self._database.executescript(_SCHEMA)
-        gone = ((stem, _likeness(stem, old.fingerprint), *old) for stem, old in self._old_entries.gone())
-        if not self._database.executemany("INSERT INTO gone VALUES (?, ?, ?, ?, ?)", gone).rowcount:
+
+class _Matcher:
+    def __init__(self, found: Differences, site: Site) -> None:
+        self._found, self._site, self._base = found, site, site.settings.base_url
+        self._old_folders: dict[str, str] = {}  # for each folder that has moved, where it was
+        self._link_starts = list(dict.fromkeys([self._base, urlsplit(self._base).path, "/"]))
+
+    def run(self) -> None:
+        ranges = self._found.changes.ranges_with(_is_arrival)
+        if not ranges:
             return
-        base = self._site.settings.base_url
-        arrived = ((without_spelling(page.url.removeprefix(base)), *page) for page in pages)
-        self._database.executemany("INSERT OR IGNORE INTO arrived VALUES (?, ?, ?, ?, FALSE)", arrived)
-        finders: list[_Finder] = [partial(self._same_page, steps) for steps in _SHARED_STEPS]
-        for find in (*finders, self._page_in_old_folder):
-            query = "SELECT stem, url, path, fingerprint FROM arrived WHERE NOT is_paired ORDER BY stem"
-            for stem, *fields in self._database.execute(query):
-                if found := find(stem, page := NewPage(*fields)):
-                    self._database.execute("DELETE FROM gone WHERE stem = ?", found[:1])
-                    self._database.execute("UPDATE arrived SET is_paired = TRUE WHERE stem = ?", (stem,))
-                    self._old_entries.forget(found[0])
-                    yield Move(page.url, found[1])
+        self._found.old_entries.index_gone(lambda old: _move_key(without_spelling(old.address), old.fingerprint))
+        finders: list[_Finder] = [partial(self._gone_with_same_content, steps) for steps in _SHARED_STEPS]
+        for find_old in [*finders, self._gone_from_old_folder]:
+            self._found.changes.revise(partial(self._paired, find_old), ranges)
+            ranges = self._found.changes.ranges_with(_is_arrival, among=ranges)
+            if not ranges:
+                break
 
-    def _same_page(self, steps: int, stem: str, page: NewPage) -> tuple[str, OldVersion] | None:
-        """A page that has gone, with the same content and the same last `steps` in its path."""
+    def _paired(self, find_old: _Finder, change: PageChange) -> PageChange:
+        old = find_old(change.new) if _is_arrival(change) else None
+        if old is None:
+            return change
+        self._found.old_entries.claim(old.address)
+        self._found.sitemaps_used.add(old.origin.number)
+        return change._replace(old=old, kind=kind_of_change(self._site, change.new, old), has_moved=True)
+
+    def _gone_with_same_content(self, steps: int, page: Page) -> OldEntry | None:
+        """Return the entry of a page that has gone, with the same content and the same last `steps` in its address."""
+        stem = self._stem(page)
         if steps > stem.count("/") + 1:
             return None
-        start, content = _likeness(stem, page.fingerprint, steps), Fingerprint.parse(page.fingerprint).content
-        for old_stem, old in self._gone("likeness >= ? AND likeness < ? ORDER BY likeness", start, f"{start}\x7f"):
-            before = Fingerprint.parse(old.fingerprint)
-            is_same = before.content == content or before.content in self._hashes_from(old_stem, stem, page)
+        content = Fingerprint.parse(page.fingerprint).content
+        for old in self._found.old_entries.gone_with_key(_move_key(stem, page.fingerprint, steps)):
+            old_stem, before = without_spelling(old.address), Fingerprint.parse(old.fingerprint)
+            is_same = before.content == content or before.content in self._hashes_at_old_address(page, old_stem)
             # Without a name in common, a copy of another page would look the same.
-            if is_same and (steps or self._is_unique(content)):
-                self._folders.update([folders_between(stem, old_stem)])
-                return old_stem, old._replace(fingerprint=str(before._replace(content=content)))
+            if is_same and (steps or self._pages_with_content[hash(content)] == 1):
+                new_folder, old_folder = folders_between(stem, old_stem)
+                self._old_folders[new_folder] = old_folder
+                # Its links have moved with it, and that is no edit.
+                return old._replace(fingerprint=str(before._replace(content=content)))
         return None
 
-    def _page_in_old_folder(self, stem: str, page: NewPage) -> tuple[str, OldVersion] | None:
-        folders = (folder for folder in folders_above(stem) if folder in self._folders)
-        stems = ((self._folders[folder] + f"{stem}/".removeprefix(folder)).removesuffix("/") for folder in folders)
-        return next((found for each in stems for found in self._gone("stem = ?", each)), None)
+    def _gone_from_old_folder(self, page: Page) -> OldEntry | None:
+        """Return the entry at the page's place in the folder that its own folder was before."""
+        stem = self._stem(page)
+        for folder in folders_above(stem):
+            if folder in self._old_folders:
+                old_stem = self._old_folders[folder] + f"{stem}/".removeprefix(folder)
+                old = self._found.old_entries.gone_at(old_stem.removesuffix("/"))
+                if old:
+                    return old
+        return None
 
-    def _gone(self, condition: str, *values: str) -> list[tuple[str, OldVersion]]:
-        query = f"SELECT stem, sitemap, lastmod, fingerprint FROM gone WHERE {condition} LIMIT {_MOST_CANDIDATES}"
-        return [(stem, OldVersion(*fields)) for stem, *fields in self._database.execute(query, values)]
-
-    def _hashes_from(self, old_stem: str, stem: str, page: NewPage) -> Iterator[str]:
-        """The content hashes that the page would have had at its old address, for each folder that may have moved."""
+    def _hashes_at_old_address(self, page: Page, old_stem: str) -> Iterator[str]:
+        """Yield the content hashes that the page would have with its old links, for each folder that may have moved."""
         from fsmap.pages.fingerprint.hashes import content_hash
         from fsmap.pages.html import gathered_from  # which loads the parser
 
-        if not Fingerprint.parse(page.fingerprint).markup or (markup := self._site.markup_at(page.path)) is None:
+        if not (page.path and Fingerprint.parse(page.fingerprint).markup):
+            return
+        markup = self._site.markup_at(page.path)
+        if markup is None:
             return
         gathered = gathered_from(markup, page.path, self._site.wanted.selectors)
-        for is_whole in (True, False):
-            for new, old in zip(folders_above(stem), folders_above(old_stem), strict=False):
-                yield content_hash(gathered, partial(self._old_address, new, old, is_whole))
+        for has_moved_whole in (True, False):
+            for new, old in zip(folders_above(self._stem(page)), folders_above(old_stem), strict=False):
+                yield content_hash(gathered, partial(self._old_link, new, old, has_moved_whole))
 
-    def _old_address(self, new: str, old: str, is_whole: bool, target: str) -> str:
-        """Unless the `new` folder `is_whole`, the pages moved in among others, whose addresses stay."""
-        for root in self._roots:
-            if target.startswith(root + new):
-                stem = without_spelling(target.removeprefix(root).partition("#")[0])
-                has_moved = is_whole or _FILE_NAME.search(target) or self._has_arrived(stem)
-                return root + old + target.removeprefix(root + new) if has_moved else target
+    def _old_link(self, new_folder: str, old_folder: str, has_moved_whole: bool, target: str) -> str:
+        """Return what a link was before the move. Pages may have moved in among others, whose addresses stay."""
+        for start in self._link_starts:
+            if target.startswith(start + new_folder):
+                stem = without_spelling(target.removeprefix(start).partition("#")[0])
+                has_moved = has_moved_whole or _FILE_NAME.search(target) or hash(stem) in self._arrived
+                return start + old_folder + target.removeprefix(start + new_folder) if has_moved else target
         return target
 
-    def _has_arrived(self, stem: str) -> bool:
-        return bool(self._database.execute("SELECT 1 FROM arrived WHERE stem = ?", (stem,)).fetchone())
+    def _stem(self, page: Page) -> str:
+        return without_spelling(page.url.removeprefix(self._base))
 
+    # A whole site may move at once, so these two keep hashes, which are smaller than the strings.
 
-def _likeness(stem: str, fingerprint: str, steps: int | None = None) -> str:
-    """Starts with what stays the same when a page moves, and goes on with the last `steps` of its path, backwards."""
-    parsed = Fingerprint.parse(fingerprint)
-    return "/".join([parsed.method, parsed.content[:UNLINKED_DIGITS], *stem.split("/")[::-1][:steps], ""])
+    @cached_property
+    def _arrived(self) -> set[int]:
+        """The stems of the pages that are new at their addresses."""
+        changes = self._found.changes
+        return {hash(self._stem(change.new)) for change in changes if change.has_moved or _is_arrival(change)}
+
+    @cached_property
+    def _pages_with_content(self) -> Counter[int]:
+        return Counter(hash(Fingerprint.parse(page.fingerprint).content) for page in self._site.pages())

@@ -5,9 +5,8 @@ from collections.abc import Iterable
 from fsmap.dates.spread import DateSpread
 from fsmap.history.foreign import ONE_RUN, ForeignSitemap
 from fsmap.history.history import History
-from fsmap.site.pages import dates_of
 from fsmap.site.site import Site
-from fsmap.update.changes import ChangeCounts
+from fsmap.update.crawlers import ChangeCounts
 
 _FEWEST_IN_A_COPY = 20  # pages. Fewer may well be edited at once
 _NEARLY_ALL = 0.9
@@ -18,7 +17,7 @@ def were_all_copied(site: Site, changes: ChangeCounts) -> bool:
     redated, earlier_pages = changes.counts["changed"], site.urls - changes.counts["added"]
     if earlier_pages < _FEWEST_IN_A_COPY or redated < _NEARLY_ALL * earlier_pages:
         return False
-    return _are_from_one_run((date for batch in site.store.batches() for date in dates_of(batch)), _NEARLY_ALL)
+    return _are_from_one_run(site.listed_dates(), _NEARLY_ALL)
 
 
 def sitemap_with_truer_dates(history: History) -> ForeignSitemap | None:

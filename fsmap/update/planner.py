@@ -2,34 +2,38 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
 
-from fsmap.dates.content import DateCounts
 from fsmap.dates.w3c import later_than
 from fsmap.errors import FsmapError, UsageError
-from fsmap.scan.store import PartRange, PublishedPart
+from fsmap.scan.ranges import PartRange, PublishedPart
 from fsmap.settings.types import PROTOCOL_MAX_BYTES, PROTOCOL_MAX_URLS
 from fsmap.sitemap.extensions.news import News
 from fsmap.sitemap.folder import NOT_OURS, Staging
-from fsmap.sitemap.format import FileFormat, Part, dates_in, digest_of, head_of, lines_in, urls_in, without_comments
+from fsmap.sitemap.format import FileFormat, Part, digest_of
 from fsmap.sitemap.partition import Partition, news_name
 from fsmap.system import shortcuts
-from fsmap.update.changes import ChangeCounts, Changes, differing
-from fsmap.update.dating import DatedPages
+from fsmap.update.change import DateReason
+from fsmap.update.comparison import Comparison
+from fsmap.update.crawlers import ChangeCounts
+from fsmap.update.dates import DateCounts
 from fsmap.update.pairing import Pairing
+from fsmap.update.part_dates import PartDates
 from fsmap.update.recent import RecentIsFullError, RecentPart
 from fsmap.update.snapshot import Snapshot
 
 
 @dataclass
 class Plan:
-    date_counts: DateCounts
+    comparison: Comparison
     change_counts: ChangeCounts
-    changes: Changes | None  # None if there is no earlier sitemap
     is_logged: bool  # whether the changes go to the change log
     entry_point: bytes = b""  # the index, or the plain list
     parts: list[Part] = field(default_factory=list)
     planned: list[tuple[PartRange, list[PublishedPart]]] = field(default_factory=list)  # what each range became
+
+    @property
+    def date_counts(self) -> DateCounts:
+        return self.comparison.date_counts
 
 
 class Planner:
@@ -40,7 +44,7 @@ class Planner:
         in_entries = {each.prefix: each.namespace for each in site.extensions if not isinstance(each, News)}
         self._format = FileFormat(site.settings, in_entries, site.fingerprint_version)
         self._partition = Partition(site.settings, self._format.overhead)
-        self._part_ranges = [part_range for part_range in site.store.part_ranges if part_range.size]
+        self._part_ranges = site.part_ranges
         self._recent = RecentPart(site.settings, history, self._partition)
         self._dates = PartDates(snapshot, self._recent)
 
@@ -53,18 +57,9 @@ class Planner:
             self._recent.close()
             return self._plan(on_dated)
 
-    def pair_all(self) -> Pairing:
-        return Pairing(self._part_ranges, set(), self._history, self._partition)
-
-    def changes(self, pairing: Pairing, pages: DatedPages, keeps_each: bool) -> Changes:
-        """How these pages differ from the first sitemap of ours, or if there is none, from another tool's."""
-        history = self._history
-        changes = Changes(self._snapshot.scratch, pages.is_date_kept, keeps_each)
-        for part_ranges, old_lines in pairing.pairs():
-            changes.compare(old_lines, b"".join(map(pages.lines, part_ranges)))
-        changes.add_old(pairing.other_files())
-        changes.add_old(history.files_of(history.foreign_baseline) if history.foreign_baseline else ())
-        return changes
+    def compare_all(self) -> Comparison:
+        """Compare every range, even those that are known to be unchanged."""
+        return Comparison.of(self._snapshot, Pairing(self._part_ranges, set(), self._history, self._partition))
 
     def _plan(self, on_dated: Callable[[DateCounts], None]) -> Plan:
         settings, history, recent = self._site.settings, self._history, self._recent
@@ -73,18 +68,14 @@ class Planner:
         changed = [part_range for part_range in self._part_ranges if part_range.start not in unchanged]
         unchanged_parts = {part.name for parts in unchanged.values() for part in parts}
         pairing = Pairing(changed, unchanged_parts, history, self._partition)
-        pages = DatedPages(self._snapshot, pairing)
-        pages.counts.found_in[0] += self._site.urls - sum(part_range.size for part_range in changed)
-        on_dated(pages.counts)
-        logs = bool(settings.changes) and history.is_published
-        changes = None
-        if history.has_own or history.foreign_baseline or not shortcuts.ENABLED:
-            changes = self.changes(pairing, pages, keeps_each=logs or recent.is_open)
-        recent_urls = recent.checked(changes.recent_urls()) if changes and recent.is_open else set()
-        plan = Plan(pages.counts, changes.count() if changes else self._all_added(pages), changes, logs)
-        restored = self._restored(pages.counts)
+        is_logged = bool(settings.changes) and history.is_published
+        comparison = Comparison.of(self._snapshot, pairing, needs_each=is_logged or recent.is_open)
+        on_dated(comparison.date_counts)
+        recent_urls = recent.checked(comparison.recent_urls()) if recent.is_open else set()
+        plan = Plan(comparison, comparison.counts(), is_logged)
+        restored = self._restored(comparison.date_counts)
         if may_be_plain:
-            plain = self._format.urlset(b"".join(map(pages.lines, changed)), restored, self._snapshot.memo)
+            plain = self._format.urlset(b"".join(map(comparison.lines_in, changed)), restored, self._snapshot.memo)
             if self._partition.fits(self._site.urls, len(plain) - self._format.overhead):
                 plan.entry_point = plain
                 return plan
@@ -93,7 +84,7 @@ class Planner:
                 plan.parts += [history.parts[part.name] for part in published if part.urls]
                 recent.keep(part.name for part in published)
             else:
-                parts = self._partition.parts(part_range.start, pages.lines(part_range))
+                parts = self._partition.parts(part_range.start, comparison.lines_in(part_range))
                 plan.planned.append((part_range, [self._add_part(*part, recent_urls, plan) for part in parts]))
         if lines := recent.lines():
             plan.parts.append(self._stage_lines(self._partition.recent_name, lines))
@@ -107,14 +98,8 @@ class Planner:
     def _restored(self, counts: DateCounts) -> str:
         """When dates were last restored. A first restore counts even if it changes none: it may elsewhere."""
         last = self._history.restored
-        is_new = counts.restored or (self._snapshot.restores_from and not last)
+        is_new = counts.reasons[DateReason.RESTORED] or (self._snapshot.restores_from and not last)
         return later_than(last, self._site.clock.now) if is_new else last
-
-    def _all_added(self, pages: DatedPages) -> ChangeCounts:
-        counts = ChangeCounts()
-        for part_range in self._part_ranges[:1]:
-            counts.add("added", urls_in(pages.lines(part_range)), self._site.urls)
-        return counts
 
     def _unchanged(self) -> dict[bytes, list[PublishedPart]]:
         """The ranges that have not changed since they became the parts that are published now, by their starts."""
@@ -164,53 +149,3 @@ class Planner:
                 f"parts. Raise it to {len(index)} or more, or raise --urls-per-part for fewer parts."
             )
         return index
-
-
-class PartDates:
-    def __init__(self, snapshot: Snapshot, recent: RecentPart) -> None:
-        self._history, self._out, self._clock = snapshot.history, snapshot.out, snapshot.site.clock
-        self._has_fingerprints, self._recent = snapshot.site.has_fingerprints, recent
-        self._is_published = snapshot.history.is_published or bool(snapshot.restores_from)
-
-    def date(self, name: str, data: bytes, digest: str) -> str:
-        if not self._is_published:
-            return max(dates_in(data), default="")
-        if self._history.committed and (committed := self._history.committed.date_of_part(name, digest)) is not None:
-            return committed
-        kept = self._kept_date(name, data, digest)
-        for other in self._history.others:
-            theirs = other.parts.get(name)
-            if theirs and theirs.digest == digest and kept is not None:
-                kept = max(kept, theirs.date)
-        for other in self._history.others:
-            theirs = other.parts.get(name)
-            # A crawler that saw the other sitemap must find a later date than it saw then.
-            if not (theirs and theirs.digest == digest) and (theirs.date if theirs else other.latest) >= (kept or ""):
-                return self.new
-        return self.new if kept is None else kept
-
-    @cached_property
-    def latest(self) -> str:
-        """The latest date that any part has had. Another tool's counts only if it can be believed."""
-        latest = self._history.latest
-        return latest if self._history.sitemap or self._clock.believes(latest) else ""
-
-    @cached_property
-    def new(self) -> str:
-        return later_than(self.latest, self._clock.now)
-
-    def _kept_date(self, name: str, data: bytes, digest: str) -> str | None:
-        """The part's date in the old index, if it has no news since."""
-        if not (old := self._history.parts.get(name)):
-            return None
-        # Both must agree: the disk alone would hide a change after a crash, and the index after a crash and a revert.
-        if old.digest == digest:
-            return old.date if self._out.digest(name) in (None, digest) else None
-        if (self._has_fingerprints or self._recent.has_lines_from(name)) and (
-            before := self._history.intact_part(name)
-        ):
-            # Crawlers skip comments, and they find the lines that have moved to the recent part there.
-            lost, gained = differing(lines_in(before), lines_in(data))
-            was = head_of(before) + self._recent.without_moved_lines(name, lost)
-            return old.date if without_comments(was) == without_comments(head_of(data) + gained) else None
-        return None

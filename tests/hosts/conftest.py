@@ -11,7 +11,7 @@ def left_out(site):
         for name, text in files.items():
             site.write(name, text)
         site.summary = site.build(**values)
-        skips = with_preview(site.settings(**values), lambda preview: [*preview.skips()])
+        skips = with_preview(site.settings(**values), lambda preview: [*preview.site.skips()])
         return {skip.path.decode(): f"{skip.reason} {skip.why.rpartition('(')[2].rstrip(')')}" for skip in skips}
 
     return build

@@ -39,7 +39,9 @@ def verdicts(apache, seed, goes_outside):
     for name, text in files.items():
         site.write(name, text)
     settings = site.settings(base_url=BASE + base, host="apache", cache=False)
-    listed, skips, warnings = with_preview(settings, lambda seen: ([*seen.pages()], [*seen.skips()], seen.warnings))
+    listed, skips, warnings = with_preview(
+        settings, lambda seen: ([*seen.pages()], [*seen.site.skips()], seen.warnings)
+    )
     story = "".join(f"\n--- {name}\n{text}" for name, text in files.items()) + f"\nseed {seed}"
     assert (warnings, len(listed) + len(skips)) == ([], len(pages)), story
     for each in (*listed, *skips):

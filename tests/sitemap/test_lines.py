@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from fsmap.update.changes import differing, without_shared_runs
+from fsmap.sitemap.lines import differing, without_shared_runs
 
 
 def line(number, date=0):

@@ -35,7 +35,7 @@ def diff(preview: Preview, against: NamedSitemap | None) -> Iterator[ExplainedCh
     """Each change from the sitemap that a build would replace, or else from `against`, with its reason."""
     explainer = Explainer(preview.site)
     verdicts = Verdicts(explainer.answers, preview.site.settings)
-    for change in preview.compared(against.files() if against else None).each():
+    for change in preview.compared(against.files() if against else None).for_crawlers():
         if change.change == "removed":
             yield ExplainedChange(change, *explainer.why_gone(change.url), verdicts.of(change.url))
         else:

@@ -38,7 +38,7 @@ def command(target: Target, settings: Settings, terminal: Terminal, show_content
 
 
 def _listed(verdict: ListedAt) -> list[str]:
-    path, url, date, source = verdict.page
+    path, url, date, source, *_ = verdict.page
     return [
         f"{os.fsdecode(path) if path else url} is listed",
         f"  URL:   {url}",

@@ -11,9 +11,7 @@ from fsmap.commands.preview import Preview
 from fsmap.errors import UsageError
 from fsmap.hosts.server import Step
 from fsmap.redirects.answers import Answers, describe
-from fsmap.scan.batches import StoredBatch
 from fsmap.scan.folders import page_suffixes
-from fsmap.scan.keys import EXTRA_URLS
 from fsmap.scan.skips import Skip
 from fsmap.scan.tree import SEPARATOR, folder_of, folders_down_to
 from fsmap.site.pages import Page
@@ -40,7 +38,7 @@ def explain(preview: Preview, target: str) -> Explanation:
     if path is None:
         url = url or resolve(f"./{target.lstrip('/')}", site.settings.base_url) or site.settings.base_url
         path = path_behind(site, url)
-    pages = preview.pages(EXTRA_URLS if path is None else site.store.span_of(folder_of(path)))
+    pages = preview.pages(site.part_ranges_with(path))
     verdict: ListedAt | Skip | None
     if page := next((page for page in pages if page.path == path and (path or page.url == url)), None):
         verdict, url = ListedAt(page, preview.file_with(page.url)), url or page.url
@@ -85,7 +83,7 @@ class Explainer:
 
     def __init__(self, site: Site) -> None:
         self._site, self.answers = site, Answers(site)
-        self._skips_in = lru_cache(maxsize=64)(lambda folder: _by_path(site.store.batches_of(folder)))
+        self._skips_in = lru_cache(maxsize=64)(lambda folder: _by_path(site.skips_in(folder)))
 
     def why_not_listed(self, path: bytes) -> Skip:
         settings = self._site.settings
@@ -119,11 +117,11 @@ class Explainer:
 
     @cached_property
     def _extra_skips(self) -> dict[bytes, Skip]:
-        return _by_path(self._site.store.batches(EXTRA_URLS))
+        return _by_path(self._site.skipped_extra_urls())
 
 
-def _by_path(batches: Iterable[StoredBatch]) -> dict[bytes, Skip]:
-    return {skip.path: skip for batch in batches for skip in batch.skips}
+def _by_path(skips: Iterable[Skip]) -> dict[bytes, Skip]:
+    return {skip.path: skip for skip in skips}
 
 
 def _existing_path(site: Site, target: str) -> bytes | None:

@@ -80,7 +80,7 @@ def command(
             terminal.hint(hint)
         if not (against or preview.is_published):
             terminal.hint(messages.NOTHING_PUBLISHED())
-        return bool(check.broken)
+        return bool(check.broken or (settings.strict and preview.warnings))
 
     # The server is asked only about the addresses to judge, since it does not have the new pages yet.
     without_server = settings.model_copy(update={"ask_server": False})

@@ -17,7 +17,7 @@ from fsmap.commands.preview import Preview
 from fsmap.commands.report.text import shown
 from fsmap.dates.spread import DateSpread
 from fsmap.dates.w3c import DAY_LENGTH
-from fsmap.scan.keys import EXTRA_SECTION, EXTRA_URLS, section_of
+from fsmap.scan.keys import EXTRA_SECTION, section_of
 
 LISTED = "listed"
 
@@ -41,7 +41,7 @@ class Verdict(NamedTuple):
 
 def verdicts_of(preview: Preview) -> Iterator[Verdict]:
     """Every verdict, grouped by section. A section is a `--section`, or else a top-level folder."""
-    base, named = preview.site.settings.base_url, preview.site.store.sections
+    base, named = preview.site.settings.base_url, preview.site.sections
 
     def section(path: bytes) -> bytes:
         folder = path[: path.rfind(b"/", 0, -1) + 1]  # an ignored folder counts in the one that holds it
@@ -59,10 +59,10 @@ def verdicts_of(preview: Preview) -> Iterator[Verdict]:
             date=date,
             date_source=source,
         )
-        for path, url, date, source in preview.pages()
+        for path, url, date, source, *_ in preview.pages()
     )
-    left_out = (Verdict(section(skip.path), skip.path, skip.reason, skip.why) for skip in preview.skips())
-    extra = (Verdict(EXTRA_SECTION, skip.path, skip.reason, skip.why) for skip in preview.skips(EXTRA_URLS))
+    left_out = (Verdict(section(skip.path), skip.path, skip.reason, skip.why) for skip in preview.site.skips())
+    extra = (Verdict(EXTRA_SECTION, skip.path, skip.reason, skip.why) for skip in preview.site.skipped_extra_urls())
     return heapq.merge(listed, left_out, extra, key=order_of_the_scan)
 
 

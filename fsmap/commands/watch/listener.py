@@ -4,12 +4,11 @@ import errno
 import logging
 import os
 import re
-import sys
+import threading
 import time
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, suppress
-from functools import partial
+from collections.abc import Iterator
+from contextlib import suppress
 
 from watchdog import events
 from watchdog.observers import Observer
@@ -133,12 +132,12 @@ class NoEventsError(FsmapError):
 
 
 class _LoggedFailures(logging.Handler):
-    """Notes that watchdog could not watch a folder, which it only logs once an observer runs."""
+    """Notes that watchdog has logged a warning. That is its only sign of a new folder that it could not watch."""
 
     has_any = False
 
     def emit(self, record: logging.LogRecord) -> None:
-        self.has_any |= str(record.msg).startswith("Unable to")
+        self.has_any = True
 
 
 class Listener:
@@ -146,61 +145,42 @@ class Listener:
         self._settings, self._dirty, self._links = settings, dirty, links
         self._observer: BaseObserver | None = None
         self._handler: Handler | None = None
-        self._new_observer: Callable[[], BaseObserver] = Observer
-        self._kernel_reader: BaseThread | None = None
-        self._logged_failures = _LoggedFailures()
+        self._threads: list[BaseThread] = []  # the observer can look alive after those that feed it have died
+        self._logged_failures = _LoggedFailures(logging.WARNING)
 
     @property
     def is_in_doubt(self) -> bool:
         if not (self._observer and self._handler):
             return False
-        # The observer can look alive after the threads that feed it have died.
-        threads = filter(None, (self._observer, *self._observer.emitters, self._kernel_reader))
-        return (
-            self._handler.is_in_doubt or self._logged_failures.has_any or not all(each.is_alive() for each in threads)
-        )
+        has_dead_thread = not all(thread.is_alive() for thread in self._threads)
+        return self._handler.is_in_doubt or self._logged_failures.has_any or has_dead_thread
 
     def listen(self, tree: Tree) -> None:
-        """Start a new observer, and only then stop the old. A scan must follow, for what the old one missed."""
+        """Replace the observer. A scan must follow, for what the old one missed and what happened in between."""
+        self.close()  # first, since two observers would need twice as many of the system's watches
         logging.getLogger("watchdog").addHandler(self._logged_failures)
         self._logged_failures.has_any = False
         # watchdog warns when it meets a folder under a second name. The handler sees that move too, and acts on it.
-        warnings.filterwarnings("ignore", "Callback with id", RuntimeWarning, "watchdog")
+        warnings.filterwarnings("ignore", category=RuntimeWarning, module="watchdog")
+        earlier_threads = set(threading.enumerate())
         try:
-            with ExitStack() as stack:
-                stack.callback(_stop, self._observer)
-                self._start_kernel_reader()
-                self._observer = self._new_observer()
-                self._handler = Handler(self._settings, tree, self._dirty, self._links)
-                for mount in tree.mounts:
-                    self._observer.schedule(self._handler, os.fspath(mount.folder), recursive=True, event_filter=WANTED)
-                self._observer.start()
+            self._observer = Observer()
+            self._handler = Handler(self._settings, tree, self._dirty, self._links)
+            for mount in tree.mounts:
+                self._observer.schedule(self._handler, os.fspath(mount.folder), recursive=True, event_filter=WANTED)
+            self._observer.start()
         except OSError as error:
             self.close()
             limit = _LIMITS.get(error.errno or 0)
             fix = f"Raise the sysctl {limit}, or" if limit else "To quiet this,"
             raise NoEventsError(messages.WATCH_NO_EVENTS(cause=cause(error), fix=fix)) from None
+        started = [thread for thread in threading.enumerate() if thread not in earlier_threads]
+        self._threads = [*self._observer.emitters, *(thread for thread in started if isinstance(thread, BaseThread))]
 
     def close(self) -> None:
-        _stop(self._observer)
-        _stop(self._kernel_reader)
-        self._observer = self._kernel_reader = None
+        if self._observer:
+            with suppress(OSError, RuntimeError):  # it may have died, or never have started
+                self._observer.stop()
+                self._observer.join()
+        self._observer = None
         logging.getLogger("watchdog").removeHandler(self._logged_failures)
-
-    def _start_kernel_reader(self) -> None:
-        """Start our own reader of inotify. watchdog would share one for good, and never replace it if it died."""
-        if sys.platform == "linux" and not (self._kernel_reader and self._kernel_reader.is_alive()):
-            from watchdog.observers.inotify import InotifyEmitter
-            from watchdog.observers.inotify_c import InotifyFD
-
-            _stop(self._kernel_reader)
-            self._kernel_reader = reader = InotifyFD()
-            reader.start()
-            self._new_observer = partial(BaseObserver, partial(InotifyEmitter, inotify_fd=reader))  # type: ignore[arg-type]
-
-
-def _stop(thread: BaseThread | None) -> None:
-    if thread:
-        with suppress(OSError, RuntimeError):  # it may have died, or never have started
-            thread.stop()
-            thread.join()

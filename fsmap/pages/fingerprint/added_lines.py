@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from turbohtml import Document, Element
 
-from fsmap.pages.facts import Fingerprint, Selectors
+from fsmap.pages.facts import LATEST_FORMAT, Fingerprint, Selectors
 from fsmap.pages.fingerprint.content import spaced_text
 from fsmap.pages.fingerprint.dated_lines import DATE, PRICE
 from fsmap.pages.fingerprint.hashes import fingerprint_of
@@ -36,7 +36,6 @@ class Sample(NamedTuple):
     markup: bytes
     path: bytes
     old: Fingerprint
-    version: int  # of `old`
 
 
 def added_lines(samples: list[Sample], selectors: Selectors) -> list[frozenset[Line]]:
@@ -61,7 +60,8 @@ def added_lines(samples: list[Sample], selectors: Selectors) -> list[frozenset[L
 
 
 def is_same_without(lines: frozenset[Line], page: Sample, selectors: Selectors) -> bool:
-    gathered = gathered_from(page.markup, page.path, selectors, page.version, partial(_remove, lines))
+    version = selectors.version_of(page.old.method) or LATEST_FORMAT
+    gathered = gathered_from(page.markup, page.path, selectors, version, partial(_remove, lines))
     return fingerprint_of(gathered, selectors).reads_as(page.old)
 
 

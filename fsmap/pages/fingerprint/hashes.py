@@ -1,7 +1,7 @@
 """A page's hashes: of its content, of its writing alone, and of its design."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import chain, pairwise
 from zlib import crc32
@@ -26,19 +26,18 @@ _LEADING_WORDS = re.compile(r"[A-Za-z][a-z]+(?:[A-Z][a-z]{2,})*(?:-[a-z]+)*(?=$|
 _MOST_KEPT, _LONGEST_KEPT = 256, 4000  # bound the memory that remembered pages take
 
 
-def fingerprint_of(page: Gathered, selectors: Selectors, published: Mapping[str, str] | None = None) -> Fingerprint:
-    """It takes the page's `content` apart. `published` has whole fingerprints, by their starts."""
+def fingerprint_of(page: Gathered, selectors: Selectors) -> Fingerprint:
+    """Return the page's fingerprint. This takes its `content` apart, so it must come last."""
     method, content = selectors.method(page.version), content_hash(page)
     if page.version == 1:
         return Fingerprint(method, content)
     tags, classes = page.layout
     markup = _remembered_markup_hash(tags, classes) if len(classes) <= _LONGEST_KEPT else _markup_hash(tags, classes)
     byline = f"{page.byline.moment}.{_short_hash(squeezed(page.byline.words))}" if page.byline else ""
-    fingerprint = Fingerprint(method, content, markup, byline=byline)
-    if published and (whole := published.get(fingerprint.start)):
-        return Fingerprint.parse(whole)
-    prose = xxh3_64_hexdigest(_joined(writing, page.version))[:_PROSE_DIGITS] if (writing := _prose_of(page)) else ""
-    return fingerprint._replace(prose=prose, links=_sum_of_links(page.parts) if page.version >= 3 else "")
+    writing = _prose_of(page)
+    prose = xxh3_64_hexdigest(_joined(writing, page.version))[:_PROSE_DIGITS] if writing else ""
+    links = _sum_of_links(page.parts) if page.version >= 3 else ""
+    return Fingerprint(method, content, markup, prose, links, byline)
 
 
 def content_hash(page: Gathered, readdress: Callable[[str], str] | None = None) -> str:
