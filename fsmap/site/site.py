@@ -167,7 +167,7 @@ class Site:
         for batch in self._store.batches(FILES):
             facts = remembered_facts(batch.packed_facts)
             if batch.size < len(facts):
-                yield from (batch.folder + name for name in facts.keys() - batch.names if facts[name].redirect)
+                yield from (batch.folder + name for name in sorted(facts.keys() - batch.names) if facts[name].redirect)
 
     def places_of(self, notices: list[Notice]) -> dict[str, list[str]]:
         """Return every place that has each notice's fault, by its topic. The site's tally keeps only the first few."""

@@ -1,7 +1,7 @@
 """The types that the steps of an update hand on: above all a `PageChange`, for each page that differs."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from enum import Enum, IntEnum, auto
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 from fsmap.pages.facts import Fingerprint
@@ -9,7 +9,7 @@ from fsmap.site.pages import Page
 from fsmap.system.shelf import Shelf
 
 
-class Source(Enum):
+class Source(IntEnum):
     """The kinds of place in which an old entry is found."""
 
     SITEMAP = auto()  # an earlier sitemap, by fsmap or by another tool

@@ -159,8 +159,10 @@ def _look_up(found: Differences, site: Site, has_rivals: bool) -> None:
         entries = [*change.published, *found.old_entries.find(change.new.url)]
         return _with_entries(change, entries, found, site) if entries else change
 
-    if found.old_entries:
-        found.old_entries.note_listed(change.new.url for change in found.changes if has_rivals or not change.published)
+    if not found.old_entries:
+        return
+    urls = (change.new.url for change in found.changes if has_rivals or not change.published)
+    if found.old_entries.note_listed(urls):
         found.changes.revise(look_up)
 
 

@@ -1,9 +1,10 @@
 """The one comparison of an update. `Comparison.of` runs its steps, and everything after it reads the result."""
 
-from bisect import insort
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass
+from itertools import islice
 
 from fsmap.announce.changelog import Change
 from fsmap.errors import UsageError
@@ -16,7 +17,7 @@ from fsmap.site.site import Site
 from fsmap.system.shelf import sorted_on_disk
 from fsmap.update.change import DateReason, OldEntry, PageChange
 from fsmap.update.compare import Differences, compare_by_content, compare_lines, compare_with_files
-from fsmap.update.crawlers import KINDS, ChangeCounts, belongs_in_recent, is_added, news_of
+from fsmap.update.crawlers import ChangeCounts, belongs_in_recent, is_added, news_of
 from fsmap.update.dates import DateCounts, decide_dates
 from fsmap.update.moves import follow_moves
 from fsmap.update.mtimes import sitemap_with_truer_dates
@@ -79,16 +80,17 @@ class Comparison:
     def counts(self) -> ChangeCounts:
         """Count what `for_crawlers` would yield, and keep the first URLs of each kind."""
         counts = deepcopy(self._found.only_counted)
-        totals = dict.fromkeys(KINDS, 0)
-        first_urls: dict[str, list[str]] = {kind: [] for kind in KINDS}
-        removed = (Change(entry.url, "removed", "") for entry in self.removed())
-        for changes in (filter(None, map(news_of, self._found.changes)), removed):
-            for url, kind, _, _ in changes:
-                totals[kind] += 1
-                insort(first_urls[kind], url)
-                del first_urls[kind][EXAMPLES:]
-        for kind in KINDS:
-            counts.add(kind, first_urls[kind], totals[kind])
+        totals: Counter[str] = Counter()
+        first_urls: dict[str, list[str]] = {"added": [], "changed": []}
+        for url, kind, _, _ in filter(None, map(news_of, self._found.changes)):
+            totals[kind] += 1
+            first = first_urls[kind]
+            if len(first) < EXAMPLES or url < first[-1]:
+                first[:] = sorted([*first, url])[:EXAMPLES]
+        for kind, urls in first_urls.items():
+            counts.add(kind, urls, totals[kind])
+        first_removed = [entry.url for entry in islice(self.removed(), EXAMPLES)]
+        counts.add("removed", first_removed, self._found.old_entries.count_removed())
         return counts
 
     def recent_urls(self) -> Iterator[str]:

@@ -23,7 +23,7 @@ class ChangeCounts:
 
 def is_added(change: PageChange) -> bool:
     """Return whether crawlers do not know the URL. They never saw an entry that only a crash has left on the disk."""
-    return not any(entry.origin.is_in_index for entry in change.published)
+    return not change.published or not any(entry.origin.is_in_index for entry in change.published)
 
 
 def news_of(change: PageChange) -> Change | None:

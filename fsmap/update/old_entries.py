@@ -47,19 +47,19 @@ class OldEntries:
         rows = ((*entry[:-1], self._number(entry.origin), without_spelling(entry.address)) for entry in entries)
         self._database.executemany(f"INSERT INTO old ({_COLUMNS}, stem) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
-    def note_listed(self, urls: Iterable[str]) -> None:
-        """Mark the entries that have a listed page. They are not removed, and they serve no other spelling."""
+    def note_listed(self, urls: Iterable[str]) -> bool:
+        """Mark the entries that have a listed page, and return whether `find` has anything for any of these URLs."""
         update = """
             UPDATE old SET
-                is_url_listed = is_url_listed OR url = :url,
-                is_address_listed = is_address_listed OR address = :address
-            WHERE url = :url OR stem = :stem
+                is_url_listed = is_url_listed OR url = ?1,
+                is_address_listed = is_address_listed OR address = ?2
+            WHERE url = ?1 OR stem = ?3
         """
-        self._database.executemany(update, map(self._names_of, urls))
+        return self._database.executemany(update, map(self._names_of, urls)).rowcount > 0
 
     def find(self, url: str) -> list[OldEntry]:
         """Return the entries for this URL, and those for any other spelling of it that is not listed itself."""
-        condition = "url = :url OR (stem = :stem AND (address = :address OR NOT is_address_listed))"
+        condition = "url = ?1 OR (stem = ?3 AND (address = ?2 OR NOT is_address_listed))"
         return list(self._select(condition, self._names_of(url)))
 
     def claim(self, address: str) -> None:
@@ -69,8 +69,13 @@ class OldEntries:
 
     def removed(self) -> Iterator[OldEntry]:
         """Yield an entry for each URL in the baseline that is no longer listed, in the order of the URLs."""
-        entries = (entry for entry in self._select("NOT is_url_listed ORDER BY url") if entry.origin.is_baseline)
-        return (next(same_url) for _, same_url in groupby(entries, attrgetter("url")))
+        return self._select(f"{self._is_removed()} GROUP BY url ORDER BY url")
+
+    def count_removed(self) -> int:
+        count: int = self._database.execute(
+            f"SELECT count(DISTINCT url) FROM old WHERE {self._is_removed()}"
+        ).fetchone()[0]
+        return count
 
     def index_gone(self, move_key: Callable[[OldEntry], str]) -> None:
         """Give the latest entry of each page that has gone its key, for `gone_with_key` and `gone_at`."""
@@ -111,9 +116,14 @@ class OldEntries:
             left_earlier = max(origin.removed_at for origin in origins)
             yield RemovedEntry(address, date, fingerprint, now if leaves_now or not left_earlier else left_earlier)
 
-    def _names_of(self, url: str) -> dict[str, str]:
+    def _is_removed(self) -> str:
+        baseline = [str(number) for origin, number in self._numbers.items() if origin.is_baseline]
+        return f"NOT is_url_listed AND origin IN ({', '.join(baseline)})"
+
+    def _names_of(self, url: str) -> tuple[str, str, str]:
+        """Return the URL, its address and its stem, which the queries call ?1, ?2 and ?3."""
         address = url.removeprefix(self._base)
-        return {"url": url, "address": address, "stem": without_spelling(address)}
+        return url, address, without_spelling(address)
 
     def _number(self, origin: Origin) -> int:
         if origin not in self._numbers:
