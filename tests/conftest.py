@@ -3,6 +3,7 @@ import signal
 import threading
 from http.server import ThreadingHTTPServer
 
+import hypothesis
 import pytest
 
 from fsmap.scan import pool
@@ -10,6 +11,12 @@ from fsmap.scan.cache import Cache
 from tests.support import IS_WINE, Site
 
 pytest_plugins = ["tests.watching"]
+
+# Every run tries the same examples, so that a failure repeats. HYPOTHESIS_PROFILE=explore tries others.
+_CALM = {"deadline": None, "database": None, "suppress_health_check": list(hypothesis.HealthCheck)}
+hypothesis.settings.register_profile("seeded", derandomize=True, **_CALM)
+hypothesis.settings.register_profile("explore", derandomize=False, max_examples=2000, **_CALM)
+hypothesis.settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 
 
 @pytest.fixture(autouse=True)

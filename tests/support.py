@@ -7,13 +7,16 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
+from contextlib import contextmanager
 from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from hypothesis import strategies
 
 import fsmap
 from fsmap.dates.clock import Clock
@@ -190,3 +193,18 @@ class Site:
     def parts(self):
         """The text of each list of URLs, by file name."""
         return {name: xml_of(self.out / name) for name in self.index() or ["sitemap.xml"]}
+
+
+@contextmanager
+def temporary_site():
+    """A site with a state folder of its own, for one example of a Hypothesis test. Fixtures last for all examples."""
+    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        for name in ("XDG_CACHE_HOME", "XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+            patch.setenv(name, os.path.join(folder, name))
+        yield Site(Path(folder, "site"))
+
+
+def joined(pieces, most, fewest=0):
+    """A strategy for a text, or bytes, that is made of some of these pieces."""
+    empty = pieces[0][:0]
+    return strategies.lists(strategies.sampled_from(pieces), min_size=fewest, max_size=most).map(empty.join)

@@ -7,6 +7,7 @@ import re
 from contextlib import suppress
 
 import pytest
+from hypothesis import given, settings, strategies
 
 from fsmap.hosts.path_index import PathIndex
 from fsmap.hosts.patterns import PathPattern
@@ -14,6 +15,7 @@ from fsmap.scan.rulefiles import Input, RuleFile
 from fsmap.standards.headers import canonical_references, says_noindex
 from fsmap.system import shortcuts
 from fsmap.update.guard import EmptySiteError
+from tests.support import joined
 
 WORDS = ["/", "/", "a", "B", "alpha", "Gamma/", "-", "1", "é", "."]
 PIECES = [
@@ -36,14 +38,21 @@ def test_the_index_finds_what_a_search_with_each_regex_finds(seed):
         assert found == [(regex.pattern, True) for regex in regexes if regex.search(path)], path
 
 
-def test_a_folder_is_passed_over_only_if_no_pattern_matches_under_it():
-    dice, outcomes = random.Random(0), set()
-    for _ in range(3000):
-        texts = ["^/" + "".join(dice.choices(PIECES, k=dice.randint(1, 4))) for _ in range(3)]
-        index = PathIndex([PathPattern.of_regex(text, dice.random() < 0.3) for text in texts])
-        folder, name = ("".join(dice.choices([*WORDS, "b"], k=dice.randrange(3))) for _ in range(2))
-        outcomes.add((index.may_match_under(f"/{folder}"), bool(index.matching(f"/{folder}{name}"))))
-    assert outcomes == {(True, True), (True, False), (False, False)}
+patterns = strategies.builds(
+    PathPattern.of_regex, joined(PIECES, 4, fewest=1).map("^/{}".format), strategies.booleans()
+)
+words = joined([*WORDS, "b"], most=2)
+
+
+@settings(max_examples=500)
+@given(strategies.lists(patterns, min_size=1, max_size=3), words, words)
+def test_a_folder_is_passed_over_only_if_no_pattern_matches_under_it(patterns, folder, name):
+    index = PathIndex(patterns)
+    assert index.may_match_under(f"/{folder}") or not index.matching(f"/{folder}{name}")
+
+
+def test_a_folder_that_no_pattern_comes_near_is_passed_over():
+    assert not PathIndex([PathPattern.of_regex("^/alpha/")]).may_match_under("/beta/")
 
 
 @pytest.mark.parametrize("regex", [r"^/old/{}\.html$", r"/old/{}\.html$", r"^/[^/]+/{}\.html$"])

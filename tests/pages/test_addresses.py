@@ -1,11 +1,11 @@
 import os
-import random
 import re
 from urllib.parse import unquote_to_bytes
 
 import pytest
+from hypothesis import given, settings, strategies
 
-from tests.support import BASE, linux_only, listed_in, posix_only
+from tests.support import BASE, joined, linux_only, listed_in, posix_only, temporary_site
 
 
 @pytest.mark.parametrize(
@@ -68,24 +68,19 @@ def test_names_are_encoded_exactly_once(site):
     assert b"it&apos;s" in site.parts()["sitemap.xml"]
 
 
+PIECES = [b"%2F", b"%41", b"..", "é字😀".encode(), *(bytes([byte]) for byte in range(1, 256) if byte != ord("/"))]
+names = joined(PIECES, most=12).map(lambda name: b"n" + name)
+paths = strategies.lists(names, min_size=1, max_size=3).map(lambda steps: b"/".join(steps) + b".html")
+
+
 @linux_only
-@pytest.mark.parametrize("seed", range(4))
-def test_any_name_survives_the_trip_to_a_url_and_back(site, seed):
-    rng = random.Random(seed)
-    pieces = [bytes([byte]) for byte in range(1, 256) if byte != ord("/")] + [
-        b"%2F",
-        b"%41",
-        b"..",
-        "é字😀".encode(),
-    ] * 9
-
-    def name():
-        return b"n" + b"".join(rng.choices(pieces, k=rng.randrange(12)))
-
-    paths = {b"/".join(name() for _ in range(rng.randrange(1, 4))) + b".html" for _ in range(300)}
-    site.add(*map(os.fsdecode, paths)).build(urls_per_part=40, lastmod="content" if seed % 2 else "mtime")
-    assert sorted(unquote_to_bytes(url[1:]) for url in site.urls()) == sorted(paths)
-    assert all(re.fullmatch(r"([A-Za-z0-9._~!*'()/-]|%[0-9A-F]{2})+", url) for url in site.urls())
+@settings(max_examples=40)
+@given(strategies.sets(paths, min_size=1, max_size=30), strategies.sampled_from(["mtime", "content"]))
+def test_any_name_survives_the_trip_to_a_url_and_back(paths, lastmod):
+    with temporary_site() as site:
+        site.add(*map(os.fsdecode, paths)).build(urls_per_part=4, lastmod=lastmod)
+        assert sorted(unquote_to_bytes(url[1:]) for url in site.urls()) == sorted(paths)
+        assert all(re.fullmatch(r"([A-Za-z0-9._~!*'()/-]|%[0-9A-F]{2})+", url) for url in site.urls())
 
 
 @linux_only

@@ -106,3 +106,20 @@ def test_init_suggests_it_in_a_comment(site):
     site.write("index.html", article("home"))
     assert run("init", "site", "-u", BASE).returncode == 0
     assert "\n# require-redirects = true\n" in Path("fsmap.toml").read_text()
+
+
+def test_redirects_claims_the_same_content_only_where_a_build_keeps_the_date(site):
+    text = '<title>{}</title><main><p>Sow the peas in March, and water them well.</p><a href="{}">More</a></main>'
+    site.write("old/peas.html", text.format("Peas", "/one"))
+    site.add("index.html").build(lastmod="content")
+    (site.root / "old/peas.html").unlink()
+    site.write("new/peas.html", text.format("Pea", "/two"), mtime=1_700_000_000)
+    assert site.run("redirects").stdout.endswith("/new/peas.html (the same text)\n")
+    site.build()
+    assert site.dates()["/new/peas.html"].startswith("2023")
+
+
+def test_redirects_is_strict_about_warnings(site):
+    site.add("index.html").build()
+    assert site.run("redirects", "--exclude", "nothing").returncode == 0
+    assert site.run("redirects", "--exclude", "nothing", "--strict").returncode == 1

@@ -1,10 +1,9 @@
-import random
-
 import pytest
+from hypothesis import given, settings, strategies
 from protego import Protego
 
 from fsmap.standards.robots_txt import RobotsTxt
-from tests.support import BASE
+from tests.support import BASE, joined
 
 CLOSED = "User-agent: *\nDisallow: /\n"
 
@@ -43,33 +42,33 @@ def test_the_line_that_decides(text, path, line):
     assert line_against(text, path) == line
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_paths_match_as_they_do_for_another_parser(seed):
-    dice = random.Random(seed)
-
-    def path(pieces):
-        return "/" + "".join(dice.choices(pieces, k=dice.randrange(5)))
-
-    plain = ["a", "b", "a/", ".pdf", "%C3%A9", "%2B", "?x=1", "%7E", "~"]
-    for _ in range(300):
-        rules = [f"{dice.choice(['Allow', 'Disallow'])}: {path([*plain, 'é', '+', '*'])}" for _ in range(4)]
-        text = "User-agent: *\n" + "".join(rule + dice.choice(["", "", "$"]) + "\n" for rule in rules)
-        for each in (path(plain) for _ in range(10)):
-            assert (line_against(text, each) is None) == Protego.parse(text).can_fetch(BASE + each, "*"), (text, each)
+PLAIN = ["a", "b", "a/", "b/", ".pdf", "%C3%A9", "%2B", "?x=1", "%7E", "~"]
+texts = joined(PLAIN, most=4)
+rules = strategies.builds(
+    "{}: /{}{}\n".format,
+    strategies.sampled_from(["Disallow", "Allow"]),
+    joined([*PLAIN, "é", "+", "*"], most=4),
+    strategies.sampled_from(["", "$"]),
+)
+files = strategies.lists(rules, min_size=1, max_size=4).map(lambda lines: "User-agent: *\n" + "".join(lines))
 
 
-def test_a_folder_is_passed_over_only_if_none_of_its_pages_is_forbidden():
-    dice, outcomes = random.Random(0), set()
+@settings(max_examples=400)
+@given(files, strategies.lists(texts, min_size=5, max_size=10))
+def test_paths_match_as_they_do_for_another_parser(text, paths):
+    for path in paths:
+        assert (line_against(text, f"/{path}") is None) == Protego.parse(text).can_fetch(f"{BASE}/{path}", "*")
 
-    def text(*more):
-        return "".join(dice.choices(["a", "b/", "a/", ".pdf", "%C3%A9", "%2B", "~", *more], k=dice.randrange(4)))
 
-    for _ in range(5000):
-        lines = [f"{dice.choice(['Allow', 'Disallow'])}: /{text('é', '+', '*', '$')}" for _ in range(3)]
-        robots = RobotsTxt("\n".join(["User-agent: *", *lines]).encode())
-        paths = [f"/{folder}{text()}" for folder in [text()] * 3]
-        outcomes.add((robots.may_forbid_any(paths), any(robots.line_against(BASE + path) for path in paths)))
-    assert outcomes == {(True, True), (True, False), (False, False)}
+@settings(max_examples=500)
+@given(files, texts, strategies.lists(texts, min_size=1, max_size=3))
+def test_a_folder_is_passed_over_only_if_none_of_its_pages_is_forbidden(text, folder, names):
+    robots, paths = RobotsTxt(text.encode()), [f"/{folder}{name}" for name in names]
+    assert robots.may_forbid_any(paths) or not any(robots.line_against(BASE + path) for path in paths)
+
+
+def test_a_folder_that_no_rule_comes_near_is_passed_over():
+    assert not RobotsTxt(b"User-agent: *\nDisallow: /a/").may_forbid_any(["/b/x", "/b/y"])
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])

@@ -1,14 +1,14 @@
 import os
-import random
 import re
 import shutil
 import stat
 import time
 
 import pytest
+from hypothesis import given, settings, strategies
 
 import fsmap
-from tests.support import BASE, LONG_AGO, Site, listed_in, page, posix_only, xml_of
+from tests.support import BASE, LONG_AGO, Site, listed_in, page, posix_only, temporary_site, xml_of
 
 SMALL_PARTS = {"urls_per_part": 8}
 
@@ -110,28 +110,41 @@ def change_at_random(site, rng):
             site.write(name, page(f'<img src="{"i" * 1500}.png">', head), LONG_AGO + rng.randrange(10**6))
 
 
-@pytest.mark.parametrize("seed", range(12))
+OPTIONS = {
+    "max_urls": [50_000, 7, 3],
+    "max_bytes": [10**6, 15_000, 9000],
+    "urls_per_part": [20, 5, 2],
+    "gzip": [False, True],
+    "file_urls": ["keep", "slash"],
+    "section": [[], ["a", "a/b"]],
+    "locales": ["", "en,de"],
+}
+
+
 @pytest.mark.long
-def test_after_any_changes_the_parts_equal_a_fresh_builds_and_keep_both_caps(site, tmp_path, seed):
-    rng = random.Random(seed)
-    caps = {"max_urls": rng.choice([3, 7, 50_000]), "max_bytes": rng.choice([9000, 15_000, 10**6])}
-    options = caps | {"urls_per_part": rng.choice([2, 5, 20]), "gzip": seed % 4 == 0, "allow_shrink": True}
-    options |= {"file_urls": rng.choice(["keep", "slash"]), "section": ["a", "a/b"] * (seed % 2)}
-    options |= {"locales": "en,de" * (seed % 3 == 0), "images": True}  # whose long addresses reach the byte cap
-    site.add("keep.html")
-    for step in range(20):
-        for _ in range(rng.choice([1, 1, 4, 30])):
-            change_at_random(site, rng)
-        site.build(**options)
-        fresh = Site(site.root, tmp_path / f"fresh{step}")
-        fresh.build(cache=False, **options)
-        assert site.parts() == fresh.parts()
-        assert {path.name for path in site.root.glob("*sitemap*.xml*")} == {"sitemap.xml", *site.parts()}
-        assert len(set(site.urls())) == len(site.urls())
-        for data in site.parts().values():
-            assert 0 < data.count(b"<url>") <= caps["max_urls"]
-            assert len(data) <= caps["max_bytes"]
-        assert len((site.root / "sitemap.xml").read_bytes()) <= caps["max_bytes"]
+@settings(max_examples=15)
+@given(
+    strategies.fixed_dictionaries({key: strategies.sampled_from(values) for key, values in OPTIONS.items()}),
+    strategies.lists(strategies.sampled_from([1, 4, 30]), min_size=5, max_size=15),
+    strategies.randoms(),
+)
+def test_after_any_changes_the_parts_equal_a_fresh_builds_and_keep_both_caps(chosen, changes_per_build, rng):
+    options = chosen | {"allow_shrink": True, "lastmod": "mtime", "images": True}  # long addresses reach the byte cap
+    with temporary_site() as site:
+        site.add("keep.html")
+        for step, changes in enumerate(changes_per_build):
+            for _ in range(changes):
+                change_at_random(site, rng)
+            site.build(**options)
+            fresh = Site(site.root, site.root.with_name(f"fresh{step}"))
+            fresh.build(cache=False, **options)
+            assert site.parts() == fresh.parts()
+            assert {path.name for path in site.root.glob("*sitemap*.xml*")} == {"sitemap.xml", *site.parts()}
+            assert len(set(site.urls())) == len(site.urls())
+            for data in site.parts().values():
+                assert 0 < data.count(b"<url>") <= chosen["max_urls"]
+                assert len(data) <= chosen["max_bytes"]
+            assert len((site.root / "sitemap.xml").read_bytes()) <= chosen["max_bytes"]
 
 
 def test_an_index_over_the_byte_cap_is_an_error_that_names_the_fix(site):

@@ -97,3 +97,11 @@ def test_a_bad_selector_is_refused(built, flag, selector):
     assert done.returncode == 2
     assert flag in done.stderr and "Give a CSS selector" in done.stderr
     assert built.parts() == before
+
+
+def test_an_empty_cache_changes_no_fingerprint(site):
+    text = "Sow the peas in March, and water them well until the first pods have formed on the plants."
+    site.write("a.html", f"<title>Peas</title><main><div><p>{text}</p></div><div>Share</div></main>")
+    site.write("b.html", f"<title>Peas</title><main><div><p>{text}</p><span>Share</span></div></main>")
+    assert site.run("build", "--lastmod", "content").returncode == 0
+    assert site.run("build", "--check", "--cache-dir", "empty").returncode == 0

@@ -4,12 +4,13 @@ import gzip
 import os
 import re
 import shutil
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 
 from tests.dates.support import commit, date, day, init
-from tests.support import BASE, Site, files_in, page
+from tests.support import BASE, Site, files_in, page, posix_only
 
 NAMESPACE = 'xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"'
 PUBLISHED = '<meta property="article:published_time" content="2018-02-03">'
@@ -158,3 +159,17 @@ def test_paths_in_place_of_urls_are_read_under_a_base_path(generated, folder):
     summary = generated.build(lastmod="content", base_url=f"{BASE}/manual")
     assert generated.dates() == {f"/manual{path}": when for path, when in {"/manual/": "2019-01-02", **TRUE}.items()}
     assert not any(summary.changes.values())
+
+
+@posix_only
+@pytest.mark.parametrize("zone", ["Europe/London", "Asia/Tokyo", "America/Los_Angeles"])
+def test_the_time_zone_does_not_decide_which_dates_are_the_builds(site, zone):
+    written = datetime(2024, 3, 10, 23, 30, tzinfo=UTC).timestamp()
+    days = {"a": "2024-03-09", "b": "2024-03-10", "c": "2024-03-11"}
+    site.add(*(f"{name}.html" for name in days))
+    entries = "".join(f"<url><loc>{BASE}/{name}.html</loc><lastmod>{on}</lastmod></url>" for name, on in days.items())
+    site.write(
+        "sitemap.xml", f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</urlset>', written
+    )
+    site.run("build", "--lastmod", "content", env={"TZ": zone})
+    assert site.dates() == {"/a.html": "2024-03-09", "/b.html": date(0), "/c.html": date(0)}
