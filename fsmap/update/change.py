@@ -51,7 +51,7 @@ class ChangeKind(IntEnum):
     SAME_IN_NEW_MARKUP = auto()
     EDITED = auto()
     EDITED_IN_NEW_MARKUP = auto()
-    SAME_PROSE_IN_NEW_MARKUP = auto()  # its content differs but its paragraphs do not, as under a new theme
+    EDITED_OUTSIDE_PROSE = auto()  # it has new markup and content but the same paragraphs, as under a new theme
 
     @property
     def is_same(self) -> bool:
@@ -59,7 +59,7 @@ class ChangeKind(IntEnum):
 
     @property
     def is_edit(self) -> bool:
-        return self >= ChangeKind.EDITED
+        return self in (ChangeKind.EDITED, ChangeKind.EDITED_IN_NEW_MARKUP, ChangeKind.EDITED_OUTSIDE_PROSE)
 
 
 def change_kind(old: str, new: str) -> ChangeKind:
@@ -75,7 +75,7 @@ def change_kind(old: str, new: str) -> ChangeKind:
     if has_same_markup:
         return ChangeKind.EDITED
     if now.prose and before.prose == now.prose:
-        return ChangeKind.SAME_PROSE_IN_NEW_MARKUP
+        return ChangeKind.EDITED_OUTSIDE_PROSE
     return ChangeKind.EDITED_IN_NEW_MARKUP
 
 
@@ -99,13 +99,23 @@ class DateReason(IntEnum):
 
     @property
     def overlooks_a_change(self) -> bool:
-        return self >= DateReason.KEEP_DATES
+        return self in _OVERLOOKING
+
+
+_OVERLOOKING = (
+    DateReason.KEEP_DATES,
+    DateReason.REDESIGN,
+    DateReason.BUILD_DATE,
+    DateReason.BYLINE,
+    DateReason.SHARED_LINKS,
+    DateReason.ADDED_LINE,
+)
 
 
 class PageChange(NamedTuple):
     """A listed page that may differ from what was published. Each step of an update fills in more of it."""
 
-    new: Page
+    new: Page  # under `content` dates, its `date` is its mtime until `decide_dates` has run
     published: tuple[OldEntry, ...] = ()  # at just its URL in the baseline. There are several after a crash or a merge
     old: OldEntry | None = None  # the entry that its date goes by, from any place, spelling or former address
     kind: ChangeKind = ChangeKind.NEW  # how it compares with `old`

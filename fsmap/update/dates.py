@@ -34,7 +34,7 @@ class DateCounts:
     @property
     def restyled(self) -> int:
         """How many have a new look and the same writing, as the first pages of a redesign would."""
-        in_new_markup = self.kinds[ChangeKind.SAME_IN_NEW_MARKUP] + self.kinds[ChangeKind.SAME_PROSE_IN_NEW_MARKUP]
+        in_new_markup = self.kinds[ChangeKind.SAME_IN_NEW_MARKUP] + self.kinds[ChangeKind.EDITED_OUTSIDE_PROSE]
         return in_new_markup + self.like_a_template
 
 
@@ -91,7 +91,7 @@ class _Rules:
     def _reason_to_keep_date(self, change: PageChange) -> DateReason | None:
         if self._snapshot.keeps_dates:
             return DateReason.KEEP_DATES
-        if change.kind is ChangeKind.SAME_PROSE_IN_NEW_MARKUP and self._is_redesign:
+        if change.kind is ChangeKind.EDITED_OUTSIDE_PROSE and self._is_redesign:
             return DateReason.REDESIGN
         return self.templates.reason_to_keep_date(change) if self.templates else None
 
@@ -105,7 +105,7 @@ class _Rules:
 
 def _is_redesign(kinds: Counter[ChangeKind], shares: Shares) -> bool:
     """Return whether most HTML pages have new markup, and ten or more of those have new content too."""
-    with_new_content = kinds[ChangeKind.SAME_PROSE_IN_NEW_MARKUP] + kinds[ChangeKind.EDITED_IN_NEW_MARKUP]
+    with_new_content = kinds[ChangeKind.EDITED_OUTSIDE_PROSE] + kinds[ChangeKind.EDITED_IN_NEW_MARKUP]
     with_new_markup = with_new_content + kinds[ChangeKind.SAME_IN_NEW_MARKUP]
     if with_new_content < FEWEST_IN_A_REDESIGN:
         return False

@@ -1,13 +1,14 @@
 """Pairs new pages with the entries of pages that have gone, so that a page which moves keeps its history.
 
-There are two kinds of evidence. A page with the content of one that has gone is that page. And once a page has shown
-that a folder moved, an edited page at the same place in the new folder is the one that was in the old.
+There are two kinds of evidence. A page with the content of one that has gone is that page, if it has the same name too,
+or if no other listed page has that content. And once such a page has shown that a folder moved, an edited page at the
+same place in the new folder is the one that was in the old.
 
 A page's stem is its address without `.html`, `index.html` or a slash at its end.
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from urllib.parse import urlsplit
@@ -20,7 +21,8 @@ from fsmap.standards.urls import folders_above, folders_between, without_spellin
 from fsmap.update.change import ChangeKind, OldEntry, PageChange
 from fsmap.update.compare import Differences, kind_of_change
 
-_SHARED_STEPS = (3, 2, 1, 0)  # at the end of both addresses. The likeliest pairs are made first
+_SHARED_SEGMENTS = (3, 2, 1, 0)  # of the path, at the end of both addresses. The likeliest pairs are made first
+_MOST_OLD_FOLDERS = 3  # that are tried for one page, where several have been merged into its own
 _FILE_NAME = re.compile(r"\.\w+/$")
 
 _Finder = Callable[[Page], OldEntry | None]
@@ -36,17 +38,17 @@ def _is_arrival(change: PageChange) -> bool:
     return change.kind is ChangeKind.NEW and change.new.path is not None and change.new.date_source == CONTENT
 
 
-def _move_key(stem: str, fingerprint: str, steps: int | None = None) -> str:
-    """Return a key that starts with the hash of the page's text, and goes on with its last `steps`, backwards."""
+def _move_key(stem: str, fingerprint: str, segments: int | None = None) -> str:
+    """Return a key that starts with the hash of the page's text, and goes on with its last `segments`, backwards."""
     parsed = Fingerprint.parse(fingerprint)
-    last_steps = stem.split("/")[::-1][:steps]
-    return "/".join([parsed.method, parsed.content[:UNLINKED_DIGITS], *last_steps, ""])
+    last_segments = stem.split("/")[::-1][:segments]
+    return "/".join([parsed.method, parsed.content[:UNLINKED_DIGITS], *last_segments, ""])
 
 
 class _Matcher:
     def __init__(self, found: Differences, site: Site) -> None:
         self._found, self._site, self._base = found, site, site.settings.base_url
-        self._old_folders: dict[str, str] = {}  # for each folder that has moved, where it was
+        self._old_folders: dict[str, Counter[str]] = defaultdict(Counter)  # from which pages came into each folder
         self._link_starts = list(dict.fromkeys([self._base, urlsplit(self._base).path, "/"]))
 
     def run(self) -> None:
@@ -54,7 +56,7 @@ class _Matcher:
         if not ranges:
             return
         self._found.old_entries.index_gone(lambda old: _move_key(without_spelling(old.address), old.fingerprint))
-        finders: list[_Finder] = [partial(self._gone_with_same_content, steps) for steps in _SHARED_STEPS]
+        finders: list[_Finder] = [partial(self._gone_with_same_content, segments) for segments in _SHARED_SEGMENTS]
         for find_old in [*finders, self._gone_from_old_folder]:
             self._found.changes.revise(partial(self._paired, find_old), ranges)
             ranges = self._found.changes.ranges_with(_is_arrival, among=ranges)
@@ -69,20 +71,23 @@ class _Matcher:
         self._found.sitemaps_used.add(old.origin.number)
         return change._replace(old=old, kind=kind_of_change(self._site, change.new, old), has_moved=True)
 
-    def _gone_with_same_content(self, steps: int, page: Page) -> OldEntry | None:
-        """Return the entry of a page that has gone, with the same content and the same last `steps` in its address."""
+    def _gone_with_same_content(self, segments: int, page: Page) -> OldEntry | None:
+        """Return the entry of a page that has gone, with the same content and the same last `segments` in its path.
+
+        This also records that the folder has moved.
+        """
         stem = self._stem(page)
-        if steps > stem.count("/") + 1:
+        if segments > stem.count("/") + 1:
             return None
         content = Fingerprint.parse(page.fingerprint).content
-        for old in self._found.old_entries.gone_with_key(_move_key(stem, page.fingerprint, steps)):
+        for old in self._found.old_entries.gone_with_key(_move_key(stem, page.fingerprint, segments)):
             old_stem, before = without_spelling(old.address), Fingerprint.parse(old.fingerprint)
             is_same = before.content == content or before.content in self._hashes_at_old_address(page, old_stem)
             # Without a name in common, a copy of another page would look the same.
-            if is_same and (steps or self._pages_with_content[hash(content)] == 1):
+            if is_same and (segments > 0 or self._pages_with_content[hash(content)] == 1):
                 new_folder, old_folder = folders_between(stem, old_stem)
-                self._old_folders[new_folder] = old_folder
-                # Its links have moved with it, and that is no edit.
+                self._old_folders[new_folder][old_folder] += 1
+                # Its links have moved with it, which is no edit. So the entry gets the page's present hash.
                 return old._replace(fingerprint=str(before._replace(content=content)))
         return None
 
@@ -90,8 +95,8 @@ class _Matcher:
         """Return the entry at the page's place in the folder that its own folder was before."""
         stem = self._stem(page)
         for folder in folders_above(stem):
-            if folder in self._old_folders:
-                old_stem = self._old_folders[folder] + f"{stem}/".removeprefix(folder)
+            for old_folder, _ in self._old_folders.get(folder, Counter()).most_common(_MOST_OLD_FOLDERS):
+                old_stem = old_folder + f"{stem}/".removeprefix(folder)
                 old = self._found.old_entries.gone_at(old_stem.removesuffix("/"))
                 if old:
                     return old

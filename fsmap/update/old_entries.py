@@ -1,4 +1,8 @@
-"""The old entries that matched no page in their own part. They are in a temporary table, to bound memory."""
+"""The old entries that matched no page in their own part. They are in a temporary table, to bound memory.
+
+A URL is *removed* if the baseline has it and the new sitemap does not. A page has *gone* if it is no longer listed in
+any spelling. The state folder remembers the pages that have gone, and those come back here as `Source.REMOVED`.
+"""
 
 import sqlite3
 import weakref

@@ -144,3 +144,14 @@ def test_the_date_of_the_build_may_change_with_the_version(site, build):
             site.write(f"{version}/{name}.html", f"<h1>{name}</h1><h4>2019-05-0{number}</h4><p>Text.")
         build(number, exclude=["/1.*/", f"!/{version}/"])
     assert set(site.dates().values()) == {date(1)}
+
+
+def test_an_edited_page_follows_its_folder_though_another_page_joins_it(site, build):
+    for name in ("v1/a", "v1/b", "v1/c", "blog/z"):
+        site.write(f"{name}.html", page(name))
+    build(1)
+    (site.root / "v1").rename(site.root / "v2")
+    move(site, "blog/z.html", "v2/z.html")
+    site.write("v2/a.html", page("Edited", PUBLISHED))
+    build(5)
+    assert site.dates()["/v2/a.html"] == date(5)
