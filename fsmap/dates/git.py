@@ -3,11 +3,14 @@
 import os
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import groupby
+from operator import attrgetter
+from typing import NamedTuple
 
 from fsmap.scan.tree import SEPARATOR, Mount, Tree
 from fsmap.system.git import Git, NoRepositoryError
 
-BEYOND_THE_CLONE = -1
+BEYOND_THE_CLONE, NOT_YET_COMMITTED = -1, -2
 _SUBMODULE = b"160000"
 
 
@@ -61,7 +64,7 @@ def _history(
             undated[path] = blob
     dates = {}
     # Only a commit that gave the file its present content counts: not an edit that a merge threw away.
-    for commit, seconds, path, blob in _changes(git, head) if undated else ():
+    for commit, seconds, path, blob, _ in _changes(git, head) if undated else ():
         if undated.get(path) == blob:
             # The oldest commit of a shallow clone seems to add every file.
             dates[path] = BEYOND_THE_CLONE if commit in boundary else seconds
@@ -71,8 +74,44 @@ def _history(
     return dates, submodules
 
 
-def _changes(git: Git, head: str) -> Iterator[tuple[bytes, int, bytes, bytes]]:
-    """Commit, its time, path and new blob, newest first. A merge counts where it differs from all its parents."""
+def rewrite_dates(git: Git, suffixes: tuple[bytes, ...], as_staged: bool) -> dict[bytes, int]:
+    """Return when an author last rewrote each page, by its path from git's folder. It may be NOT_YET_COMMITTED.
+
+    A commit does not count if it only added the page, or changed most pages, as an import or a formatter does.
+    """
+
+    def is_page(path: bytes) -> bool:
+        return path.lower().endswith(suffixes)
+
+    pages = sum(map(is_page, git.fields("ls-tree", "-r", "-z", "--name-only", "HEAD")))
+    modified = list(filter(is_page, git.differing("--diff-filter=M", *["--cached"] * as_staged, "HEAD")))
+    dates = {} if _are_most(len(modified), pages) else dict.fromkeys(modified, NOT_YET_COMMITTED)
+    for _, in_commit in groupby(_changes(git, "HEAD"), attrgetter("commit")):
+        changes = [change for change in in_commit if is_page(change.path)]
+        rewritten = [change for change in changes if not change.is_added and change.blob.strip(b"0")]
+        added = sum(change.is_added for change in changes)
+        deleted = len(changes) - len(rewritten) - added
+        pages += deleted - added  # as they were before this commit
+        if not _are_most(len(rewritten), pages):
+            for change in rewritten:
+                dates.setdefault(change.path, change.seconds)
+    return dates
+
+
+def _are_most(changed: int, pages: int) -> bool:
+    return changed > 1 and 2 * changed > pages
+
+
+class _FileChange(NamedTuple):
+    commit: bytes
+    seconds: int
+    path: bytes
+    blob: bytes  # all zeros if the file was deleted
+    is_added: bool
+
+
+def _changes(git: Git, head: str) -> Iterator[_FileChange]:
+    """Yield each change to a file, the newest first. A merge counts where it differs from all its parents."""
     prefix = git.line("rev-parse", "--show-prefix")
     fields = git.fields(
         *("-c", "log.follow=false", "log", "-z", "--format=%H %ct", "--date-order", "-c", "--raw", "--root"),
@@ -87,4 +126,4 @@ def _changes(git: Git, head: str) -> Iterator[tuple[bytes, int, bytes, bytes]]:
         parents = len(field) - len(field.lstrip(b":"))
         *old_blobs, blob = field.split()[parents + 1 : -1]
         if blob not in old_blobs:  # or only its mode changed
-            yield commit, int(seconds), path, blob
+            yield _FileChange(commit, int(seconds), path, blob, is_added=not b"".join(old_blobs).strip(b"0"))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fsmap.guess.files import Files, Table
+from fsmap.settings.worked_out import SourceFolder
 
 DOCUSAURUS, JEKYLL, MKDOCS = "Docusaurus", "Jekyll", "MkDocs"
 NEXT, SPHINX, ZENSICAL = "Next.js", "Sphinx", "Zensical"
@@ -24,6 +25,7 @@ class SiteGenerator(NamedTuple):
     url_source: str = ""
     has_settings_in_code: bool = False  # so that `output` is only the usual one
     theme_reads_sitemap: bool = False
+    source_folder: SourceFolder | None = None
 
 
 class _Scripted(NamedTuple):
@@ -96,17 +98,17 @@ def _mkdocs(files: Files) -> Iterator[SiteGenerator]:
     for file, table in _tables(files, "mkdocs.yml", "mkdocs.yaml"):
         output, url = files.folder / (table["site_dir"].text or "site"), table["site_url"].text
         is_material = "material" in (table["theme"].text, table["theme"]["name"].text)
-        yield SiteGenerator(
-            MKDOCS, file, output, "mkdocs build", url, f"site_url in {file}", theme_reads_sitemap=is_material
-        )
+        generator = SiteGenerator(MKDOCS, file, output, "mkdocs build", url, f"site_url in {file}")
+        sources = SourceFolder(files.folder / (table["docs_dir"].text or "docs"))
+        yield generator._replace(theme_reads_sitemap=is_material, source_folder=sources)
 
 
 def _zensical(files: Files) -> Iterator[SiteGenerator]:
     for file, table in _tables(files, "zensical.toml"):
         output, url = files.folder / (table["project"]["site_dir"].text or "site"), table["project"]["site_url"].text
-        yield SiteGenerator(
-            ZENSICAL, file, output, "zensical build", url, f"site_url in {file}", theme_reads_sitemap=True
-        )
+        generator = SiteGenerator(ZENSICAL, file, output, "zensical build", url, f"site_url in {file}")
+        sources = SourceFolder(files.folder / (table["project"]["docs_dir"].text or "docs"))
+        yield generator._replace(theme_reads_sitemap=True, source_folder=sources)
 
 
 def _hexo_or_jekyll(files: Files) -> Iterator[SiteGenerator]:
@@ -136,7 +138,8 @@ def _sphinx(files: Files) -> Iterator[SiteGenerator]:
         output = next((each for each in (*outputs, build) if os.path.exists(each / "searchindex.js")), outputs[0])
         builder = output.name if output.name in _BUILDERS else "html"
         command = f"sphinx-build -b {builder} {source.as_posix()} {output.as_posix()}"
-        yield SiteGenerator(SPHINX, file, output, command, table["html_baseurl"].text, f"html_baseurl in {file}")
+        generator = SiteGenerator(SPHINX, file, output, command, table["html_baseurl"].text, f"html_baseurl in {file}")
+        yield generator._replace(source_folder=SourceFolder(source))
 
 
 def _pelican(files: Files) -> Iterator[SiteGenerator]:
@@ -169,7 +172,8 @@ def _mdbook(files: Files) -> Iterator[SiteGenerator]:
         renderers = table["output"].data
         has_several = isinstance(renderers, dict) and len(renderers) > 1  # and then each has a folder of its own
         is_nested = has_several or (os.path.isdir(book / "html") and not os.path.exists(book / "index.html"))
-        yield SiteGenerator("mdBook", file, book / "html" if is_nested else book, "mdbook build")
+        sources = SourceFolder(files.folder / (table["book"]["src"].text or "src"))
+        yield SiteGenerator("mdBook", file, book / "html" if is_nested else book, "mdbook build", source_folder=sources)
 
 
 def _scripted(files: Files) -> Iterator[SiteGenerator]:
@@ -181,7 +185,19 @@ def _scripted(files: Files) -> Iterator[SiteGenerator]:
             said = ((_literal(files.text(each), kind.url_key, "https?://"), each) for each in sources)
             url, source = next((pair for pair in said if pair[0]), ("", file))
             url = _joined(url, _literal(files.text(file), kind.path_key, "/"))
-            yield SiteGenerator(kind.name, file, output, kind.command, url, str(source), has_settings_in_code=True)
+            generator = SiteGenerator(kind.name, file, output, kind.command, url, str(source))
+            sources_of_pages = _source_folder(kind.name, file, files.text(file))
+            yield generator._replace(has_settings_in_code=True, source_folder=sources_of_pages)
+
+
+def _source_folder(name: str, file: Path, script: str) -> SourceFolder | None:
+    if name == "VitePress":
+        return SourceFolder(file.parent.parent / _literal(script, "srcDir", ""))
+    if name == DOCUSAURUS:
+        docs_options = "".join(re.findall(r"\bdocs\s*:\s*\{[^}]*", script)[:1])
+        route = (_literal(docs_options, "routeBasePath", "") or "docs").strip("/")
+        return SourceFolder(file.parent / (_literal(docs_options, "path", "") or "docs"), route and f"{route}/")
+    return None
 
 
 def _scripts(files: Files, stems: str) -> list[Path]:

@@ -60,7 +60,10 @@ def locate(settings: Settings, say: Say | None = None) -> Settings:
         settings = _with_deployed_root(settings, root, say)
     if generator:
         settings = settings.with_traits(
-            generator=generator.name, sources=project.folder, theme_reads_sitemap=generator.theme_reads_sitemap
+            generator=generator.name,
+            sources=project.folder,
+            source_folder=generator.source_folder,
+            theme_reads_sitemap=generator.theme_reads_sitemap,
         )
     return settings.with_traits(is_located=True)
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from urllib.parse import unquote, unquote_to_bytes, urlsplit
 
 from fsmap.dates import w3c
+from fsmap.dates.spread import DateSpread
 from fsmap.errors import FsmapError
 from fsmap.history.own import OldFile, beside
 from fsmap.sitemap.format import Entry, date_in, marker_in
@@ -81,8 +82,17 @@ class ForeignSitemap:
         return max((entry.lastmod for entry in self._contents.entries if self._contents.is_index), default="")
 
     def has_true_dates(self) -> bool:
-        dated = ((entry.lastmod, file.written) for file in self.files(lambda fault: None) for entry in file.entries)
-        return any(date and written and not is_build_time(date, written) for date, written in dated)
+        files = self.files(lambda fault: None)
+        return any(entry.lastmod and not is_build_time(entry.lastmod, file) for file in files for entry in file.entries)
+
+    @cached_property
+    def _build_dates(self) -> frozenset[str]:
+        spread = DateSpread()
+        for contents, _ in self._lists(lambda fault: None):
+            for entry in contents.entries:
+                if entry.lastmod:
+                    spread.add(entry.lastmod)
+        return spread.of_one_build()
 
     def is_made_after(self, file: bytes) -> bool:
         """Whether it could know of this file: one run of a generator may write the two in either order."""
@@ -97,11 +107,12 @@ class ForeignSitemap:
         return extras
 
     def urls(self, on_fault: Callable[[FsmapError], None] = lambda fault: None) -> Iterator[str]:
-        return (entry.url for file in self.files(on_fault) for entry in file.entries)
+        return (entry.url for contents, _ in self._lists(on_fault) for entry in contents.entries)
 
     def files(self, on_fault: Callable[[FsmapError], None]) -> Iterator[OldFile]:
         """Its lists of URLs, each as far as it can be read."""
-        return (OldFile(contents.entries, written=written) for contents, written in self._lists(on_fault))
+        for contents, written in self._lists(on_fault):
+            yield OldFile(contents.entries, written=written, build_dates=self._build_dates)
 
     def part_locations(self, on_fault: Callable[[FsmapError], None]) -> Iterator[Location]:
         """Where the parts are. They are sought under the index's own folder, whatever address it gives them."""
@@ -166,8 +177,13 @@ def is_written_with(written: datetime, file: Path | bytes) -> bool:
     return written > modified - ONE_RUN
 
 
-def is_build_time(date: str, written: datetime) -> bool:
-    """Return whether a date is only when its sitemap was written, as many generators give to every page."""
+def is_build_time(date: str, file: OldFile) -> bool:
+    """Return whether a date in this file is only the time of a build, as many generators give to every page."""
+    written = file.written
+    if date in file.build_dates:
+        return True
+    if written is None:
+        return False
     if len(date) == w3c.DAY_LENGTH:
         # The generator's time zone is not known. A day that had not begun in UTC can only be its "today".
         return written.date().isoformat() <= date <= (written + _LATEST_ZONE).date().isoformat()

@@ -32,6 +32,7 @@ class OldFile(NamedTuple):
     base: str | None = None  # None if the file does not say
     is_in_index: bool = True  # a crash can leave a part that is not
     written: datetime | None = None  # known only for another tool's
+    build_dates: frozenset[str] = frozenset()  # in another tool's: the time of one build, which nearly all pages have
 
 
 class NewerFormatError(FsmapError):

@@ -10,9 +10,8 @@ from fsmap.standards.urls import resolve
 from fsmap.system.textfile import MEGABYTE
 
 INSPECTED_BYTES = 2 * MEGABYTE  # as far as Google reads
-LATEST_FORMAT = 3  # of the sitemap's files, which differ only in their fingerprints
+LATEST_FORMAT = 4  # of the sitemap's files, which differ only in their fingerprints
 UNLINKED_DIGITS = 8  # at the start of a content hash, which leave out the page's links and title
-LINKS_MODULUS = 1 << 32
 
 
 class Facts(NamedTuple):
@@ -54,8 +53,8 @@ class Fingerprint(NamedTuple):
     content: str = ""
     markup: str = ""  # empty for a file that is hashed whole, and in format 1
     prose: str = ""  # empty too where the writing cannot be told from the theme
-    links: str = ""  # a sum over the links and the title's words
-    byline: str = ""  # the date under the title as digits, a dot, and a hash of the words around it
+    links: str = ""  # sums, with dots between: over the links and the title's words; the addresses; numbers in links
+    byline: str = ""  # the date under the title as digits, a hash of the words around it, and a sum over those words
 
     @classmethod
     def parse(cls, text: str) -> "Fingerprint":
@@ -63,6 +62,15 @@ class Fingerprint(NamedTuple):
 
     def __str__(self) -> str:
         return ":".join(self).rstrip(":")
+
+    @property
+    def moment(self) -> str:
+        """The byline's date as digits, like `20240108`, and then any time of day."""
+        return self.byline.partition(".")[0]
+
+    @property
+    def day(self) -> str:
+        return self.moment[: len("20240108")]
 
     def reads_as(self, other: "Fingerprint") -> bool:
         """Whether a reader gets the same from both pages. Their methods must be the same."""

@@ -1,9 +1,5 @@
 """Finds the wanted facts in HTML, with one parse."""
 
-from collections.abc import Callable
-
-from turbohtml import Document, Text
-
 from fsmap.pages.directives import directives_in, parse_head_alone
 from fsmap.pages.facts import INSPECTED_BYTES, LATEST_FORMAT, Facts, Selectors, Wanted
 from fsmap.pages.fingerprint.hashes import fingerprint_of, hashed_lines
@@ -12,8 +8,6 @@ from fsmap.pages.metadata import attribute, dates_stated_in
 from fsmap.pages.parsed import ParsedPage, parse, xhtml_as_html
 from fsmap.pages.placeholders import is_template, is_welcome_page
 from fsmap.system import shortcuts
-
-_BLOCKS = "body :is(p, div, li, dt, dd, td, th, br, pre, h1, h2, h3, h4, h5, h6):not(pre *)"
 
 
 def facts_in(original: bytes, path: bytes, wanted: Wanted) -> Facts:
@@ -49,14 +43,8 @@ def _with_placeholders(facts: Facts, markup: bytes, path: bytes) -> Facts:
     return facts._replace(is_welcome_page=True) if is_welcome_page(markup, path) else facts
 
 
-def gathered_from(
-    original: bytes,
-    path: bytes,
-    selectors: Selectors,
-    version: int = LATEST_FORMAT,
-    edit: Callable[[Document], object] = lambda document: None,
-) -> Gathered:
-    """What counts in a page by the rule of that `version`, once `edit` has changed it."""
+def gathered_from(original: bytes, path: bytes, selectors: Selectors, version: int = LATEST_FORMAT) -> Gathered:
+    """Return what counts in a page by the rule of that `version`."""
     markup = _as_html(original, path) if version >= 2 else original
     document = parse(markup)
     start = markup[:INSPECTED_BYTES]
@@ -65,19 +53,12 @@ def gathered_from(
         canonical = directives_in(start, inspected).canonical
     else:
         canonical = attribute(link, "href") if (link := inspected.select_one("head > link[rel~=canonical i]")) else ""
-    edit(document)
     return gather(document, path, canonical, selectors, version)
 
 
 def content_lines(original: bytes, path: bytes, selectors: Selectors) -> Parts:
     """What the page's fingerprint covers, by kind, for people to read."""
-
-    def space_blocks(document: Document) -> None:  # whose words run together in a minified page
-        for block in document.select(_BLOCKS):
-            block.insert_before(Text(" "))
-            block.insert_after(Text(" "))
-
-    return hashed_lines(gathered_from(original, path, selectors, edit=space_blocks))
+    return hashed_lines(gathered_from(original, path, selectors))
 
 
 def _as_html(markup: bytes, path: bytes) -> bytes:

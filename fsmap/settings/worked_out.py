@@ -47,12 +47,20 @@ class Checkout(NamedTuple):
         return bool(path)
 
 
+class SourceFolder(NamedTuple):
+    """A folder whose files a generator turns into pages one by one, under the same paths."""
+
+    folder: Path
+    prefix: str = ""  # of the pages' paths in the site
+
+
 class SiteTraits(NamedTuple):
     """The facts about a site that bear on its sitemap, and that have no setting of their own."""
 
     is_located: bool = False  # whether the root, the base URL and the host have been worked out
     generator: str = ""  # the name of the program that wrote the pages
     sources: Path | None = None  # the folder of the generator's project, if that is at hand
+    source_folder: SourceFolder | None = None
     theme_reads_sitemap: bool = False  # as Material for MkDocs does, in the browser
     is_run_through_jekyll: bool = False  # as GitHub Pages does with a repository that has no .nojekyll
     jekyll_includes: tuple[str, ...] = ()  # the names that Jekyll publishes although they start with _

@@ -7,7 +7,7 @@ from functools import partial
 
 from fsmap import messages
 from fsmap.dates.clock import Clock
-from fsmap.dates.git import commit_dates_in
+from fsmap.dates.git_dates import git_dates_of
 from fsmap.dates.sources import CONTENT, Dater
 from fsmap.errors import FsmapError
 from fsmap.hosts.host import host_named
@@ -17,7 +17,7 @@ from fsmap.rules.host import CATCH_ALL, EXEMPT
 from fsmap.rules.judge import Judge
 from fsmap.rules.versions import MAY_HOLD_VERSIONS
 from fsmap.scan import pool
-from fsmap.scan.folders import Lister, page_suffixes
+from fsmap.scan.folders import Lister
 from fsmap.scan.packing import stamp_of
 from fsmap.scan.probe import Probe
 from fsmap.scan.store import CacheKey, Store
@@ -204,7 +204,7 @@ def _selectors(settings: Settings) -> Selectors:
 
 def _git_dates(settings: Settings, tree: Tree, sources: tuple[str, ...], tally: Tally) -> dict[bytes, int]:
     try:
-        committed = commit_dates_in(tree, page_suffixes(settings))
+        committed = git_dates_of(settings, tree)
     except NoRepositoryError as error:
         raise FsmapError(f"{error} Dates from git need the committed pages; --lastmod content does not.") from None
     if sources == ("git",) and not committed:

@@ -15,7 +15,6 @@ class Source(IntEnum):
     SITEMAP = auto()  # an earlier sitemap, by fsmap or by another tool
     REMOVED = auto()  # the state folder's list of the pages that have left the sitemap
     COMMITTED = auto()  # git, which only the hook asks
-    RESTORED = auto()  # a sitemap whose dates are to replace the present ones, as with `--restore-dates`
 
 
 class Origin(NamedTuple):
@@ -74,7 +73,8 @@ def change_kind(old: str, new: str) -> ChangeKind:
         return ChangeKind.SAME if has_same_markup else ChangeKind.SAME_IN_NEW_MARKUP
     if has_same_markup:
         return ChangeKind.EDITED
-    if now.prose and before.prose == now.prose:
+    has_other_day = before.day and now.day and before.day != now.day
+    if now.prose and before.prose == now.prose and not has_other_day:
         return ChangeKind.EDITED_OUTSIDE_PROSE
     return ChangeKind.EDITED_IN_NEW_MARKUP
 
@@ -95,7 +95,6 @@ class DateReason(IntEnum):
     BUILD_DATE = auto()  # only the date of the build, under its title, has changed
     BYLINE = auto()  # the words around that date have changed across the site
     SHARED_LINKS = auto()  # its links, title or version number have changed in the same way as most pages'
-    ADDED_LINE = auto()  # a template has added a line to it
 
     @property
     def overlooks_a_change(self) -> bool:
@@ -108,7 +107,6 @@ _OVERLOOKING = (
     DateReason.BUILD_DATE,
     DateReason.BYLINE,
     DateReason.SHARED_LINKS,
-    DateReason.ADDED_LINE,
 )
 
 
@@ -119,6 +117,7 @@ class PageChange(NamedTuple):
     published: tuple[OldEntry, ...] = ()  # at just its URL in the baseline. There are several after a crash or a merge
     old: OldEntry | None = None  # the entry that its date goes by, from any place, spelling or former address
     kind: ChangeKind = ChangeKind.NEW  # how it compares with `old`
+    comparable: str = ""  # its fingerprint in the format of `old`, which an earlier release may have written
     has_moved: bool = False  # whether `old` is from a former address
     reason: DateReason = DateReason.OTHER_SOURCE
 

@@ -12,28 +12,25 @@ class Match(NamedTuple):
 
     old: OldEntry
     kind: ChangeKind
+    comparable: str  # the page's fingerprint in the entry's format
 
 
-def choose_match(address: str, entries: list[OldEntry], kind_of: Callable[[OldEntry], ChangeKind]) -> Match | None:
+def choose_match(address: str, entries: list[OldEntry], match_with: Callable[[OldEntry], Match]) -> Match | None:
     """Return the match for the page at `address`, among the entries for all its spellings.
 
     A committed entry with the same content wins, so that every clone gives one answer. Otherwise the sitemap with the
     latest date for the page wins, so that no date goes back.
     """
-    committed = [Match(entry, kind_of(entry)) for entry in _in_force(address, _from(Source.COMMITTED, entries))]
+    committed = map(match_with, _in_force(address, _from(Source.COMMITTED, entries)))
     with_same_content = [match for match in committed if match.kind.is_same]
     if with_same_content:
         return max(with_same_content, key=_latest)
 
     by_sitemap: dict[Origin, list[Match]] = defaultdict(list)
     for entry in _in_force(address, _published(entries)):
-        by_sitemap[_sitemap_of(entry)].append(Match(entry, kind_of(entry)))
+        by_sitemap[_sitemap_of(entry)].append(match_with(entry))
     best_of_each = map(_best_within_one_sitemap, by_sitemap.values())
     return max(best_of_each, key=lambda match: (match.old.date, match.kind.is_same), default=None)
-
-
-def dates_to_restore(address: str, entries: list[OldEntry]) -> list[str]:
-    return [entry.date for entry in _in_force(address, _from(Source.RESTORED, entries))]
 
 
 def _from(source: Source, entries: Iterable[OldEntry]) -> list[OldEntry]:
@@ -74,7 +71,7 @@ def _best_within_one_sitemap(matches: list[Match]) -> Match:
     comparable = [match for match in matches if match.kind is not ChangeKind.UNKNOWN]
     best = max(comparable or matches, key=_latest)
     latest_date = max(match.old.date for match in matches)
-    return Match(best.old._replace(date=latest_date), best.kind)
+    return best._replace(old=best.old._replace(date=latest_date))
 
 
 def _latest(match: Match) -> tuple[str, ChangeKind, str]:

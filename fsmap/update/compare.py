@@ -4,7 +4,7 @@ Nearly every page has one old entry, in the part that it is still in, and is com
 other entries go into `OldEntries`, and only the other pages are looked up there.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -21,8 +21,8 @@ from fsmap.sitemap.lines import differing, redated_and_rest
 from fsmap.standards.urls import without_spelling
 from fsmap.system import shortcuts
 from fsmap.system.shelf import Shelf
-from fsmap.update.change import ChangeKind, ChangeList, DateReason, OldEntry, Origin, PageChange, Source, change_kind
-from fsmap.update.choose import choose_match, dates_to_restore
+from fsmap.update.change import ChangeKind, ChangeList, OldEntry, Origin, PageChange, Source, change_kind
+from fsmap.update.choose import Match, choose_match
 from fsmap.update.crawlers import ChangeCounts
 from fsmap.update.old_entries import OldEntries
 from fsmap.update.pairing import Pairing
@@ -47,7 +47,6 @@ class Differences:
     pages: Shelf[Pages]  # of each range, under `content` dates. Those that are not in `changes` have their final dates
     only_counted: ChangeCounts = field(default_factory=ChangeCounts)  # changes that nobody needs one by one
     sitemaps_used: set[int] = field(default_factory=set)  # the numbers of those that had an entry for any page
-    has_dates_to_restore: bool = False
 
     @classmethod
     def empty(cls, site: Site, page_count: int) -> "Differences":
@@ -56,11 +55,11 @@ class Differences:
 
 
 def compare_by_content(
-    site: Site, history: History, pairing: Pairing, removed: RemovedPages, to_restore: Iterable[OldFile] | None
+    site: Site, history: History, pairing: Pairing, removed: RemovedPages, needs_every_page: bool
 ) -> Differences:
     """Compare a site that has `content` dates. Each change gets its old entry, if the page has one at its address."""
     found, origin = Differences.empty(site, pairing.page_count), origin_of_first(history)
-    has_rivals = bool(history.others or history.committed or to_restore)  # which may overrule a page's own part
+    has_rivals = bool(history.others or history.committed)  # which may overrule a page's own part
     needs_look_up = has_rivals
     for part_ranges, old_lines in pairing.pairs():
         in_part = {entry.url: entry for entry in entries_in(old_lines)}
@@ -69,7 +68,11 @@ def compare_by_content(
             entries = [in_part.pop(url, None) for url in pages.urls]
             changes, dates = [], list(pages.dates)
             for position, (page, entry) in enumerate(zip(pages.each(), entries, strict=True)):
-                if entry and not has_rivals and _is_unchanged(page, entry, site.settings.date_only):
+                if (
+                    entry
+                    and not (has_rivals or needs_every_page)
+                    and _is_unchanged(page, entry, site.settings.date_only)
+                ):
                     dates[position] = entry.lastmod
                 else:
                     changes.append(_with_entry_in_part(page, entry, origin, site))
@@ -82,7 +85,6 @@ def compare_by_content(
 
     found.old_entries.add(entries_of(pairing.other_files(), origin, site))
     found.old_entries.add(entries_of_other_sitemaps(history, site))
-    found.old_entries.add(entries_of(to_restore or (), Origin(Source.RESTORED), site))
     if needs_look_up or found.old_entries:
         found.old_entries.add(entries_of_removed(removed.read(), history))
     if needs_look_up:
@@ -119,9 +121,9 @@ def compare_lines(site: Site, history: History, pairing: Pairing, needs_each: bo
 
 
 def compare_with_files(
-    site: Site, by_range: Iterable[tuple[PartRange, Iterator[PageChange]]], files: Iterable[OldFile]
+    site: Site, by_range: Iterable[tuple[PartRange, Iterable[PageChange]]], files: Iterable[OldFile]
 ) -> Differences:
-    """Compare pages that have their dates with some other sitemap, as `--against` asks."""
+    """Compare pages with a sitemap that the user names, as for `--against` or `--restore-dates`."""
     found = Differences.empty(site, site.urls)
     for part_range, changes in by_range:
         found.changes.put(part_range.start, list(changes))
@@ -130,8 +132,12 @@ def compare_with_files(
     return found
 
 
-def kind_of_change(site: Site, page: Page, old: OldEntry) -> ChangeKind:
-    return change_kind(old.fingerprint, site.fingerprint_like(old.fingerprint, page))
+def match_of(site: Site, page: Page, old: OldEntry) -> Match:
+    comparable = site.fingerprint_like(old.fingerprint, page)
+    kind = change_kind(old.fingerprint, comparable)
+    if kind is ChangeKind.UNKNOWN and old.fingerprint and old.origin.source is Source.REMOVED:
+        kind = ChangeKind.EDITED  # since nothing shows that this is the page which once had the address
+    return Match(old, kind, comparable)
 
 
 def _is_unchanged(page: Page, entry: Entry, is_date_only: bool) -> bool:
@@ -147,7 +153,7 @@ def _with_entry_in_part(page: Page, entry: Entry | None, origin: Origin, site: S
     if entry is None:
         return PageChange(page)
     old = old_entry(entry, origin, site)
-    return PageChange(page, (old,), old, kind_of_change(site, page, old))
+    return PageChange(page, (old,), *match_of(site, page, old))
 
 
 def _look_up(found: Differences, site: Site, has_rivals: bool) -> None:
@@ -178,21 +184,9 @@ def _with_entries(change: PageChange, entries: list[OldEntry], found: Difference
     in_sitemaps = [entry for entry in entries if entry.origin.source is Source.SITEMAP]
     found.sitemaps_used.update(entry.origin.number for entry in in_sitemaps)
     if in_sitemaps and all(entry.address != address for entry in in_sitemaps):
-        found.old_entries.claim(address)
+        found.old_entries.note_respelt(address)
 
-    old, kind = choose_match(address, entries, partial(kind_of_change, site, page)) or (None, ChangeKind.NEW)
-    change = PageChange(page, published, old, kind, reason=change.reason)
-    restored_date = max(filter(site.clock.believes, dates_to_restore(address, entries)), default="")
-    if restored_date and page.date_source == CONTENT:
-        found.has_dates_to_restore = True
-        return _with_restored_date(change, entries[0]._replace(date=restored_date), site.settings.date_only)
-    return change
-
-
-def _with_restored_date(change: PageChange, restored: OldEntry, is_date_only: bool) -> PageChange:
-    """Make it as though the page's latest entry had the restored date and the page's present content."""
-    length = DAY_LENGTH if is_date_only else None
-    would_keep_its_date = change.kind.is_same or change.kind is ChangeKind.UNKNOWN
-    makes_no_difference = would_keep_its_date and change.old_date[:length] == restored.date[:length]
-    reason = DateReason.SAME_CONTENT if makes_no_difference else DateReason.RESTORED
-    return change._replace(old=restored, kind=ChangeKind.SAME, reason=reason)
+    match = choose_match(address, entries, partial(match_of, site, page))
+    if match is None:
+        return change._replace(published=published)
+    return PageChange(page, published, *match, reason=change.reason)

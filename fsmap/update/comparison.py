@@ -22,6 +22,7 @@ from fsmap.update.dates import DateCounts, decide_dates
 from fsmap.update.moves import follow_moves
 from fsmap.update.mtimes import sitemap_with_truer_dates
 from fsmap.update.pairing import Pairing
+from fsmap.update.restore import restore_dates
 from fsmap.update.snapshot import Snapshot
 from fsmap.wording import EXAMPLES
 
@@ -41,11 +42,14 @@ class Comparison:
         if not site.has_fingerprints:
             return cls(site, compare_lines(site, history, pairing, needs_each), DateCounts())
 
-        found = compare_by_content(site, history, pairing, snapshot.removed_pages, _files_to_restore(snapshot))
-        if snapshot.restores_from and not found.has_dates_to_restore:
-            location = snapshot.restores_from.location
-            raise UsageError(f"{location} has a date for none of these pages. Check that it is this site's.")
+        to_restore = _files_to_restore(snapshot)
+        found = compare_by_content(site, history, pairing, snapshot.removed_pages, needs_every_page=bool(to_restore))
         follow_moves(found, site)
+        if to_restore:
+            has_any = restore_dates(found.changes, pairing.part_ranges, to_restore, site)
+            if snapshot.restores_from and not has_any:
+                location = snapshot.restores_from.location
+                raise UsageError(f"{location} has a date for none of these pages. Check that it is this site's.")
         counts = decide_dates(found.changes, pairing.part_ranges, snapshot)
 
         has_unchanged_parts = pairing.page_count < site.urls
@@ -125,6 +129,6 @@ def _files_to_restore(snapshot: Snapshot) -> Iterable[OldFile] | None:
     """Return the sitemap whose dates are to replace the present ones: the user's, or a generator's with truer dates."""
     if snapshot.restores_from:
         # The user has asked for these dates, even for any that looks like the time of a build.
-        return (file._replace(written=None) for file in snapshot.restores_from.files())
+        return (file._replace(written=None, build_dates=frozenset()) for file in snapshot.restores_from.files())
     truer = sitemap_with_truer_dates(snapshot.history)
     return truer.files(lambda fault: None) if truer else None

@@ -21,9 +21,6 @@ _DATES_KEPT = {
     DateReason.BUILD_DATE: "Spared the dates of {pages} in which only the date of the build, under the title, changed.",
     DateReason.BYLINE: "The byline was reworded across the site, so spared the dates of {pages} with no other change.",
     DateReason.SHARED_LINKS: "A menu or a version changed alike across the site, so spared the dates of {pages}.",
-    DateReason.ADDED_LINE: (
-        "The same line was added across the site, so spared the dates of {pages} with no other change."
-    ),
 }
 
 

@@ -86,6 +86,10 @@ class _Rules:
             last_edit = min(self._first_dates.git_date(page) or page.date, page.date)
             if last_edit[: len(old_date)] > old_date:
                 return last_edit, DateReason.NEW_MTIME
+        if self._snapshot.history.foreign:  # a sitemap that was kept by hand may have been forgotten at the last edit
+            last_edit = self._first_dates.last_rewrite(page)
+            if last_edit[: len(old_date)] > old_date:
+                return last_edit, DateReason.FIRST_DATE
         return old_date, DateReason.TAKEN_OVER
 
     def _reason_to_keep_date(self, change: PageChange) -> DateReason | None:

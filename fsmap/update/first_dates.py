@@ -4,11 +4,13 @@ import os
 from functools import cached_property
 
 from fsmap.dates import w3c
-from fsmap.dates.git import BEYOND_THE_CLONE, commit_dates_in
+from fsmap.dates.git import BEYOND_THE_CLONE, NOT_YET_COMMITTED, rewrite_dates
+from fsmap.dates.git_dates import git_dates_of
 from fsmap.errors import FsmapError
 from fsmap.scan.folders import page_suffixes
 from fsmap.site.pages import Page
 from fsmap.site.site import Site
+from fsmap.system.git import Git, may_be_in_git
 
 
 class FirstDates:
@@ -31,9 +33,29 @@ class FirstDates:
         seconds = self._git_dates.get(os.path.realpath(self._site.tree.real(page.path)), BEYOND_THE_CLONE)
         return "" if seconds == BEYOND_THE_CLONE else w3c.from_seconds(seconds)
 
+    def last_rewrite(self, page: Page) -> str:
+        """Return when git saw an author last rewrite a page that is written by hand, or nothing if it never did."""
+        seconds = self._rewrites.get(page.path or b"")
+        if seconds is None:
+            return ""
+        date = page.date if seconds == NOT_YET_COMMITTED else w3c.from_seconds(seconds)
+        return date if self._site.clock.believes(date) else ""
+
+    @cached_property
+    def _rewrites(self) -> dict[bytes, int]:
+        settings = self._site.settings
+        if settings.traits.generator or not may_be_in_git(settings.root):  # a generator rewrites pages for many causes
+            return {}
+        try:
+            return rewrite_dates(
+                Git(settings.root), page_suffixes(settings), as_staged=self._site.tree.tracked is not None
+            )
+        except FsmapError:
+            return {}
+
     @cached_property
     def _git_dates(self) -> dict[bytes, int]:
         try:
-            return self._site.git_dates or commit_dates_in(self._site.tree, page_suffixes(self._site.settings))
+            return self._site.git_dates or git_dates_of(self._site.settings, self._site.tree)
         except FsmapError:  # there is no repository, or git refuses it because another user owns it
             return {}

@@ -14,12 +14,12 @@ from functools import cached_property, partial
 from urllib.parse import urlsplit
 
 from fsmap.dates.sources import CONTENT
-from fsmap.pages.facts import UNLINKED_DIGITS, Fingerprint
+from fsmap.pages.facts import LATEST_FORMAT, UNLINKED_DIGITS, Fingerprint
 from fsmap.site.pages import Page
 from fsmap.site.site import Site
 from fsmap.standards.urls import folders_above, folders_between, without_spelling
-from fsmap.update.change import ChangeKind, OldEntry, PageChange
-from fsmap.update.compare import Differences, kind_of_change
+from fsmap.update.change import OldEntry, PageChange, Source
+from fsmap.update.compare import Differences, match_of
 
 _SHARED_SEGMENTS = (3, 2, 1, 0)  # of the path, at the end of both addresses. The likeliest pairs are made first
 _MOST_OLD_FOLDERS = 3  # that are tried for one page, where several have been merged into its own
@@ -35,7 +35,9 @@ def follow_moves(found: Differences, site: Site) -> None:
 
 
 def _is_arrival(change: PageChange) -> bool:
-    return change.kind is ChangeKind.NEW and change.new.path is not None and change.new.date_source == CONTENT
+    """Return whether the page's address is in no sitemap, and the page has not been followed from another."""
+    has_no_entry = change.old is None or change.old.origin.source is Source.REMOVED
+    return has_no_entry and change.new.path is not None and change.new.date_source == CONTENT
 
 
 def _move_key(stem: str, fingerprint: str, segments: int | None = None) -> str:
@@ -55,8 +57,14 @@ class _Matcher:
         ranges = self._found.changes.ranges_with(_is_arrival)
         if not ranges:
             return
-        self._found.old_entries.index_gone(lambda old: _move_key(without_spelling(old.address), old.fingerprint))
-        finders: list[_Finder] = [partial(self._gone_with_same_content, segments) for segments in _SHARED_SEGMENTS]
+        methods = self._found.old_entries.index_gone(
+            lambda old: _move_key(without_spelling(old.address), old.fingerprint)
+        )
+        finders: list[_Finder] = [
+            partial(self._gone_with_same_content, segments, method)
+            for segments in _SHARED_SEGMENTS
+            for method in methods
+        ]
         for find_old in [*finders, self._gone_from_old_folder]:
             self._found.changes.revise(partial(self._paired, find_old), ranges)
             ranges = self._found.changes.ranges_with(_is_arrival, among=ranges)
@@ -65,26 +73,27 @@ class _Matcher:
 
     def _paired(self, find_old: _Finder, change: PageChange) -> PageChange:
         old = find_old(change.new) if _is_arrival(change) else None
-        if old is None:
+        if old is None or old.date < change.old_date:  # an address that was in use before never goes back in date
             return change
-        self._found.old_entries.claim(old.address)
+        self._found.old_entries.note_moved(old.address)
         self._found.sitemaps_used.add(old.origin.number)
-        return change._replace(old=old, kind=kind_of_change(self._site, change.new, old), has_moved=True)
+        return PageChange(change.new, change.published, *match_of(self._site, change.new, old), has_moved=True)
 
-    def _gone_with_same_content(self, segments: int, page: Page) -> OldEntry | None:
+    def _gone_with_same_content(self, segments: int, method: str, page: Page) -> OldEntry | None:
         """Return the entry of a page that has gone, with the same content and the same last `segments` in its path.
 
-        This also records that the folder has moved.
+        Only entries whose fingerprints were made by `method` are tried. This also records that the folder has moved.
         """
         stem = self._stem(page)
         if segments > stem.count("/") + 1:
             return None
-        content = Fingerprint.parse(page.fingerprint).content
-        for old in self._found.old_entries.gone_with_key(_move_key(stem, page.fingerprint, segments)):
+        fingerprint = self._site.fingerprint_like(method, page)
+        content = Fingerprint.parse(fingerprint).content
+        for old in self._found.old_entries.gone_with_key(_move_key(stem, fingerprint, segments)):
             old_stem, before = without_spelling(old.address), Fingerprint.parse(old.fingerprint)
-            is_same = before.content == content or before.content in self._hashes_at_old_address(page, old_stem)
+            is_same = before.content == content or before.content in self._hashes_at_old_address(page, old)
             # Without a name in common, a copy of another page would look the same.
-            if is_same and (segments > 0 or self._pages_with_content[hash(content)] == 1):
+            if is_same and (segments > 0 or self._is_unique(page)):
                 new_folder, old_folder = folders_between(stem, old_stem)
                 self._old_folders[new_folder][old_folder] += 1
                 # Its links have moved with it, which is no edit. So the entry gets the page's present hash.
@@ -102,7 +111,7 @@ class _Matcher:
                     return old
         return None
 
-    def _hashes_at_old_address(self, page: Page, old_stem: str) -> Iterator[str]:
+    def _hashes_at_old_address(self, page: Page, old: OldEntry) -> Iterator[str]:
         """Yield the content hashes that the page would have with its old links, for each folder that may have moved."""
         from fsmap.pages.fingerprint.hashes import content_hash
         from fsmap.pages.html import gathered_from  # which loads the parser
@@ -112,10 +121,12 @@ class _Matcher:
         markup = self._site.markup_at(page.path)
         if markup is None:
             return
-        gathered = gathered_from(markup, page.path, self._site.wanted.selectors)
+        selectors = self._site.wanted.selectors
+        gathered = gathered_from(markup, page.path, selectors, selectors.version_of(old.fingerprint) or LATEST_FORMAT)
+        folders = list(zip(folders_above(self._stem(page)), folders_above(without_spelling(old.address)), strict=False))
         for has_moved_whole in (True, False):
-            for new, old in zip(folders_above(self._stem(page)), folders_above(old_stem), strict=False):
-                yield content_hash(gathered, partial(self._old_link, new, old, has_moved_whole))
+            for new_folder, old_folder in folders:
+                yield content_hash(gathered, partial(self._old_link, new_folder, old_folder, has_moved_whole))
 
     def _old_link(self, new_folder: str, old_folder: str, has_moved_whole: bool, target: str) -> str:
         """Return what a link was before the move. Pages may have moved in among others, whose addresses stay."""
@@ -125,6 +136,9 @@ class _Matcher:
                 has_moved = has_moved_whole or _FILE_NAME.search(target) or hash(stem) in self._arrived
                 return start + old_folder + target.removeprefix(start + new_folder) if has_moved else target
         return target
+
+    def _is_unique(self, page: Page) -> bool:
+        return self._pages_with_content[hash(Fingerprint.parse(page.fingerprint).content)] <= 1
 
     def _stem(self, page: Page) -> str:
         return without_spelling(page.url.removeprefix(self._base))

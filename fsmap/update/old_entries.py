@@ -12,6 +12,7 @@ from operator import attrgetter, itemgetter
 from typing import Any
 
 from fsmap.history.state import RemovedEntry
+from fsmap.pages.facts import Fingerprint
 from fsmap.standards.urls import without_spelling
 from fsmap.update.change import OldEntry, Origin, Source
 
@@ -22,7 +23,7 @@ _SCHEMA = """
         stem,                               -- the address without `.html`, `index.html` or a slash at its end
         is_url_listed DEFAULT FALSE,        -- a page has just this URL
         is_address_listed DEFAULT FALSE,    -- a page has this address, though the base URL may have changed
-        is_claimed DEFAULT FALSE,           -- its page is listed in another spelling, or has moved
+        is_respelt DEFAULT FALSE,           -- its page is listed in another spelling
         move_key                            -- by which a page that has moved finds it
     );
     CREATE INDEX old_by_url ON old (url);
@@ -66,10 +67,12 @@ class OldEntries:
         condition = "url = ?1 OR (stem = ?3 AND (address = ?2 OR NOT is_address_listed))"
         return list(self._select(condition, self._names_of(url)))
 
-    def claim(self, address: str) -> None:
-        """Note that the page at this address is still listed, in another spelling or at another address."""
-        update = "UPDATE old SET is_claimed = TRUE, move_key = NULL WHERE stem = ?"
-        self._database.execute(update, (without_spelling(address),))
+    def note_respelt(self, address: str) -> None:
+        self._database.execute("UPDATE old SET is_respelt = TRUE WHERE stem = ?", (without_spelling(address),))
+
+    def note_moved(self, address: str) -> None:
+        """Keep a second page from finding the entry. It is still remembered, for a page that takes its address."""
+        self._database.execute("UPDATE old SET move_key = NULL WHERE stem = ?", (without_spelling(address),))
 
     def removed(self) -> Iterator[OldEntry]:
         """Yield an entry for each URL in the baseline that is no longer listed, in the order of the URLs."""
@@ -81,9 +84,10 @@ class OldEntries:
         ).fetchone()[0]
         return count
 
-    def index_gone(self, move_key: Callable[[OldEntry], str]) -> None:
-        """Give the latest entry of each page that has gone its key, for `gone_with_key` and `gone_at`."""
-        query = f"SELECT stem, rowid, {_COLUMNS} FROM old WHERE NOT (is_address_listed OR is_claimed) ORDER BY stem"
+    def index_gone(self, move_key: Callable[[OldEntry], str]) -> list[str]:
+        """Give the latest entry of each page that has gone its key, and return the methods of their fingerprints."""
+        methods = set()
+        query = f"SELECT stem, rowid, {_COLUMNS} FROM old WHERE NOT (is_address_listed OR is_respelt) ORDER BY stem"
 
         def keys() -> Iterator[tuple[str, int]]:
             for _, rows in groupby(self._database.execute(query), itemgetter(0)):
@@ -91,9 +95,11 @@ class OldEntries:
                 usable = [row_id for row_id, entry in entries.items() if _can_date_a_page(entry)]
                 if usable:
                     latest = max(usable, key=lambda row_id: entries[row_id].date)
+                    methods.add(Fingerprint.parse(entries[latest].fingerprint).method)
                     yield move_key(entries[latest]), latest
 
         self._database.executemany("UPDATE old SET move_key = ? WHERE rowid = ?", keys())
+        return sorted(methods)
 
     def gone_with_key(self, start: str) -> list[OldEntry]:
         """Return the first few pages that have gone and whose keys start so."""
@@ -104,11 +110,11 @@ class OldEntries:
         return next(self._select("stem = ? AND +move_key IS NOT NULL", (stem,)), None)
 
     def has_gone_pages(self) -> bool:
-        return any(map(_can_date_a_page, self._select("NOT (is_address_listed OR is_claimed)")))
+        return any(map(_can_date_a_page, self._select("NOT (is_address_listed OR is_respelt)")))
 
     def to_remember(self, now: str) -> Iterator[RemovedEntry]:
         """Yield the new list of removed pages for the state folder: those that it had, and those that leave now."""
-        query = f"SELECT is_address_listed OR is_claimed, {_COLUMNS} FROM old ORDER BY address, date, fingerprint"
+        query = f"SELECT is_address_listed OR is_respelt, {_COLUMNS} FROM old ORDER BY address, date, fingerprint"
         rows = ((row[0], self._entry(row[1:])) for row in self._database.execute(query))
         entries = (
             entry for has_page, entry in rows if entry.origin.removed_at or (_can_date_a_page(entry) and not has_page)

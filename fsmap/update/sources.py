@@ -65,7 +65,7 @@ def _is_plausible(entry: Entry, file: OldFile | None, clock: Clock) -> bool:
         return True
     if not clock.believes(entry.lastmod):
         return False
-    return not (file and file.written and is_build_time(entry.lastmod, file.written))
+    return not (file and is_build_time(entry.lastmod, file))
 
 
 def _address(url: str, old_base: str | None, base: str) -> str:

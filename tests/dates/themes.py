@@ -2,7 +2,7 @@
 
 THEMES = (
     '<main class="plain"><h1>{name}</h1><div class="text">{writing}</div><span>{price}</span></main>',
-    '<main class="card"><b>2 min read</b><h1>{name}</h1><article>{writing}</article><span>{price}</span></main>',
+    '<main class="card"><b>Featured</b><h1>{name}</h1><article>{writing}</article><span>{price}</span></main>',
     '<main class="wide"><h1>{name}</h1><i>Share</i><div class="entry">{writing}</div><span>{price}</span></main>',
 )
 

@@ -52,7 +52,7 @@ def test_its_dates_carry_over_to_another_layout(stored):
 
 
 def test_a_later_format_is_refused_and_left_alone(stored):
-    later = stored.write("sitemap.xml", INDEX.replace("fsmap 1", "fsmap 4"))
+    later = stored.write("sitemap.xml", INDEX.replace("fsmap 1", "fsmap 5"))
     with pytest.raises(fsmap.FsmapError, match="Upgrade fsmap"):
         stored.build()
-    assert "fsmap 4" in later.read_text()
+    assert "fsmap 5" in later.read_text()

@@ -25,7 +25,6 @@ class Deploys(RuleBasedStateMachine):
         self.published = {}  # each page's text and date
         self.deleted = {}  # the last text of each page that has gone
         self.earlier = defaultdict(set)  # each text and date that a page had when it left the sitemap
-        self.surely_remembered = set()  # the pages that left when no other came, and so cannot have moved
         self.day = self.last_text = 0
 
     def teardown(self):
@@ -91,10 +90,8 @@ class Deploys(RuleBasedStateMachine):
         if self.published:
             assert self.logged() == self.expected_log()
 
-        has_new_page = bool(self.texts.keys() - self.published.keys())
         for path in self.published.keys() - self.texts.keys():
             self.earlier[path].add(self.published[path])
-            (self.surely_remembered.discard if has_new_page else self.surely_remembered.add)(path)
         self.published = {path: (text, dates[path]) for path, text in self.texts.items()}
 
     def allowed_dates(self, path):
@@ -103,15 +100,18 @@ class Deploys(RuleBasedStateMachine):
             old_text, old_date = self.published[path]
             return {old_date if old_text == text else today}
 
-        as_returned = {old_date for old_text, old_date in self.earlier[path] if old_text == text}
-        if as_returned and path in self.surely_remembered and len(self.earlier[path]) == 1:
-            return as_returned
         gone = [entry for old_path, entry in self.published.items() if old_path not in self.texts]
         as_moved = [old_date for old_text, old_date in gone if old_text == text]
+        if self.earlier[path]:  # an address never goes back to an earlier date than it once had
+            last_date = max(old_date for _, old_date in self.earlier[path])
+            as_returned = last_date if (text, last_date) in self.earlier[path] else today
+            if not gone:
+                return {as_returned}
+            return {as_returned, today, *(old_date for old_date in as_moved if old_date >= last_date)}
         is_only_one = Counter(self.texts.values())[text] == 1
-        if len(as_moved) == 1 and is_only_one and not self.earlier[path]:
+        if len(as_moved) == 1 and is_only_one:
             return set(as_moved)
-        return {today, *as_moved, *as_returned}
+        return {today, *as_moved}
 
     def logged(self):
         lines = map(json.loads, self.log.read_text().splitlines() if self.log.exists() else ())

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.dates.support import commit, date, day, init
-from tests.support import BASE, Site, files_in, page, posix_only
+from tests.support import BASE, Site, files_in, git, page, posix_only, run
 
 NAMESPACE = 'xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"'
 PUBLISHED = '<meta property="article:published_time" content="2018-02-03">'
@@ -173,3 +173,28 @@ def test_the_time_zone_does_not_decide_which_dates_are_the_builds(site, zone):
     )
     site.run("build", "--lastmod", "content", env={"TZ": zone})
     assert site.dates() == {"/a.html": "2024-03-09", "/b.html": date(0), "/c.html": date(0)}
+
+
+@pytest.mark.parametrize("command", ["build", "hook"])
+def test_a_rewrite_in_git_beats_a_sitemap_that_was_kept_by_hand(site, command):
+    names = [f"{name}.html" for name in "abcde"]
+    site.add(*names).write("sitemap.xml", urlset({f"/{name}": "2015-06-07" for name in names}))
+    commit(init(site.root), 1)  # an import
+    site.write("a.html", page("Rewritten"))
+    commit(site.root, 2)
+    for name in names:
+        site.write(name, (site.root / name).read_text().replace("<p>", "\n<p>"))
+    commit(site.root, 3)  # a formatter
+    site.write("b.html", page("Rewritten too"), day(4))
+    git(site.root, "add", "b.html")
+    site.run(command)
+    assert site.dates() == {f"/{name}": "2015-06-07" for name in names} | {"/a.html": date(2), "/b.html": date(4)}
+
+
+def test_one_builds_time_on_nearly_all_pages_is_no_date_however_old(site):
+    of_build = {f"/{number}.html": f"2016-05-04T10:0{number % 3}:00+00:00" for number in range(18)}
+    true = {"/a.html": "2014-01-02", "/b.html": "2015-03-04"}
+    site.add(*(url[1:] for url in of_build | true)).write("sitemap.xml", urlset(of_build | true))
+    assert "dates-alike" in run("validate", site.root / "sitemap.xml").stdout
+    site.build(lastmod="content")
+    assert site.dates() == dict.fromkeys(of_build, date(0)) | true

@@ -155,3 +155,38 @@ def test_an_edited_page_follows_its_folder_though_another_page_joins_it(site, bu
     site.write("v2/a.html", page("Edited", PUBLISHED))
     build(5)
     assert site.dates()["/v2/a.html"] == date(5)
+
+
+def test_a_page_that_takes_over_an_address_does_not_take_its_date_back(site, build):
+    site.write("plans.html", page("Plans"))
+    build(1)
+    site.write("pricing.html", page("Prices"))
+    build(4)
+    move(site, "pricing.html", "old-pricing.html")
+    build(5)
+    move(site, "plans.html", "pricing.html")
+    build(6)
+    assert (site.dates()["/pricing.html"], site.dates()["/old-pricing.html"]) == (date(6), date(4))
+
+
+def test_a_new_page_at_a_removed_address_is_new_under_other_selectors_too(site, build):
+    site.write("a.html", page("Leeks"))
+    build(1)
+    (site.root / "a.html").unlink()
+    build(2)
+    site.write("a.html", page("Kale"))
+    build(3, content_selector="body")
+    assert site.dates()["/a.html"] == date(3)
+
+
+def test_restored_dates_follow_a_page_that_has_moved(site, build, tmp_path):
+    site.write("a.html", page("Leeks"))
+    build(1)
+    shutil.copytree(site.root, tmp_path / "good")
+    for number, text in ((2, "Slip"), (3, "Leeks")):
+        site.write("a.html", page(text))
+        build(number)
+    move(site, "a.html", "b.html")
+    build(4)
+    assert site.run("build", "--restore-dates", tmp_path / "good").returncode == 0
+    assert site.dates()["/b.html"] == date(1)

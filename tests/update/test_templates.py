@@ -31,12 +31,11 @@ def moved_by(site, build):
         {"top": "<p># min read</p>"},
         {"top": '<span class="time">Reading time: # minutes</span>'},
         {"top": '<div class="meta">Posted on March #, 2019</div>'},
-        {"end": '<p>Found a fault? Please <a href="https://o.test/#">tell us about it</a>.</p>'},
-        {"top": "<p># min read</p>", "end": '<div class="vote"><button>Yes</button><button>No</button></div>'},
+        {"end": "<p>#00 words, # min read</p>"},
     ],
-    ids=["plain", "span", "dated", "sentence", "two"],
+    ids=["plain", "span", "dated", "words"],
 )
-def test_a_line_that_is_added_to_every_page_moves_only_the_edited_one(site, build, added):
+def test_a_date_or_a_length_that_is_added_to_every_page_moves_only_the_edited_one(site, build, added):
     publish(site, 1)
     build()
     publish(site, 2, **added)
@@ -49,9 +48,9 @@ def test_a_line_that_is_added_to_every_page_moves_only_the_edited_one(site, buil
 def test_the_build_says_so_and_logs_nothing(site, build, tmp_path):
     publish(site, 1)
     build()
-    publish(site, 2, "<p># min read</p>")
+    publish(site, 2, "<p>May #, 2019</p>")
     summary = build(changes="log")
-    assert "same line was added" in summary.notes[0] and "12 pages" in summary.notes[0]
+    assert "byline was reworded" in summary.notes[0] and "12 pages" in summary.notes[0]
     assert not any(summary.changes.values()) and not (tmp_path / "log").exists()
 
 
@@ -70,6 +69,18 @@ def test_the_build_says_so_and_logs_nothing(site, build, tmp_path):
         ("<p>4 May 2090</p>", "<p>11 May 2090</p>"),
         ("<p>4 May 2090, barn</p>", "<p>4 May 2090, yard</p>"),
         ("<p>May #, 2019</p>", "<p>June #, 2019</p>"),
+        ("", "<table><tr><td>Width<td>#0</table>"),
+        ("", "<ul><li>Size #</ul>"),
+        ("", "<pre>sow(#)</pre>"),
+        ("", '<video src="/films/#.mp4"></video>'),
+        ("", "<p>#9 kr</p>"),
+        ("", "<p>#9 zł</p>"),
+        ("", '<meta charset="utf-8"><p>#90円</p>'),
+        ("", "<p>We no longer sell these.</p>"),
+        ('<a href="/buy/">Buy for 29 kr</a>', '<a href="/buy/">Buy for 39 kr</a>'),
+        ("<p>4 May 2019 · 29 kr</p>", "<p>4 May 2019 · 39 kr</p>"),
+        ("<p>4 May 2019</p>", "<p>4 May 2019 · #9 kr</p>"),
+        ("<p>4 May 2019 10:00, barn</p>", "<p>4 May 2019 11:00, barn</p>"),
     ],
 )
 def test_news_on_every_page_moves_them_all(site, build, old, new):
@@ -146,15 +157,36 @@ def test_a_line_of_its_own_on_each_page_is_an_edit(site, build):
     assert moved_by(site, build) == sorted(NAMES)
 
 
-@pytest.mark.parametrize(
-    ("line", "pages", "is_spared"),
-    [("# min read", 12, True), ("# min read", 6, False), ("We no longer sell these.", 12, False)],
-)
-def test_a_template_may_serve_one_section(site, build, line, pages, is_spared):
+def test_bylines_that_each_change_in_their_own_way_are_edits(site, build):
+    publish(site, 1, "<p>4 May 2019, barn</p>")
+    build()
+    for name, letter in zip(NAMES, "abcdefghijkl", strict=True):
+        publish(site, 2, f"<p>4 May 2019, hall {letter}</p>", names=[name])
+    assert moved_by(site, build) == sorted(NAMES)
+
+
+@pytest.mark.parametrize(("pages", "is_spared"), [(12, True), (6, False)])
+def test_a_template_may_serve_one_section(site, build, pages, is_spared):
     publish(site, 1, names=NAMES + [f"tags/t{number}" for number in range(20)])
     build()
-    publish(site, 2, f"<p>{line}</p>", names=NAMES[:pages])
+    publish(site, 2, "<p>Posted on May #, 2019</p>", names=NAMES[:pages])
     assert moved_by(site, build) == ([] if is_spared else sorted(NAMES[:pages]))
+
+
+def test_a_new_byline_and_the_loss_of_a_comments_box_move_only_the_edited_post(site, build):
+    def post(name, byline, comments, words="thinly"):
+        text = f"<p>Sow the {name} {words} in drills, and keep the ground moist until it comes up.</p>"
+        others = "".join(f'<li><a href="/{n}/">Why would anyone grow crop number {n} at all?</a>' for n in range(5))
+        article = f'<article><h1>{name}</h1><p class="meta">{byline}</p>{text}</article>'
+        return f'<title>{name}</title><main>{article}<div class="more"><ul>{others}</ul></div>{comments}</main>'
+
+    comments = '<div class="comments"><p>Please turn on scripts to see what others have said.</p></div>'
+    for name in NAMES:
+        site.write(f"{name}.html", post(name, "Posted by Ann on 4 May 2019", comments), day(1))
+    build()
+    for name in NAMES:
+        site.write(f"{name}.html", post(name, "2019-05-04", "", "thickly" if name == NAMES[0] else "thinly"), day(2))
+    assert moved_by(site, build) == NAMES[:1]
 
 
 @pytest.mark.parametrize("stamp", ["2019-05-0{}", "Date: May {}, 2019", "Sat May {} 2019 09:30:#0 GMT"])

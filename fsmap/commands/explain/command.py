@@ -7,6 +7,7 @@ from fsmap.commands.explain.verdict import ListedAt, explain, hashed_content
 from fsmap.commands.options import LOOKING, with_settings, with_terminal
 from fsmap.commands.preview import Preview, with_preview
 from fsmap.commands.terminal import Terminal
+from fsmap.dates.page_sources import source_of
 from fsmap.redirects.answers import describe
 from fsmap.scan.skips import Skip
 from fsmap.settings import Settings
@@ -26,7 +27,9 @@ def command(target: Target, settings: Settings, terminal: Terminal, show_content
     def lines(preview: Preview) -> list[str]:
         verdict, steps = explain(preview, target)
         path, said = (
-            (verdict.path, _left_out(verdict)) if isinstance(verdict, Skip) else (verdict.page.path, _listed(verdict))
+            (verdict.path, _left_out(verdict))
+            if isinstance(verdict, Skip)
+            else (verdict.page.path, _listed(verdict, preview.site.settings))
         )
         said += ["  The host answers:", *(f"    {url}: {describe(response)}" for url, response in steps)] * bool(steps)
         if steps and steps[-1].response.is_redirect and any(url == steps[-1].response.target for url, _ in steps):
@@ -37,12 +40,14 @@ def command(target: Target, settings: Settings, terminal: Terminal, show_content
     terminal.data(*with_preview(settings, lines, terminal.progress))
 
 
-def _listed(verdict: ListedAt) -> list[str]:
-    path, url, date, source, *_ = verdict.page
+def _listed(verdict: ListedAt, settings: Settings) -> list[str]:
+    page, sources = verdict.page, settings.traits.source_folder
+    source = source_of(page.path, sources) if page.path and sources else None
     return [
-        f"{os.fsdecode(path) if path else url} is listed",
-        f"  URL:   {url}",
-        f"  Date:  {date} (from {source})" if date else "  Date:  none",
+        f"{os.fsdecode(page.path) if page.path else page.url} is listed",
+        f"  URL:   {page.url}",
+        *([f"  Source: {source}"] if source else []),
+        f"  Date:  {page.date} (from {page.date_source})" if page.date else "  Date:  none",
         f"  Part:  {verdict.file}",
     ]
 

@@ -152,7 +152,7 @@ FUTURE_DATE = _warning("future-date", "A date is in the future", "Give the date 
 ANCIENT_DATE = _warning("ancient-date", "A date is older than the web", "Give the true date, or leave <lastmod> out.")
 DATES_ALIKE = _warning(
     "dates-alike",
-    "All pages have the same date, and search engines disregard dates that prove untrue",
+    "Nearly all pages have the same date, and search engines disregard dates that prove untrue",
     "Date each page by its last change. With fsmap, build with --lastmod git, or with --lastmod content, under "
     "which the dates start alike and come apart as pages are edited.",
 )

@@ -198,5 +198,7 @@ def _is_priority(text: str) -> bool:
 
 
 def check_dates_differ(dates: DateSpread) -> Iterator[Problem]:
-    if dates.are_alike(share=1):
-        yield Problem(checks.DATES_ALIKE, None, f"{dates.total:,} pages are dated {dates.commonest[:DAY_LENGTH]}")
+    alike = dates.of_one_build()
+    if alike:
+        pages = dates.count_of(alike)
+        yield Problem(checks.DATES_ALIKE, None, f"{pages:,} pages are dated {min(alike)[:DAY_LENGTH]}")

@@ -1,51 +1,17 @@
 """Finds what a reader gets from a page, apart from the theme around it."""
 
-import re
 from functools import cache
 from itertools import accumulate, islice
 
 from turbohtml import Comment, Document, Element, Node, Text
 
 from fsmap.pages.facts import LATEST_FORMAT
+from fsmap.pages.fingerprint import patterns
 from fsmap.pages.fingerprint.neighbours import drop_neighbour_links
 
-# Generators make ids from titles, so a chapter called "Navigation" has the same id as a theme's menu.
-_NOT_A_CHAPTER = ":not(section, .section, h1, h2, h3, h4, h5, h6)"
-_OUTSIDE_ARTICLES = ":not(article *, section *)"
-_MAIN = "main, [role=main]"
-# These ids also go to the empty target of a skip link.
-_MAIN_BY_ID = f":is(#content, #main):is(div, section, article, td):has(*):not(.section){_OUTSIDE_ARTICLES}"
-_FEATURED = "article:has(h1)"  # some themes show the newest post above the box with that id
-_HEADERS = f":is(header, [role=banner], #header{_NOT_A_CHAPTER}){_OUTSIDE_ARTICLES}"
-_FOOTERS = f":is(footer, [role=contentinfo], .footer, .site-footer, #footer{_NOT_A_CHAPTER}){_OUTSIDE_ARTICLES}"
-_CODE_AND_MENUS = (
-    f"script, style, noscript, nav, [role=navigation], .navbar, :is(#nav, #navigation){_NOT_A_CHAPTER}, "
-    ".prev-next, .prev-next-area, .pager, .pagination, .pagination-links"
-)
-_THEME_LINKS = "a:is(.headerlink, [rel~=prev], [rel~=next], .prev, .previous, .next)"
-_NOT_INLINE = ":not(span, a, code)"  # rules out most of a page's elements at once, which halves the work
-NEVER_CONTENT = f"{_THEME_LINKS}, {_NOT_INLINE}:is({_CODE_AND_MENUS})"
-_DROP_DOWN_MENUS = 'select:is([onchange*=location], :has([value^="/"], [value^="../"], [value^=http]))'
-_HIDDEN_CONTROLS = "button[hidden], form[hidden]"  # which a theme's script shows, like "Back to top"
-_SIDEBARS_WITH_MENUS = "aside:not(article *):has(nav):not(:has(article, h1))"
-_LINE_NUMBERS, _GUTTERS = ".linenos", "td.gutter"
-_QUOTES_AND_ITEMS = "blockquote *, figure *, li *"
-_CARD_FOOTERS = ":is(footer, .footer):not([role], .site-footer, #footer, nav, .navbar)"
-_SITES_WORDS = re.compile(r"©|\(c\)|copyright|(?:powered|built|made|generated) (?:by|with)", re.IGNORECASE)
 _LONGEST_CARD, _MOST_NODES = 1000, 80
-_BANNERS = (
-    "header, [role=banner], #header, [class*=hero i], [class*=banner i], [class*=masthead i], [class*=jumbotron i], "
-    "[class*=title i], [class*=header i], [class*=heading i]"
-)
-_MAIN_AND_MARGINS = (
-    f"{_MAIN}, #main, #content, header, footer, aside, nav, form, dialog, [role], [hidden], [class*=footer i], "
-    "[class*=sidebar i], [class*=modal i], [class*=cookie i], [class*=consent i]"
-)
 _LONGEST_OPENING, _LONG_PARAGRAPH, _FEWEST_PARAGRAPHS = 500, 100, 3
 _MOST_BANNER_LINKS, _MOST_LEVELS = 10, 5
-_STREAMED = '[id*="S:"]:is(div[hidden], table[hidden] *)'
-_STREAMED_HOLDERS = ('div[hidden][id*="S:"]', "table[hidden]")  # a search for one tag is far quicker
-_STREAMED_ID = re.compile(r"(.*)S:([\da-f]+)")
 _MOST_PLACED = 1000  # with the next, bounds the work and the depth of the tree
 _DEEPEST_PLACE = 200
 
@@ -72,7 +38,7 @@ def settle(document: Document, ignored: str | None, version: int) -> list[Elemen
     Returns the streamed parts that had no place to go.
     """
     templates = document.select("template")
-    has_streamed = version >= 2 and any(map(document.select, _STREAMED_HOLDERS))
+    has_streamed = version >= 2 and any(map(document.select, patterns.STREAMED_HOLDERS))
     unplaced = _place_streamed(document, templates) if has_streamed else []
     if ignored:
         document.remove(ignored)
@@ -92,19 +58,19 @@ def usual_content(document: Document, unplaced: list[Element], version: int) -> 
     Streamed parts with no known place count too, since they may be all that the page says.
     """
     if (main := _main_of(document, version)) and not (version >= 3 and _is_only_a_banner(main, document)):
-        return _stripped((main if version >= 2 else _outermost(main)) + unplaced, (_FOOTERS,), version)
-    return _stripped(document.select("html > :is(body, frameset)"), (_FOOTERS, _HEADERS), version)
+        return _stripped((main if version >= 2 else _outermost(main)) + unplaced, (patterns.FOOTERS,), version)
+    return _stripped(document.select("html > :is(body, frameset)"), (patterns.FOOTERS, patterns.HEADERS), version)
 
 
 def banner_around(heading: Element) -> Element | None:
     """The box in which a page's `heading` stands with its subtitle, if that is not the site's header with its menu."""
     banner = None
-    for box in () if heading.closest(f"{_MAIN}, #main, #content") else islice(heading.ancestors, _MOST_LEVELS):
+    for box in () if heading.closest(f"{patterns.MAIN}, #main, #content") else islice(heading.ancestors, _MOST_LEVELS):
         if not isinstance(box, Element) or box.tag == "body":
             break
-        if box.select_one(f"{_MAIN}, article, nav, .navbar") or len(box.select("a")) > _MOST_BANNER_LINKS:
+        if box.select_one(f"{patterns.MAIN}, article, nav, .navbar") or len(box.select("a")) > _MOST_BANNER_LINKS:
             break
-        banner = box if box.matches(_BANNERS) else banner
+        banner = box if box.matches(patterns.BANNERS) else banner
     return banner
 
 
@@ -113,15 +79,15 @@ def _is_only_a_banner(main: list[Element], document: Document) -> bool:
     lengths = accumulate(len("".join(text.split())) for text in main[0].stripped_strings)
     if len(main) > 1 or any(length > _LONGEST_OPENING for length in lengths):
         return False
-    outside = (each for each in document.iter_elements("p") if not each.closest(_MAIN_AND_MARGINS))
+    outside = (each for each in document.iter_elements("p") if not each.closest(patterns.MAIN_AND_MARGINS))
     return sum(len(each.text.strip()) >= _LONG_PARAGRAPH for each in outside) >= _FEWEST_PARAGRAPHS
 
 
 def _main_of(document: Document, version: int) -> list[Element]:
-    main = document.select(_MAIN)
+    main = document.select(patterns.MAIN)
     inner = [element for element in main if element.matches("main [role=main]")]
-    by_id = f"{_MAIN_BY_ID}, {_FEATURED}" if version >= 2 else _MAIN_BY_ID
-    return inner or main or (document.select(_MAIN_BY_ID) and document.select(by_id))
+    by_id = f"{patterns.MAIN_BY_ID}, {patterns.FEATURED}" if version >= 2 else patterns.MAIN_BY_ID
+    return inner or main or (document.select(patterns.MAIN_BY_ID) and document.select(by_id))
 
 
 def _stripped(elements: list[Element], margins: tuple[str, ...], version: int) -> list[Element]:
@@ -148,9 +114,15 @@ def _stripped(elements: list[Element], margins: tuple[str, ...], version: int) -
 
 @cache
 def _unwanted(margins: tuple[str, ...], version: int) -> str:
-    later = (_DROP_DOWN_MENUS, _HIDDEN_CONTROLS, _SIDEBARS_WITH_MENUS, _GUTTERS) if version >= 3 else ()
-    blocks = f"{_NOT_INLINE if version >= 2 else ''}:is({', '.join((_CODE_AND_MENUS, *margins, *later))})"
-    return ", ".join([_THEME_LINKS, blocks, *([_LINE_NUMBERS] if version >= 3 else [])])
+    later = (
+        (patterns.DROP_DOWN_MENUS, patterns.HIDDEN_CONTROLS, patterns.SIDEBARS_WITH_MENUS, patterns.GUTTERS)
+        if version >= 3
+        else ()
+    )
+    blocks = (
+        f"{patterns.NOT_INLINE if version >= 2 else ''}:is({', '.join((patterns.CODE_AND_MENUS, *margins, *later))})"
+    )
+    return ", ".join([patterns.THEME_LINKS, blocks, *([patterns.LINE_NUMBERS] if version >= 3 else [])])
 
 
 def _outermost(elements: list[Element]) -> list[Element]:
@@ -162,9 +134,9 @@ def _outermost(elements: list[Element]) -> list[Element]:
 
 def _closes_a_card(element: Element, root: Element) -> bool:
     """Whether `element` is the footer of a quotation, or of a small box with words of its own, and not the page's."""
-    if not element.matches(_CARD_FOOTERS):
+    if not element.matches(patterns.CARD_FOOTERS):
         return False
-    if element.matches(_QUOTES_AND_ITEMS):
+    if element.matches(patterns.QUOTES_AND_ITEMS):
         return True
     card = element.parent
     if (
@@ -175,13 +147,15 @@ def _closes_a_card(element: Element, root: Element) -> bool:
         return False
     has_words = any(node.text.strip() for node in element.previous_siblings if not isinstance(node, Comment))
     is_small = len("".join(card.text.split())) <= _LONGEST_CARD
-    return has_words and is_small and not (card.select_one("h1") or _SITES_WORDS.search(element.text))
+    return has_words and is_small and not (card.select_one("h1") or patterns.SITES_WORDS.search(element.text))
 
 
 def _place_streamed(document: Document, templates: list[Element]) -> list[Element]:
     """Moves each part that React streams at the end of a page to its placeholder, and returns those that have none."""
     parts = {
-        part: name for part in document.select(_STREAMED) if (name := _STREAMED_ID.fullmatch(part.attr("id") or ""))
+        part: name
+        for part in document.select(patterns.STREAMED)
+        if (name := patterns.STREAMED_ID.fullmatch(part.attr("id") or ""))
     }
     placeholders = {template.attr("id"): template for template in templates} if parts else {}
     for part, name in list(islice(parts.items(), _MOST_PLACED)):

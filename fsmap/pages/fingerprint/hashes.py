@@ -6,12 +6,15 @@ from functools import lru_cache
 from itertools import chain, pairwise
 from zlib import crc32
 
+from turbohtml import Element
 from xxhash import xxh3_64, xxh3_64_hexdigest
 
-from fsmap.pages.facts import LINKS_MODULUS, UNLINKED_DIGITS, Fingerprint, Selectors
+from fsmap.pages.facts import UNLINKED_DIGITS, Fingerprint, Selectors
+from fsmap.pages.fingerprint import patterns
+from fsmap.pages.fingerprint.blocks import BLOCK_END, blocks_of, flatten
 from fsmap.pages.fingerprint.content import source_of, spaced_text
-from fsmap.pages.fingerprint.parts import Gathered, Parts, count_words, letters_of, squeezed
-from fsmap.pages.fingerprint.writing import entries_in, writing_in
+from fsmap.pages.fingerprint.parts import Gathered, Parts, count_words, letters_of, squeezed, unwritten_parts_in
+from fsmap.pages.fingerprint.writing import drop_surroundings, entries_in, writing_in
 
 _PROSE_DIGITS, _SHORT_DIGITS = 12, 6
 _ADDRESSES = ("link", "source")
@@ -33,20 +36,21 @@ def fingerprint_of(page: Gathered, selectors: Selectors) -> Fingerprint:
         return Fingerprint(method, content)
     tags, classes = page.layout
     markup = _remembered_markup_hash(tags, classes) if len(classes) <= _LONGEST_KEPT else _markup_hash(tags, classes)
-    byline = f"{page.byline.moment}.{_short_hash(squeezed(page.byline.words))}" if page.byline else ""
+    byline = _byline_field(page)
     writing = _prose_of(page)
     prose = xxh3_64_hexdigest(_joined(writing, page.version))[:_PROSE_DIGITS] if writing else ""
-    links = _sum_of_links(page.parts) if page.version >= 3 else ""
+    links = _links_field(page) if page.version >= 3 else ""
     return Fingerprint(method, content, markup, prose, links, byline)
 
 
 def content_hash(page: Gathered, readdress: Callable[[str], str] | None = None) -> str:
-    """Its first digits leave out what `_sum_of_links` covers. `readdress` maps each address before it is hashed."""
+    """Its first digits leave out what `_links_field` covers. `readdress` maps each address before it is hashed."""
     if page.version < 3:
         return xxh3_64_hexdigest(
             _joined(page.parts, 2) if page.version == 2 else _encoded("\0".join(page.parts["all"]))
         )
     own = dict(page.parts)
+    own.pop("figure", None)  # which are in the text too
     rest = {kind: own.pop(kind) for kind in ("text", *_OF_LINKS)}
     rest["linked"] = [str(count_words(" ".join(rest["linked"])))]  # whose letters are in the text
     if readdress:
@@ -57,15 +61,35 @@ def content_hash(page: Gathered, readdress: Callable[[str], str] | None = None) 
     return start + digest.hexdigest()[UNLINKED_DIGITS:]
 
 
-def _sum_of_links(parts: Parts) -> str:
-    """A sum over their words and addresses, the title and any version. One change alters it alike on every page."""
-    words = _encoded(" ".join(chain.from_iterable(map(parts.__getitem__, _OF_LINKS)))).split()
-    return f"{sum(map(crc32, words)) % LINKS_MODULUS:08x}"
+def _links_field(page: Gathered) -> str:
+    """Return sums over the links, the title and any version. One change alters a sum by the same on every page."""
+    parts = page.parts
+    whole = _sum_of(" ".join(chain.from_iterable(parts[kind] for kind in _OF_LINKS)), digits=8)
+    if page.version < 4:
+        return whole
+    addresses = _sum_of(" ".join([*parts["link"], *parts["source"]]), digits=4)
+    figures = _sum_of(" ".join(parts["figure"]), digits=4)
+    return f"{whole}.{addresses}.{figures}"
+
+
+def _byline_field(page: Gathered) -> str:
+    if not page.byline:
+        return ""
+    field = f"{page.byline.moment}.{_short_hash(squeezed(page.byline.words))}"
+    if page.version < 4:
+        return field
+    words = " ".join(re.findall(r"\w+", page.byline.undated))
+    return f"{field}.{_sum_of(words, digits=4)}"
+
+
+def _sum_of(words: str, digits: int) -> str:
+    total = sum(map(crc32, _encoded(words).split()))
+    return f"{total % 16**digits:0{digits}x}"
 
 
 def hashed_lines(page: Gathered) -> Parts:
     """What a page's date goes by, for people. Text is given a sentence a line, so that two builds can be compared."""
-    parts = {kind: texts for kind, texts in page.parts.items() if kind not in ("unlinked", "number")}
+    parts = {kind: texts for kind, texts in page.parts.items() if kind not in ("unlinked", "number", "figure")}
     parts |= {"cell": [" ".join(parts["cell"])], "byline": [spaced_text(page.byline.box)] if page.byline else []}
     parts["words"] = [str(sum(map(int, parts["words"])) + count_words(" ".join(page.parts["linked"])))]
     return {kind: [line for text in texts for line in _lines_of(kind, text)] for kind, texts in parts.items()}
@@ -74,7 +98,8 @@ def hashed_lines(page: Gathered) -> Parts:
 def _lines_of(kind: str, text: str) -> list[str]:
     if kind == "code":
         return text.split("\n")
-    return [line for line in _SENTENCE_END.split(" ".join(text.split())) if line]
+    blocks = (" ".join(block.split()) for block in text.split(BLOCK_END))
+    return [line for block in blocks for line in _SENTENCE_END.split(block) if line]
 
 
 def _joined(parts: Parts, version: int) -> bytes:
@@ -108,6 +133,8 @@ def _prose_of(page: Gathered) -> Parts:
     targets = page.links.targets
     if entries := entries_in(page.content, targets):
         return entries
+    if page.version >= 4:
+        drop_surroundings(page.content, page.byline.box if page.byline else None)
     name = letters_of(page.name)
     headings = [letters_of(heading.extract().text) for heading in page.content.select("h1:not(h1 *)")]
     # A theme may repeat a heading, with or without the chapter's number.
@@ -118,7 +145,22 @@ def _prose_of(page: Gathered) -> Parts:
     links = list(chain.from_iterable(map(page.links.within, writing)))
     sources = [targets[source_of(image)] for each in writing for image in each.iter_elements("img")]
     addresses = list(dict.fromkeys(sources + links))  # once each, since some themes link every picture to itself
-    return {"name": [name, *others], "text": [each.text for each in writing], "link": addresses}
+    if page.version < 4:
+        return {"name": [name, *others], "text": [each.text for each in writing], "link": addresses}
+
+    embedded = [targets[source_of(media)] for each in writing for media in each.select(patterns.EMBEDDED)]
+    unwritten = [unwritten_parts_in(each) for each in writing]
+    marks = [mark for parts in unwritten for mark in (*parts["struck"], *parts["ticked"])]
+    blocks = [block for each in writing for block in _blocks_with_code_whole(each)]
+    # A price or a version may stand outside the box that holds the writing, as on a button.
+    figures = sorted(set(patterns.DECIMAL_OR_VERSION.findall(" ".join(page.parts["text"]))))
+    figures += [page.byline.figures] if page.byline else []
+    return {"name": [name, *others], "text": blocks, "link": addresses + embedded, "mark": marks + figures}
+
+
+def _blocks_with_code_whole(writing: Element) -> list[str]:
+    """Each highlighter cuts code into other pieces, so a `pre` is one block."""
+    return blocks_of(flatten(writing.strip_tags(patterns.INSIDE_CODE)))
 
 
 def _markup_hash(tags: str, classes: str) -> str:

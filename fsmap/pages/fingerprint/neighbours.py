@@ -3,56 +3,25 @@
 They change when another page is published, so they must not move this one's date.
 """
 
-import re
 from collections.abc import Iterator
 from itertools import islice
 
 from turbohtml import Element, Node, Text
 
-_ASIDE = ":is(aside, [role=complementary])"
-SIDEBARS = f":is({_ASIDE}, div:is([class*=aside i], [class*=sidebar i], [id*=aside i], [id*=sidebar i]))"
-_BOXES = frozenset(("div", "section", "article", "main", "body", "header", "footer", "aside"))
-_PAGER_TAGS = _BOXES | frozenset(("ul", "ol", "li", "p", "span", "table", "tbody", "tr", "td"))
-_NO_PAGER_IN = "pre, code, dl, details, summary, blockquote, h1, h2, h3, h4, h5, h6"
+from fsmap.pages.fingerprint import patterns
+
 _FIRST_LINKS, _LAST_LINKS = 3, 12  # a pager is at either end, though tags or buttons for sharing may follow it
 _MOST_LEVELS, _MOST_NODES, _MOST_LINKS = 5, 80, 3  # in a pager: previous, up and next
 _LONGEST_PAGER = 300  # characters: two titles and their labels
 _SHORTEST_SENTENCE = 30
-_DIRECTIONS = (
-    "prev|previous|next|older|newer|earlier|later|précédente?|suivante?|anterior|siguiente|próxim[oa]|precedente|"
-    "successivo|vorherige[rs]?|nächste[rs]?|zurück|weiter|vorige|volgende|предыдущ\\w\\w|следующ\\w\\w|"
-    "[上下前后後]一[篇页頁章]|[前次]の(?:記事|投稿|ページ)|[前次]へ|이전|다음"
-)
-_THINGS = "posts?|articles?|pages?|chapters?|entry|entries|story|topic|beitrag|artikel|seite|статья|запись|글"
-_LABEL = re.compile(
-    rf"\W{{0,9}}(?:(?:{_THINGS}|read|up) )?(?:{_DIRECTIONS})(?: ?(?:{_THINGS}))?(?:\W{{0,9}}$| ?[:\uff1a])",
-    re.IGNORECASE,
-)
-_BACK_ARROWS = ("←", "«", "\u2039", "⟵")
-_CLOSING_QUOTES = re.compile("[»\u203a]")
-_PAGER_NAME = re.compile(
-    r"(?:(?<![A-Za-z])|(?=[A-Z]))(?i:(?:post)?(?:prev(?:ious)?|next|nav(?:igation)?|pag(?:er|ing|inat(?:ion|or))"
-    r"|older|newer){1,2})(?![a-z]|[-_]?(?i:step|js))"
-)
-_FILE_SUFFIX = re.compile(r"\.(?![sx]?html?$|php$|aspx?$)[a-z]\w{1,3}$", re.IGNORECASE)
-_WORD = re.compile(r"\w")
-_RELATED = re.compile(
-    r"\s*(?:Read (?:next|this next)|Up next|(?:Related|Similar|Recommended) (?:posts|articles|stories|reading)"
-    r"|You (?:may|might) also (?:like|enjoy)|相关文章|相关推荐|推荐阅读|関連記事"
-    r"|(?P<anywhere>Related|(?:Recent|Latest|Popular|More|Other) (?:posts|articles|stories)))\W*",
-    re.IGNORECASE,
-)
-_LABEL_TAGS = ("h2", "h3", "h4", "h5", "h6")
 _MOST_LABELS = 12  # at the end of the page
-_CHAPTER = "section:not([class]), div:not([class], [id]), .section, [class^=sect], [class*=level]"
-_FOUR_WORDS = re.compile(r"\w(?:\W++\w++){3}")  # more than any label has
 
 
 def drop_neighbour_links(root: Element, version: int, is_after_article: bool) -> bool:
     """Removes them from `root`, and returns whether what follows `root` is after an article."""
-    articles = [article for article in root.select("article") if not article.closest(_ASIDE)]
+    articles = [article for article in root.select("article") if not article.closest(patterns.ASIDE)]
     for aside in _asides_beside(articles, root) if articles else ():
-        if _is_mostly_links(aside):
+        if is_mostly_links(aside):
             aside.extract()
     for link in _icons_to_pages(root) if version >= 3 else ():
         link.extract()
@@ -63,7 +32,7 @@ def drop_neighbour_links(root: Element, version: int, is_after_article: bool) ->
         articles, links = [article for article in articles if root in article.ancestors], root.select(selector)
     article = articles[0] if len(articles) == 1 else None
     ends = list(dict.fromkeys(links[:_FIRST_LINKS] + links[-_LAST_LINKS:]))
-    for block in _link_blocks(ends, root):
+    for block in _link_blocks(ends, root, version):
         if _says_it_is_a_pager(block) or (article and _follows(article, block, version)):
             block.extract()
     return is_after_article or bool(articles)
@@ -88,16 +57,16 @@ def _drop_related(root: Element, articles: list[Element], is_after_article: bool
     An author may write such a heading too, so the links must lie after the article, or in a box of the theme's.
     """
     has_dropped = False
-    labels = list(root.iter_elements(_LABEL_TAGS))[-_MOST_LABELS:]
+    labels = list(root.iter_elements(patterns.LABEL_TAGS))[-_MOST_LABELS:]
     if articles or is_after_article:
         labels += root.select(":is(p, div, span):not(article *, a *, :has(> :is(div, p, a, ul)))")[-_MOST_LABELS:]
     for label in labels:
-        if not (found := _RELATED.fullmatch(label.text)) or root not in label.ancestors:
+        if not (found := patterns.RELATED_LABEL.fullmatch(label.text)) or root not in label.ancestors:
             continue
         box = _box_that_starts_with(label, root)
         if not label.closest("article") and (is_after_article or (articles and _comes_before(articles[0], label))):
             boxes = [box] if box.select_one("a[href]") else [box, *islice(box.next_siblings, _MOST_NODES)]
-        elif box.tag in _BOXES and not (found["anywhere"] or box.matches(_CHAPTER)):
+        elif box.tag in patterns.LAYOUT_BOXES and not (found["anywhere"] or box.matches(patterns.CHAPTER)):
             boxes = [box]
         else:
             continue
@@ -124,12 +93,12 @@ def _box_that_starts_with(label: Element, root: Element) -> Element:
 def _asides_beside(articles: list[Element], root: Element) -> list[Element]:
     """The outermost asides in `root`, by tag, role or name, that neither lie in one of `articles` nor hold one."""
     holders = {above for article in articles for above in article.ancestors}
-    found = root.select(f"{SIDEBARS}:not(article *)")
+    found = root.select(f"{patterns.SIDEBARS}:not(article *)")
     asides = {aside for aside in found if aside not in holders}
     return [aside for aside in found if aside in asides and asides.isdisjoint(aside.ancestors)]
 
 
-def _is_mostly_links(aside: Element) -> bool:
+def is_mostly_links(aside: Element) -> bool:
     """Whether links are most of `aside`, apart from headings and dates, with no sentence among them."""
     links = aside.select("a[href]:not(a *)")
     if len(links) == 1 and aside.select_one("img:not(a *)"):  # a picture and its credit
@@ -149,31 +118,34 @@ def _unlinked_texts(element: Element, skipped: tuple[str, ...]) -> Iterator[str]
                 waiting.append(node)
 
 
-def _link_blocks(links: list[Element], root: Element) -> list[Element]:
+def _link_blocks(links: list[Element], root: Element, version: int) -> list[Element]:
     """The blocks around `links` that hold a few links to pages, and nothing else but labels."""
-    blocks = [_block_around(link, root) for link in links if _may_be_in_a_pager(link)]
+    blocks = [_block_around(link, root, version) for link in links if _may_be_in_a_pager(link)]
     return [block for block in dict.fromkeys(blocks) if block and len("".join(block.text.split())) <= _LONGEST_PAGER]
 
 
 def _may_be_in_a_pager(link: Element) -> bool:
     """Rules out most links far sooner than a look at the blocks around them would."""
-    if link.closest(_NO_PAGER_IN) or _is_in_a_sentence(link):
+    if link.closest(patterns.NO_PAGER_IN) or _is_in_a_sentence(link):
         return False
     return any(link.stripped_strings) or not link.select_one("img")
 
 
-def _block_around(link: Element, root: Element) -> Element | None:
+def _block_around(link: Element, root: Element, version: int) -> Element | None:
     """The largest block of links around `link`; None where it is part of a sentence, a list or a table."""
     block = link
     for _ in range(_MOST_LEVELS):
         parent = block.parent
-        if not isinstance(parent, Element) or parent == root or parent.tag not in _PAGER_TAGS:
+        if not isinstance(parent, Element) or parent == root or parent.tag not in patterns.PAGER_TAGS:
             break
         if not _holds_only_links(parent):
             break
         block = parent
     parent = block.parent
-    if not isinstance(parent, Element) or (parent.tag not in _BOXES and parent != root):
+    if not isinstance(parent, Element):
+        return None
+    is_custom_element = version >= 4 and "-" in parent.tag  # such as Eleventy's <heading-anchors>, around a whole post
+    if not (parent.tag in patterns.LAYOUT_BOXES or parent == root or is_custom_element):
         return None
     if block == link and not _holds_only_links(link):
         return None
@@ -182,7 +154,7 @@ def _block_around(link: Element, root: Element) -> Element | None:
 
 def _is_in_a_sentence(link: Element) -> bool:
     beside = (node for node in (link.previous_sibling, link.next_sibling) if isinstance(node, Text))
-    return any(_WORD.search(text.data) and not _is_bare_label(text.data) for text in beside)
+    return any(patterns.WORD.search(text.data) and not _is_bare_label(text.data) for text in beside)
 
 
 def _holds_only_links(block: Element) -> bool:
@@ -196,7 +168,7 @@ def _holds_only_links(block: Element) -> bool:
 def _is_more_than_a_link(node: Node) -> bool:
     """Whether `node` is something that no pager has: words outside links, a download, or a picture with no words."""
     if isinstance(node, Text):
-        return bool(_WORD.search(node.data)) and not (is_inside(node, "a, time") or _is_bare_label(node.data))
+        return bool(patterns.WORD.search(node.data)) and not (is_inside(node, "a, time") or _is_bare_label(node.data))
     if not isinstance(node, Element):
         return False
     if node.tag == "a":
@@ -205,7 +177,7 @@ def _is_more_than_a_link(node: Node) -> bool:
 
 
 def _leads_to_a_file(link: Element) -> bool:
-    return _FILE_SUFFIX.search((link.attr("href") or "").partition("#")[0].partition("?")[0]) is not None
+    return patterns.FILE_SUFFIX.search((link.attr("href") or "").partition("#")[0].partition("?")[0]) is not None
 
 
 def is_inside(text: Text, selector: str) -> bool:
@@ -213,18 +185,18 @@ def is_inside(text: Text, selector: str) -> bool:
 
 
 def _is_bare_label(text: str) -> bool:
-    return not _FOUR_WORDS.search(text) and _LABEL.fullmatch(" ".join(text.split())) is not None
+    return not patterns.FOUR_WORDS.search(text) and patterns.PAGER_LABEL.fullmatch(" ".join(text.split())) is not None
 
 
 def _says_it_is_a_pager(block: Element) -> bool:
     """Whether the words, an arrow or a name in the markup tell that `block` leads to the next or previous page."""
     texts = [" ".join(text.split()) for text in block.stripped_strings]
-    if any(_LABEL.match(text) and not text.islower() for text in texts):  # `next` alone names a function
+    if any(patterns.PAGER_LABEL.match(text) and not text.islower() for text in texts):  # `next` alone names a function
         return True
-    if texts and texts[0].startswith(_BACK_ARROWS) and not _CLOSING_QUOTES.search(texts[0]):
+    if texts and texts[0].startswith(patterns.BACK_ARROWS) and not patterns.CLOSING_QUOTES.search(texts[0]):
         return True
     elements = block.iter_elements(include_self=True)
-    return any(_PAGER_NAME.search(each.attr("class") or "") for each in elements)
+    return any(patterns.PAGER_NAME.search(each.attr("class") or "") for each in elements)
 
 
 def _follows(article: Element, block: Element, version: int) -> bool:

@@ -11,8 +11,9 @@ from urllib.parse import unquote
 from turbohtml import Document, Element, Node, Text
 
 from fsmap.pages.facts import Selectors
+from fsmap.pages.fingerprint import patterns
+from fsmap.pages.fingerprint.blocks import BLOCK_END, blocks_of, flatten
 from fsmap.pages.fingerprint.content import (
-    NEVER_CONTENT,
     banner_around,
     chosen_content,
     settle,
@@ -20,49 +21,18 @@ from fsmap.pages.fingerprint.content import (
     usual_content,
 )
 from fsmap.pages.fingerprint.dated_lines import Byline, settle_dated_lines
+from fsmap.pages.fingerprint.lengths import drop_lengths
 from fsmap.pages.fingerprint.targets import Targets, targets_for
 from fsmap.standards.urls import encode_path
 
 Parts = dict[str, list[str]]
 
-_TITLE_SEPARATOR = re.compile(r"\s(?:[-|/\u2013\u2014\u00b7\u2022\u00bb]|::)\s|[|\uff5c]")
-_HOME = re.compile(r"https?://[^/]+/|/[^/]+/")  # a site may be served from a folder
-_PROMINENT = "html :not(nav *, aside *, footer *)"
 _MOST_HEADINGS = 3  # of each rank; the page's own is among the first
 
 _NOT_LETTERS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 _LETTER_OR_SPACE = bytes(ord("a" if bytes([byte]).isalnum() else " ") for byte in range(256))
 _SPACE_AT_LINE_END = re.compile(r"(?<![ \t])[ \t]++(?=\n)")
-_SITES_NUMBER = re.compile(  # a pattern that starts with its digit is found far sooner
-    r"(\d(?<![\d.]\d)(?:\d{0,3}\.\d+\.\d{1,3}(?!\.?\d)|(?<=\bv\d)\d*\.\d+|\d*(?= ?(?:posts?\b|articles\b|篇))))"
-)
 _WORDS_AT_EACH_END = 40
-_OUTPUT_LINE = re.compile(r"^#[>#] .*", re.MULTILINE)  # as R's tools mark it
-_FROM_ONE_RUN = re.compile(
-    r"\b0x[\da-f]{8,16}\b|\bRtmp\w+(?:[/\\]+\w{0,40}[\da-f]{8})?|\b\d+\.\d+ ?(?:secs?|seconds|mins?|ms|s)\b"
-    r"|\b20\d\d-\d\d-\d\d \d\d:\d\d:\d\d(?:\.\d+)?(?: [A-Z]{3,5}\b)?"
-)
-_TAG_PAGE = re.compile(r"/(?:tags?|categor(?:y|ies))/([^/]+)/(?:page/\d+/)?$")
-_EXCERPT_END = ("...", "\u2026", "[...]", "[\u2026]")
-_TAG_LINKS = 'a:is([rel~=tag], [href*="tags/"], [href*="tag/"], [href*="categories/"], [href*="category/"])'
-_SECTION_NUMBERS = "span:is([class$=section-number], .chapter-number)"
-_SECTION_NUMBER = re.compile(  # in "9.1. Soil", "Plot - 9 Leeks" or "Chapter 9"
-    r"(?:^\s*|(?<= [-|\u2013\u2014] ))(?:(?:\d{1,3}\.)+\d{0,3}\s|\d{1,3}\xa0)|\xa0\d{1,3}(?:\.\d{1,3})*$"
-)
-_MEDIA = "img, [src]"  # which must stay in the content, where the extensions look for them
-_LINK_TO_A_PLACE = 'a[href^="#"]:not([href="#"])'
-_COUNT = re.compile(r"\s*\(?\d{1,4}\)?\s*")
-_GENERATED_ID = re.compile(r'"(?=[\d-]*[a-f])[\da-f-]{10,36}"')
-_AROUND_ICONS = "a, button, label, summary, h1, h2, h3, h4, h5, h6, [aria-hidden=true], [class*=icon i], [class*=emoji]"
-_ICON_SIZE = re.compile(r"(?:[12]?\d|3[0-2])(?:\.\d*)?(?:px)?|[01](?:\.\d*)?r?em")
-_SHAPES = ("path", "line", "rect", "circle", "ellipse", "polygon", "polyline", "text", "use", "g")
-_DRAWN_WITH = (
-    *("d", "points", "x", "y", "x1", "y1", "x2", "y2", "cx", "cy", "r", "rx", "ry", "width", "height"),
-    *("transform", "fill", "stroke"),
-)
-
-# Not the tags of running text, which come and go as a writer edits it.
-_LAYOUT_TAGS = ("div", "main", "article", "section", "aside", "header", "footer", "nav", "form", "button", "body")
 
 
 class Links(NamedTuple):
@@ -106,21 +76,22 @@ def gather(document: Document, path: bytes, canonical: str, selectors: Selectors
     if version == 1:
         return Gathered(1, {"all": _as_one_list(document, title, targets, selectors)}, Element("div"), links)
     logos, headings = _logos_and_headings(document, links)
-    if version >= 3 and any(heading.select_one(_SECTION_NUMBERS) for heading in headings):
+    if version >= 3 and any(heading.select_one(patterns.SECTION_NUMBERS) for heading in headings):
         _drop_section_numbers(document)
-    if version >= 3 and (tag := _TAG_PAGE.search(links.own)):
+    if version >= 3 and (tag := patterns.TAG_PAGE.search(links.own)):
         _settle_tag_page(document, unquote(tag[1]), title, headings)
     unplaced = settle(document, selectors.ignored, version)
     layout = _layout_of(document)
     scripts = document.select("script")
+    is_whole_page = version >= 4 and bool(scripts) and _is_rendered_in_advance(document)
     data = {script: script.parent for script in scripts if version >= 3 and _holds_data(script)}
-    prominent = [heading for heading in headings if heading.matches(_PROMINENT)]
+    prominent = [heading for heading in headings if heading.matches(patterns.PROMINENT)]
     chosen = chosen_content(document, selectors.content, version)
     banner = banner_around(prominent[0]) if version >= 3 and prominent and not chosen else None
     content = _in_one_box(chosen or usual_content(document, unplaced, version))
 
     inner = [heading for heading in _first(content, "h1") if heading not in logos]
-    outer = [] if chosen or inner else [heading.remove(NEVER_CONTENT).text for heading in prominent]
+    outer = [] if chosen or inner else [heading.remove(patterns.NEVER_CONTENT).text for heading in prominent]
     whole = title.text if title else ""
     segments = _segments_of(whole)
     in_content = _repeated(segments, inner) or _repeated(segments, _first(content, "h2"))
@@ -131,14 +102,15 @@ def gather(document: Document, path: bytes, canonical: str, selectors: Selectors
         banner = None
 
     parts, byline = _parts_in(content, links)
-    if scripts and not any(text.strip() for kind in ("text", "link", "source", "alt") for text in parts[kind]):
+    is_empty = not any(text.strip() for kind in ("text", "link", "source", "alt") for text in parts[kind])
+    if scripts and is_empty and not is_whole_page:
         parts["script"] = _script_inputs(scripts, [content], version)
     if banner:
-        in_banner, banners_byline = _parts_in(banner.remove(NEVER_CONTENT), links, seeks_byline=not byline)
+        in_banner, banners_byline = _parts_in(banner.remove(patterns.NEVER_CONTENT), links, seeks_byline=not byline)
         parts = {kind: in_banner.get(kind, []) + texts for kind, texts in parts.items()}
         byline = byline or banners_byline
     if shown := [script for script, box in data.items() if box and (box == content or content in box.ancestors)]:
-        parts["data"] = [_GENERATED_ID.sub("", script.text) for script in shown]
+        parts["data"] = [patterns.GENERATED_ID.sub("", script.text) for script in shown]
     parts = {"title": [segment if logos or headings else whole], "heading": outer, **parts}
     return Gathered(version, parts, content, links, "" if is_sites_name else segment, layout, byline, banner)
 
@@ -158,27 +130,93 @@ def _parts_in(root: Element, links: Links, seeks_byline: bool = True) -> tuple[P
     if links.version == 2:
         return {"text": [root.text], "code": [pre.text for pre in _code_in(root)], **_addresses_in(root, links)}, None
     _drop_tables_of_contents(root)
-    byline = settle_dated_lines(root, seeks_byline)
+    if links.version >= 4:
+        _drop_edit_links(root, links.own)
+        drop_lengths(root)
+    byline = settle_dated_lines(root, seeks_byline, links.version)
     code = [pre for pre in _code_in(root) if any(pre.stripped_strings)]
     for line_break in root.select("pre br") if code else ():  # with which some highlighters end each line
         line_break.replace_with(Text("\n"))
     parts = {"code": [_without_noise(pre.text) for pre in code], **_addresses_in(root, links)}
-    if any(map("".join(parts["link"]).__contains__, ("/tag", "/categor"))):
-        _settle_tag_links(root.select(_TAG_LINKS))
+    has_tag_address = any(map("".join(parts["link"]).__contains__, ("/tag", "/categor")))
+    if has_tag_address or (links.version >= 4 and root.select_one(patterns.MARKED_TAG_LINKS)):
+        _settle_tag_links(root.select(patterns.TAG_LINKS))
     # Code has its own kind, since every highlighter cuts it into other pieces.
     with _set_aside({**dict.fromkeys(code, "[code]"), **({byline.box: ""} if byline else {})}):
-        unlinked, numbers = _without_sites_numbers(spaced_text(copy(root).remove("a")))
-        linked = [text for anchor in root.iter_elements("a") for text in anchor.strings]
-        texts = {"text": [root.text], "linked": [" ".join(linked)]}
-        texts |= {"unlinked": [unlinked.replace("|", "").replace("()", "")], "words": [str(count_words(unlinked))]}
-        return texts | {"number": numbers} | parts | _unwritten_parts_in(root), byline
+        texts = _texts_by_block(root, byline) if links.version >= 4 else _texts_run_together(root)
+        return texts | parts | unwritten_parts_in(root), byline
+
+
+def _texts_by_block(root: Element, byline: Byline | None) -> Parts:
+    """Return the text in the forms that the hashes need: whole, and split into what is linked and what is not."""
+    linked = " ".join([text for anchor in root.iter_elements("a") for text in anchor.strings])
+    whole = flatten(copy(root))
+    unlinked_blocks = blocks_of(copy(whole).remove("a"))
+    blocks = blocks_of(whole)
+    # What stands between the links of a menu comes and goes with them.
+    without_separators = (block.replace("|", "").replace("()", "").strip() for block in unlinked_blocks)
+    figures = byline.figures if byline else ""
+    unlinked, numbers = _without_sites_numbers(BLOCK_END.join(filter(None, [figures, *without_separators])))
+    return {
+        "text": [BLOCK_END.join(blocks)],
+        "linked": [linked],
+        "unlinked": [unlinked],
+        "words": [str(count_words(unlinked))],
+        "number": numbers,
+        "figure": _figures_in_links(root) if patterns.FIGURE.search(linked) else [],
+    }
+
+
+def _texts_run_together(root: Element) -> Parts:
+    """Return the same as format 3 had it."""
+    unlinked, numbers = _without_sites_numbers(spaced_text(copy(root).remove("a")))
+    linked = [text for anchor in root.iter_elements("a") for text in anchor.strings]
+    return {
+        "text": [root.text],
+        "linked": [" ".join(linked)],
+        "unlinked": [unlinked.replace("|", "").replace("()", "")],
+        "words": [str(count_words(unlinked))],
+        "number": numbers,
+    }
+
+
+def _figures_in_links(root: Element) -> list[str]:
+    links = (link for link in root.iter_elements("a") if not patterns.LISTING.search(link.attr("href") or ""))
+    return patterns.FIGURE.findall(" ".join([link.text for link in links]))
+
+
+def _drop_edit_links(root: Element, own: str) -> None:
+    """Drop the links to the page's own source. They are known by their names or addresses, in any language."""
+    root.remove(patterns.EDIT_LINKS)
+    for link in root.select(patterns.LINKS_TO_SOURCES):
+        source = patterns.SOURCE_NAME.search(link.attr("href") or "")
+        stands_alone = link.parent is not None and link.parent.text.strip() == link.text.strip()
+        if source and own.endswith(f"/{source[1]}/") and stands_alone:
+            link.extract()
+
+
+def _is_rendered_in_advance(document: Document) -> bool:
+    """Return whether the scripts are only the theme's bundle, so that an empty `main` is an empty page and no app.
+
+    The menu is then in the HTML, and `main` has nothing by which a script could find a place in it.
+    """
+    main = document.select_one(patterns.MAIN)
+    if not (main and document.select_one(patterns.BUNDLES) and document.select_one(patterns.MENU_LINKS)):
+        return False
+    if main.matches(patterns.MOUNT_POINTS) or main.select_one(patterns.MOUNT_POINTS):
+        return False
+    return main.select_one("div") is not None and not main.text.strip() and not _has_custom_element(main)
+
+
+def _has_custom_element(root: Element) -> bool:
+    return any("-" in element.tag for element in root.iter_elements())
 
 
 def _drop_tables_of_contents(root: Element) -> None:
     """Lists of nothing but links to places in the page. They repeat its headings, and only some themes mark them."""
     for listed in [*root.select("ul:not(li *)"), *root.select("ol:not(li *)")]:  # a search for one tag is far quicker
-        is_candidate = listed.select_one(_LINK_TO_A_PLACE) and not listed.select_one(_MEDIA)
-        if is_candidate and not copy(listed).remove(_LINK_TO_A_PLACE).text.strip():
+        is_candidate = listed.select_one(patterns.LINK_TO_A_PLACE) and not listed.select_one(patterns.MEDIA)
+        if is_candidate and not copy(listed).remove(patterns.LINK_TO_A_PLACE).text.strip():
             listed.extract()
 
 
@@ -188,7 +226,7 @@ def _without_sites_numbers(text: str) -> tuple[str, list[str]]:
     middle, *tail = rest.rsplit(maxsplit=_WORDS_AT_EACH_END) or [""]
     if len(tail) < _WORDS_AT_EACH_END:  # so the text is short, and all of it is near an end
         head, middle, tail = [*head, middle, *tail], "", []
-    start, end = _SITES_NUMBER.split(" ".join(head)), _SITES_NUMBER.split(" ".join(tail))
+    start, end = patterns.SITES_NUMBER.split(" ".join(head)), patterns.SITES_NUMBER.split(" ".join(tail))
     return " ".join([*start[::2], middle, *end[::2]]), start[1::2] + end[1::2]
 
 
@@ -216,7 +254,7 @@ def _set_aside(marks: dict[Node, str]) -> Iterator[None]:
         text.replace_with(node)
 
 
-def _unwritten_parts_in(root: Element) -> Parts:
+def unwritten_parts_in(root: Element) -> Parts:
     """What a reader sees, though it is in no text or address."""
     parts: Parts = {"cell": [], "struck": [], "ticked": [], "drawing": []}
     boxes = 0
@@ -242,16 +280,16 @@ def count_words(text: str) -> int:
 def _without_noise(code: str) -> str:
     """Without white space at the ends of lines, and what differs in an example's output each time that it is run."""
     if "#> " in code or "## " in code:
-        code = _OUTPUT_LINE.sub(lambda line: _FROM_ONE_RUN.sub("…", line[0]), code)
+        code = patterns.OUTPUT_LINE.sub(lambda line: patterns.FROM_ONE_RUN.sub("…", line[0]), code)
     return (_SPACE_AT_LINE_END.sub("", code) if " \n" in code else code).strip("\n").rstrip()
 
 
 def _drop_section_numbers(document: Document) -> None:
     """A new chapter changes those of all the later ones: in their headings, their titles and the links to them."""
-    document.remove(_SECTION_NUMBERS)
+    document.remove(patterns.SECTION_NUMBERS)
     for element in document.select('title, a:not([href*="//"]), a:not([href*="//"]) > span'):
         if isinstance(text := next(iter(element), None), Text):
-            text.data = _SECTION_NUMBER.sub("", text.data)
+            text.data = patterns.SECTION_NUMBER.sub("", text.data)
 
 
 def _settle_tag_page(document: Document, name: str, title: Element | None, headings: list[Element]) -> None:
@@ -261,8 +299,8 @@ def _settle_tag_page(document: Document, name: str, title: Element | None, headi
     """
     naming = (each for each in (*headings, *_first(document, "h2")[:1]) if letters_of(name) in letters_of(each.text))
     _lower_case([each for each in (title, next(naming, None)) if each and not each.select_one("a")])
-    for block in document.select(f"article :is(p, div):not(:has(p, div, h1, h2, h3, h4, {_MEDIA}))"):
-        if block.text.rstrip().endswith(_EXCERPT_END):
+    for block in document.select(f"article :is(p, div):not(:has(p, div, h1, h2, h3, h4, {patterns.MEDIA}))"):
+        if block.text.rstrip().endswith(patterns.EXCERPT_END):
             block.extract()
 
 
@@ -271,7 +309,7 @@ def _settle_tag_links(links: list[Element]) -> None:
     _lower_case(links)
     for link in links:
         count = next((each for each in islice(link.next_siblings, 2) if each.text.strip()), None)
-        if count and _COUNT.fullmatch(count.text):
+        if count and patterns.TAG_COUNT.fullmatch(count.text):
             link.append(Text(count.extract().text))
 
 
@@ -283,17 +321,19 @@ def _lower_case(elements: list[Element]) -> None:
 
 
 def _is_icon(svg: Element) -> bool:
-    if svg.closest(_AROUND_ICONS) or (svg.parent and svg.parent.closest("svg")):
+    if svg.closest(patterns.AROUND_ICONS) or (svg.parent and svg.parent.closest("svg")):
         return True
     width = svg.attr("width") or "".join((svg.attr("viewBox") or "").split()[2:3])
-    return bool(_ICON_SIZE.fullmatch(width)) or "currentColor" in (svg.attr("fill"), svg.attr("stroke"))
+    return bool(patterns.ICON_SIZE.fullmatch(width)) or "currentColor" in (svg.attr("fill"), svg.attr("stroke"))
 
 
 def _shapes_in(svg: Element) -> list[str]:
     """Without the ids and styles, which drawing tools make up anew each time."""
     shapes = []
-    for shape in svg.iter_elements(_SHAPES):
-        values = (f"{name}={value}" for name in _DRAWN_WITH if (value := shape.attr(name)) and "url(" not in value)
+    for shape in svg.iter_elements(patterns.SHAPES):
+        values = (
+            f"{name}={value}" for name in patterns.DRAWN_WITH if (value := shape.attr(name)) and "url(" not in value
+        )
         shapes.append(" ".join([shape.tag, *values]))
     return shapes
 
@@ -307,7 +347,7 @@ def _holds_data(script: Element) -> bool:
 
 def _as_one_list(document: Document, title: Element | None, targets: Targets, selectors: Selectors) -> list[str]:
     """Version 1 had no kinds: after the title's start and the description come text and addresses, in their order."""
-    name = _TITLE_SEPARATOR.split(title.text, maxsplit=1)[0] if title else ""
+    name = patterns.TITLE_SEPARATOR.split(title.text, maxsplit=1)[0] if title else ""
     heading = [squeezed(name), squeezed(_meta(document, "meta[name=description i]"))]
     scripts = [
         each for each in document.select("script") if not (selectors.ignored and each.closest(selectors.ignored))
@@ -339,9 +379,11 @@ def _script_inputs(scripts: list[Element], roots: list[Element], version: int) -
 
 
 def _layout_of(document: Document) -> tuple[str, str]:
-    elements = list(document.iter_elements(_LAYOUT_TAGS))
+    elements = list(document.iter_elements(patterns.LAYOUT_TAGS))
     tags = {element.tag for element in elements}
-    return " ".join(filter(tags.__contains__, _LAYOUT_TAGS)), "\0".join({each.attr("class") or "" for each in elements})
+    return " ".join(filter(tags.__contains__, patterns.LAYOUT_TAGS)), "\0".join(
+        {each.attr("class") or "" for each in elements}
+    )
 
 
 def _first(within: Document | Element, tag: str) -> list[Element]:
@@ -379,12 +421,12 @@ def _is_logo(heading: Element, links: Links) -> bool:
     target, own = links.targets[link.attr("href") or ""], links.own
     if not target or (own != "/" and target.endswith(own)):
         return False
-    return own.startswith(target) or _HOME.fullmatch(target) is not None
+    return own.startswith(target) or patterns.HOME_PAGE.fullmatch(target) is not None
 
 
 def _names_the_page(heading: Element, segments: dict[str, str], in_content: str, has_rival: bool) -> bool:
     """Whether a `heading` outside the content is the page's and not the site's, going by the title's `segments`."""
-    letters = letters_of(heading.remove(NEVER_CONTENT).text)
+    letters = letters_of(heading.remove(patterns.NEVER_CONTENT).text)
     if in_content:
         return letters == letters_of(in_content) and not has_rival
     first, *later = segments
@@ -394,7 +436,7 @@ def _names_the_page(heading: Element, segments: dict[str, str], in_content: str,
 def _segments_of(title: str) -> dict[str, str]:
     """The segments of `title` by their letters, in order."""
     segments: dict[str, str] = {}
-    for segment in _TITLE_SEPARATOR.split(title):
+    for segment in patterns.TITLE_SEPARATOR.split(title):
         segments.setdefault(letters_of(segment), segment)
     return segments
 
@@ -402,7 +444,7 @@ def _segments_of(title: str) -> dict[str, str]:
 def _repeated(segments: dict[str, str], headings: list[Element]) -> str:
     """The one of the title's `segments` that one of `headings` repeats, or ""."""
     for heading in headings:
-        letters = letters_of(_TITLE_SEPARATOR.split(heading.text, maxsplit=1)[0])
+        letters = letters_of(patterns.TITLE_SEPARATOR.split(heading.text, maxsplit=1)[0])
         if letters and letters in segments:
             return segments[letters]
     return ""

@@ -5,39 +5,17 @@ from collections.abc import Iterable
 from copy import deepcopy
 from itertools import islice
 
-from turbohtml import Element, Text
+from turbohtml import Element, Node, Text
 
+from fsmap.pages.fingerprint import patterns
 from fsmap.pages.fingerprint.content import source_of
-from fsmap.pages.fingerprint.neighbours import SIDEBARS, is_inside
+from fsmap.pages.fingerprint.neighbours import is_inside, is_mostly_links
 from fsmap.pages.fingerprint.targets import Targets
 
-_BLOCK_TAGS = ("p", "pre", "ul", "ol", "dl", "table", "blockquote")
-_BLOCKS = ", ".join(_BLOCK_TAGS)
-_STRAYS = ":is(p, pre):not(:is(p, pre, footer, form) *)"
-_MARGINS_AND_BLOCKS = f"aside, header, footer, form, {_BLOCKS}"
-_CONTROLS = "button, td.gutter, .linenos"
-_HEADING_MARKS = 'a[href^="#"]:is(:is(h1, h2, h3, h4, h5, h6) > *):not(:has(> *))'
-_AUTHORS_LISTS = ":is(ul, ol):not([class]):is(:is(h2, h3, h4):not([class]) + *):not(aside *, footer *)"
-_LICENCES = 'a:is([rel~=license], [href*="//creativecommons.org/licenses/"])'
-_BOXES = frozenset(("div", "article", "main", "body"))
-_WRITTEN_TAGS = frozenset((*_BLOCK_TAGS, "h2", "h3", "h4", "h5", "h6"))
 _LONG = 40  # characters; a theme's own remarks, like "3 min read", are shorter
 _LONGEST_LICENCE, _MOST_LEFT_OUT = 200, 1000
-_WORD = re.compile(r"\w")
 _FEWEST_WORDS = 3  # in a sentence
-_STOP = re.compile(r"(?<=[\w)\"'\u201d])[.!?](?![a-z\d.])")
-_STOP_WITHOUT_SPACES = re.compile("[\u3002\uff01\uff1f]")
 
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"(?:{'|'.join(MONTHS)})[a-z]{{0,6}}\.?"
-_DATE = re.compile(
-    r"(?:\d{4}[-/])?(\d\d?)[-/](\d\d?)(?:[-/]\d{4})?"
-    rf"|(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{{0,6}},? )?(?:({_MONTH}) (\d\d?)|(\d\d?) ({_MONTH}))(?:,? \d{{4}})?",
-    re.IGNORECASE | re.ASCII,
-)
-_PLAIN_BLOCKS = ":is(p, ul, ol, dl, table, blockquote):not([class])"  # a theme's have classes
-_AUTHORS_BLOCKS = f"{_PLAIN_BLOCKS}:not({_PLAIN_BLOCKS} *)"
-_PICTURES = "img:is([src], [data-src]):not(a *)"
 _FEWEST_ENTRIES = 3  # two may be the posts before and after this one
 _MOST_LEVELS, _MOST_AROUND_ENTRIES = 4, 200
 _FEWEST_WORDS_BY_ENTRIES = 5  # in a sentence; "38 posts in total." is a theme's remark
@@ -51,7 +29,7 @@ def writing_in(content: Element) -> list[Element]:
     counts, however short, but outside it only code and long paragraphs do. The list is empty if in doubt.
     """
     _drop_controls(content)
-    blocks = list(content.iter_elements(_BLOCK_TAGS))
+    blocks = list(content.iter_elements(patterns.WRITTEN_BLOCK_TAGS))
     ends = _ends_of(blocks, _LONG) or _ends_of(blocks, 1) or _ends_of(blocks, 0)
     if not ends:
         return []
@@ -64,14 +42,35 @@ def writing_in(content: Element) -> list[Element]:
     else:
         box.extract()
     content.extend(margins)
-    strays = [each.extract() for each in content.select(_STRAYS) if _is_writing(each)]
+    strays = [each.extract() for each in content.select(patterns.STRAYS) if _is_writing(each)]
     return [] if _may_have_writing(content, box) else [box, *strays]
 
 
+def drop_surroundings(content: Element, byline: Node | None) -> None:
+    """Drop what a theme puts around a post: its byline, and beside its `article`, comments and boxes of links."""
+    if isinstance(byline, Element) and byline.matches(patterns.THEMES_BYLINE):
+        byline.extract()
+    article = content.select_one("article")
+    if article is None or article.closest(patterns.COMMENTS):
+        return
+    holders = {article, *article.ancestors}
+    for comments in content.select(patterns.COMMENTS):
+        if comments not in holders and article not in comments.ancestors:
+            comments.extract()
+    if len(content.select("article:not(article *)")) > 1 or not _ends_of(
+        list(article.iter_elements(patterns.WRITTEN_BLOCK_TAGS)), _LONG
+    ):
+        return
+    for holder in holders - {content, *content.ancestors}:
+        for box in [each for each in holder.next_siblings if isinstance(each, Element)]:
+            if box.tag in patterns.LAYOUT_BOXES and is_mostly_links(box):
+                box.extract()
+
+
 def has_a_sentence(text: str, fewest_words: int) -> bool:
-    if _STOP_WITHOUT_SPACES.search(text):
+    if patterns.STOP_WITHOUT_SPACES.search(text):
         return True
-    return any(len(sentence.split()) >= fewest_words for sentence in _STOP.split(text)[:-1])
+    return any(len(sentence.split()) >= fewest_words for sentence in patterns.STOP.split(text)[:-1])
 
 
 def length_of(text: str) -> int:
@@ -81,15 +80,15 @@ def length_of(text: str) -> int:
 
 def _drop_controls(content: Element) -> None:
     """Drops buttons, line numbers, and the marks like `#` that link to a heading."""
-    content.remove(_CONTROLS)
-    for link in content.select(_HEADING_MARKS):
-        if not _WORD.search(link.text):
+    content.remove(patterns.CONTROLS)
+    for link in content.select(patterns.HEADING_MARKS):
+        if not patterns.WORD.search(link.text):
             link.extract()
 
 
 def _may_have_writing(around: Element, box: Element) -> bool:
     """Whether what is left `around` the author's `box` has a sentence, a list under a heading, or just much text."""
-    if around.select_one(_AUTHORS_LISTS):
+    if around.select_one(patterns.AUTHORS_LISTS):
         return True
     _drop_licence(around)
     linked = [link.text for link in around.select("a:not(a *, aside *)")]
@@ -104,7 +103,7 @@ def _may_have_writing(around: Element, box: Element) -> bool:
 
 def _drop_licence(around: Element) -> None:
     """Drops the line that names a licence, which is the one sentence that themes often put under a text."""
-    link = around.select_one(_LICENCES)
+    link = around.select_one(patterns.LICENCES)
     if link and (line := link.parent) and line != around and length_of(line.text) <= _LONGEST_LICENCE:
         line.extract()
 
@@ -113,7 +112,7 @@ def _ends_of(blocks: list[Element], least: int) -> tuple[Element, Element] | Non
     """The first and last of `blocks` that have `least` characters outside links, in no margin or other block."""
 
     def first_of(ordered: Iterable[Element]) -> Element | None:
-        outermost = (each for each in ordered if each.parent and not each.parent.closest(_MARGINS_AND_BLOCKS))
+        outermost = (each for each in ordered if each.parent and not each.parent.closest(patterns.MARGINS_AND_BLOCKS))
         return next((each for each in outermost if _has_unlinked(each, least)), None)
 
     first = first_of(blocks)
@@ -125,7 +124,7 @@ def _box_around(first: Element, last: Element, content: Element) -> Element:
     above_last = {last, *last.ancestors}
     box = first
     while box != content and isinstance(parent := box.parent, Element):
-        if box.tag in _BOXES and box in above_last and not _has_writing_beside(box, parent):
+        if box.tag in patterns.WRITING_BOXES and box in above_last and not _has_writing_beside(box, parent):
             break
         box = parent
     return box
@@ -133,7 +132,7 @@ def _box_around(first: Element, last: Element, content: Element) -> Element:
 
 def _has_writing_beside(box: Element, parent: Element) -> bool:
     """Whether a sibling of `box` looks written by an author. What Markdown makes has no class, unlike a theme's."""
-    siblings = (each for each in parent if isinstance(each, Element) and each.tag in _WRITTEN_TAGS)
+    siblings = (each for each in parent if isinstance(each, Element) and each.tag in patterns.WRITTEN_TAGS)
     return parent.tag == "section" or any(not each.attr("class") and _has_unlinked(each, 1) for each in siblings)
 
 
@@ -150,14 +149,18 @@ def _has_unlinked(block: Element, least: int) -> bool:
 
 def entries_in(content: Element, targets: Targets) -> dict[str, list[str]]:
     """The days, words and addresses of the entries that `content` lists; empty if it is anything but such a list."""
-    if content.select_one("pre") or not any(map(_DATE.fullmatch, islice(content.stripped_strings, _MOST_TEXTS_BEFORE))):
+    if content.select_one("pre") or not any(
+        map(patterns.ENTRY_DATE.fullmatch, islice(content.stripped_strings, _MOST_TEXTS_BEFORE))
+    ):
         return {}
     around = deepcopy(content)
     texts = (node for node in around.descendants if isinstance(node, Text))
-    dates = {text: date for text in texts if (date := _DATE.fullmatch(text.data.strip()))}
+    dates = {text: date for text in texts if (date := patterns.ENTRY_DATE.fullmatch(text.data.strip()))}
     for text in dates:
         text.data = ""
-    dates = {text: date for text, date in dates.items() if not is_inside(text, SIDEBARS)}  # such as recent posts
+    dates = {
+        text: date for text, date in dates.items() if not is_inside(text, patterns.SIDEBARS)
+    }  # such as recent posts
     entries = Element("div")
     entries.extend(_entries_around(list(dates), around))
     links = [link for link in entries.select("a[href]:not(a *)") if link.text.strip()]
@@ -188,8 +191,10 @@ def _entries_around(dates: list[Text], content: Element) -> list[Element]:
 
 def _has_writing(around: Element, listed: int) -> bool:
     """Whether what is `around` the entries is more than a heading, links and a theme's remarks, like "38 posts"."""
-    sidebars = [each.extract().remove("a").text for each in reversed(around.select(SIDEBARS))]
-    if around.select_one(_PICTURES) or any(block.text.strip() for block in around.select(_AUTHORS_BLOCKS)):
+    sidebars = [each.extract().remove("a").text for each in reversed(around.select(patterns.SIDEBARS))]
+    if around.select_one(patterns.PICTURES) or any(
+        block.text.strip() for block in around.select(patterns.AUTHORS_BLOCKS)
+    ):
         return True
     text = around.remove("a").text
     return (
@@ -202,5 +207,7 @@ def _has_writing(around: Element, listed: int) -> bool:
 
 def _day_of(date: re.Match[str]) -> str:
     """The month and day in any spelling, the smaller first. Many themes give the year only in a heading."""
-    numbers = (int(part) if part.isdigit() else MONTHS.index(part[:3].lower()) + 1 for part in date.groups() if part)
+    numbers = (
+        int(part) if part.isdigit() else patterns.MONTHS.index(part[:3].lower()) + 1 for part in date.groups() if part
+    )
     return str(sorted(numbers))

@@ -121,8 +121,8 @@ def test_the_address_sets_scheme_host_and_folder(site):
     assert found(check(file, "https://e.test/~me/")) == [("outside-folder", 4), ("mixed-schemes", 5)]
 
 
-@pytest.mark.parametrize(("step", "findings"), [(1, [("dates-alike", None)]), (10, [])])
-def test_dates_within_a_minute_are_alike(site, step, findings):
+@pytest.mark.parametrize(("step", "findings"), [(10, [("dates-alike", None)]), (100, [])])
+def test_dates_within_ten_minutes_are_alike(site, step, findings):
     entries = [dated(f"2024-01-08T09:{n * step // 60:02}:{n * step % 60:02}Z", f"{A}{n}") for n in range(10)]
     assert found(check(site.write("s.xml", urlset(*entries)))) == findings
 

@@ -522,7 +522,7 @@ def test_what_is_hashed_can_be_read():
     lines = content_lines(PAGE.encode(), b"seeds/beans.html", Selectors())
     assert {kind: each for kind, each in lines.items() if each} == {
         "title": ["Beans"],
-        "text": ["Beans Sow in May.", "Soil Top Shop Tip [code] By the stars By Ann"],
+        "text": ["Beans", "Sow in May.", "Soil Top Shop", "Tip", "[code]", "By the stars", "By Ann"],
         "code": ["sow(", "  deep)"],
         "link": ["/guides/soil/", "https://o.test/?p=1"],
         "source": ["/seeds/pod.jpg/", "/seeds/lazy.jpg/"],

@@ -9,7 +9,6 @@ from fsmap.pages.fingerprint.hashes import fingerprint_of
 from fsmap.pages.html import gathered_from
 from tests.dates.support import date, day
 
-STORED = Path(__file__).with_name("format_3.txt")
 TEXT = "<h1>Leeks</h1><p>Plant them deep.</p>"
 POST = f"<article>{TEXT}</article>"
 LINK = '<li><a href="/{0}/">{0}</a>'
@@ -256,6 +255,45 @@ EDITS = {
     "an-app-with-a-spinner": ('<div id="app"><svg><circle r="9"/></svg><pre></pre></div><script src="{}">', "a", "b"),
 }
 
+ENTRY = '<article><h5><a href="/kale/">Kale</a></h5><div>{}</div><p>Cut it young, and often.</p></article>'
+THEME = '<nav><a href="/">Home</a></nav>'
+BUNDLE = '<script type="module" src="/assets/app.{}.js"></script>'
+NO_EDITS_SINCE_4 = {
+    "a-word-count-in-a-list": (main(TEXT, ENTRY.format("<time>May 3, 2020</time> · {}")), "410 words", "1,411 words"),
+    "minutes-beside-a-word-count": (main(TEXT, ENTRY.format("May 3, 2020 · {} min · 400 words · Ann")), "2", "3"),
+    "a-reading-time-with-no-date": (main(TEXT, ENTRY.format("<b>Reading time:</b> <i>{} minutes</i>")), "9", "10"),
+    "a-reading-time-in-chinese": (main(TEXT, ENTRY.format("<i>阅读时长 ≈</i><i>{} 分钟</i>")), "2", "3"),
+    "a-reading-time-by-its-name": (main(TEXT, ENTRY.format('<span class="reading-time">{} min</span>')), "2", "3"),
+    "a-reading-time-comes": (main("<h1>Leeks</h1><div>Ann{}</div><p>Plant them deep.</p>"), "", " · 4 min read"),
+    "a-pager-in-a-custom-element": (
+        main(f'<heading-anchors>{TEXT}<ul><li>← Previous<br><a href="/kale/">Kale</a>{{}}</ul></heading-anchors>'),
+        "",
+        '<li>Next →<br><a href="/peas/">Peas</a>',
+    ),
+    "an-empty-page-of-a-bundled-theme": (THEME + main("<div></div>") + BUNDLE, "Dk3N4iQS", "6SA9ol8I"),
+    "an-edit-link-by-its-name": (
+        after_text('<a class="theme-edit-this-page" href="https://git.test/a/b/tree/main/{}/x.md">Bearbeiten</a>'),
+        "01-crops",
+        "02-crops",
+    ),
+    "a-link-to-the-source-comes": (after_text("{}"), "", '<p><a href="https://git.test/a/b/blob/v1/leeks.md">源</a>'),
+    "a-marked-tag-gets-a-capital": (after_text('<a rel="tag" href="/topics/frost/">{}</a>'), "frost", "Frost"),
+    "a-list-becomes-loose": (after_text("<ul>{}</ul>"), "<li>Clay<li>Sand", "<li><p>Clay</p><li><p>Sand</p>"),
+    "a-comment-splits-a-text": (after_text("<p>Plant {}deep</p>"), "", "<!-- -->"),
+}
+EDITS_SINCE_4 = {
+    "a-digit-changes-items": (after_text("<ul>{}</ul>"), "<li>1<li>10", "<li>11<li>0"),
+    "a-word-changes-items": (after_text("<ul>{}</ul>"), "<li>red kale<li>pie", "<li>red<li>kale pie"),
+    "a-sentence-changes-paragraphs": (after_text("{}"), "<p>One. Two.<p>Three.", "<p>One.<p>Two. Three."),
+    "a-link-changes-items": (after_text("<ul><li>a {}b</ul>"), '<a href="/x/">x</a><li>', '<li><a href="/x/">x</a> '),
+    "a-cooking-time": (after_text("<p>Boil: {} minutes</p>"), "20", "25"),
+    "an-essays-limit": (after_text("<ul><li>{} words</ul>"), "500", "800"),
+    "the-length-of-an-event": (after_text("<p>3 May 2026 · {} min</p>"), "45", "90"),
+    "an-app-in-main": (THEME + main('<div id="app"></div>') + BUNDLE, "Dk3N4iQS", "6SA9ol8I"),
+    "a-link-to-another-source": (after_text('<a href="https://git.test/a/b/blob/v1/{}.md">It</a>'), "kale", "peas"),
+}
+ALL_KINDS = NO_EDITS | EDITS | NO_EDITS_SINCE_4 | EDITS_SINCE_4
+
 
 def pair(body, *values):
     return [
@@ -264,12 +302,12 @@ def pair(body, *values):
     ]
 
 
-@pytest.mark.parametrize("kind", [*NO_EDITS, *EDITS])
+@pytest.mark.parametrize("kind", ALL_KINDS)
 def test_only_an_edit_moves_the_date(site, kind):
-    for number, text in enumerate(pair(*(NO_EDITS | EDITS)[kind]), 1):
+    for number, text in enumerate(pair(*ALL_KINDS[kind]), 1):
         site.write("leeks.html", text, mtime=day(number))
         site.build(lastmod="content")
-    assert site.dates() == {"/leeks.html": date(2 if kind in EDITS else 1)}
+    assert site.dates() == {"/leeks.html": date(2 if kind in EDITS | EDITS_SINCE_4 else 1)}
 
 
 @pytest.mark.parametrize("tag", ["h1", "h2"])
@@ -308,8 +346,10 @@ def test_a_page_that_only_reloads_itself_is_dated_like_any(site):
         assert site.dates() == {"/a.html": date(3 if text == "edited" else 1)}
 
 
-def test_stored_fingerprints_of_format_3_keep_their_meaning():
-    """Users' sitemaps hold such hashes. If this one must change, raise the format's number."""
-    pages = [text.encode() for kind in sorted(NO_EDITS | EDITS) for text in pair(*(NO_EDITS | EDITS)[kind])]
-    stored = [str(fingerprint_of(gathered_from(page, b"leeks.html", Selectors()), Selectors())) for page in pages]
-    assert stored == STORED.read_text().split()
+@pytest.mark.parametrize(("version", "kinds"), [(3, NO_EDITS | EDITS), (4, ALL_KINDS)])
+def test_stored_fingerprints_keep_their_meaning(version, kinds):
+    """Users' sitemaps hold such hashes. If one must change, raise the format's number."""
+    pages = [text.encode() for kind in sorted(kinds) for text in pair(*kinds[kind])]
+    gathered = (gathered_from(page, b"leeks.html", Selectors(), version) for page in pages)
+    stored = [str(fingerprint_of(page, Selectors())) for page in gathered]
+    assert stored == Path(__file__).with_name(f"format_{version}.txt").read_text().split()

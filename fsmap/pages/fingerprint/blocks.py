@@ -1,0 +1,22 @@
+"""Reads a page's text block by block, so that words which move to the next paragraph, item or cell are an edit."""
+
+from turbohtml import Element, Node
+
+from fsmap.pages.fingerprint import patterns
+
+BLOCK_END = "\x02"
+
+
+def flatten(root: Element) -> Element:
+    """Take all inline tags but links out of `root`, and its comments. Neither starts a new block."""
+    comments = root.xpath(".//comment()")
+    for comment in comments if isinstance(comments, list) else ():
+        if isinstance(comment, Node):
+            comment.extract()
+    return root.strip_tags(patterns.INLINE_BUT_LINKS)
+
+
+def blocks_of(flattened: Element) -> list[str]:
+    """Return the text of each block that has any. This takes the links' tags out too."""
+    flattened.strip_tags("a").normalize()
+    return list(flattened.stripped_strings)
