@@ -54,7 +54,7 @@ address:
 
 # Compares what fsmap says that each host answers with the host's own code, which npm installs.
 hosts: $(VENV)/has-test
-	$(BIN)/pytest tests/hosts/test_own_code.py -m ''
+	$(BIN)/pytest --numprocesses auto tests/hosts/test_own_code.py tests/redirects -m installs
 
 bench: $(VENV)/has-test
 	$(BIN)/python -m benchmarks $(BENCH)

@@ -285,10 +285,7 @@ EXTRA_URL_BARE_WORD = _hint(
 
 # Old addresses
 BROKEN_ADDRESSES = _hint(
-    "broken-addresses", "{subject}: {examples}. Add redirects, or name in --gone those that are meant to go.{fix}"
-)
-BROKEN_EARLIER = _hint(
-    "broken-earlier", "An address that an earlier build removed still leads nowhere (to judge it, add --against {file})"
+    "broken-addresses", "{subject}: {examples}. Name in --gone those that are meant to go. To mend the rest, run: {fix}"
 )
 ADDRESSES_UNCHECKED = _hint("addresses-unchecked", "Did not check the addresses that left the sitemap. {error}")
 NOTHING_PUBLISHED = _hint(
@@ -302,16 +299,12 @@ TEMPORARY_REDIRECT = _hint(
     "temporary-redirect",
     "A page has moved by a temporary redirect, so search engines may keep its old address (use 301)",
 )
-RULE_IN_THE_WAY = _hint(
-    "rule-in-the-way",
-    "A rule or a stub page already answers for some of these (put the new rule above that rule, or remove that one)",
+REDIRECT_LACKS_BASE = _hint(
+    "redirect-lacks-base", "A redirect leads outside {base}, to a path that exists under it (add the base path)"
 )
-RULE_UNWRITABLE = _hint(
-    "rule-unwritable", "Wrote no rule for a name that {host} would read as a wildcard (use --stubs)"
-)
-STUB_NOT_WRITTEN = _hint("stub-not-written", "Wrote no page where a file is in the way (mend or delete that file)")
+NOT_MENDED = _hint("not-mended", "Offered no redirect that would fail or do harm, so redirect these yourself")
 OVER_HOST_LIMIT = _warning(
-    "over-host-limit", "With these rules, the file would pass {host}'s limit of {limit}. Merge some with wildcards."
+    "over-host-limit", "Wrote no rules, since they would pass {host}'s limit of {limit}. Use wildcards, or --stubs."
 )
 
 # Dates

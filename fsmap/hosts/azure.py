@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from fsmap.hosts.files import Fields, json_in
 from fsmap.hosts.headers import edits_in_object
@@ -11,6 +12,7 @@ from fsmap.hosts.patterns import ANY_PATH, PathPattern
 from fsmap.hosts.responses import Request
 from fsmap.hosts.routes import Route
 from fsmap.hosts.styles import Spellings, Style
+from fsmap.scan.rulefiles import RuleFile
 from fsmap.scan.tally import Tally
 from fsmap.settings import Settings
 from fsmap.standards.urls import resolve
@@ -18,7 +20,7 @@ from fsmap.standards.urls import resolve
 _FILE = "staticwebapp.config.json"
 _AFTER_THE_STAR = re.compile(r"(?:\.(\w+)|\.\{(\w+(?:,\w+)*)\})?", re.ASCII)
 _USUAL_SPELLINGS = {"always": ("slash", "slash"), "never": ("bare", "bare"), "auto": ("bare", "slash")}
-_MAX_BYTES = 20 * 1024
+_MAX_BYTES, _ROOM_TO_INDENT = 20 * 1024, 12
 
 
 def _read(files: HostFiles, settings: Settings, tally: Tally) -> HostConfig:
@@ -84,14 +86,27 @@ def _with_index(request: Request) -> Sequence[str]:
     return [path] if is_file else [path, f"{path.removesuffix('/')}/index.html"]
 
 
-def _write(old: str, new: str) -> list[str]:
-    """The route for a folder's index takes the folder too."""
-    route = {"route": old + "index.html" * old.endswith("/"), "redirect": new, "statusCode": 301}
+def _write(old: str, new: str, origin: str) -> list[str]:
+    route = {"route": _route_for(old), "redirect": new, "statusCode": 301}
     return [] if "*" in old else [json.dumps(route)]
 
 
+def _route_for(path: str) -> str:
+    """The route for a folder's index takes the folder too."""
+    return f"{path}index.html" if path.endswith("/") else path
+
+
+def _has_route_for(files: HostFiles, path: str) -> bool:
+    return _FILE in files and _route_for(path).lower() in _routed_paths(files[_FILE])
+
+
+@lru_cache(maxsize=1)
+def _routed_paths(file: RuleFile) -> set[str]:
+    return {_route_for(rule.text("route")).lower() for rule in json_in(file, Tally()).tables("routes")}
+
+
 def _over_limit(files: HostFiles, lines: Sequence[str]) -> str:
-    size = len(files[_FILE].data if _FILE in files else b"") + len(",\n".join(lines))
+    size = len(files[_FILE].data if _FILE in files else b"") + sum(len(line) + _ROOM_TO_INDENT for line in lines)
     return "20 KB for the file" if size > _MAX_BYTES else ""
 
 
@@ -100,5 +115,12 @@ HOST = Host(
     _read,
     project_files=[_FILE],
     signs=[Sign(_FILE)],
-    redirect_syntax=RedirectSyntax(f'the list "routes" in {_FILE}', _write, ",", _over_limit),
+    redirect_syntax=RedirectSyntax(
+        f'the list "routes" in {_FILE}',
+        [_write],
+        _FILE,
+        lambda files, settings: ["routes"],
+        _over_limit,
+        _has_route_for,
+    ),
 )

@@ -38,7 +38,8 @@ def _read(files: HostFiles, settings: Settings, tally: Tally) -> HostConfig:
     assets, pages_folder = wrangler.table("assets"), wrangler.text("pages_build_output_dir")
     is_worker = bool(assets.values) or (".assetsignore" in files and not pages_folder)
     routes = [*header_routes(files["_headers"], settings, tally)] if "_headers" in files else []
-    routes += _redirect_routes(files["_redirects"], tally) if "_redirects" in files else ()
+    dropped: dict[str, str] = {}
+    routes += _redirect_routes(files["_redirects"], tally, dropped) if "_redirects" in files else ()
     ignored = gitignore_in(files[".assetsignore"], tally) if ".assetsignore" in files else []
     if pages_folder and (functions := parse_pattern(_FUNCTIONS, f"Cloudflare Pages, by {wrangler.place}")):
         ignored.append(functions)
@@ -48,6 +49,7 @@ def _read(files: HostFiles, settings: Settings, tally: Tally) -> HostConfig:
         [*filter(None, [assets.text("directory") or pages_folder])],
         not_uploaded_by(ignored),
         check_folder=None if is_worker or pages_folder else _hint_at_functions,
+        dropped=dropped,
     )
 
 
@@ -72,9 +74,13 @@ def _hint_at_functions(listing: Listing) -> None:
         listing.tally.tell(messages.CLOUDFLARE_FUNCTIONS, os.fsdecode(listing.path + name))
 
 
-def _redirect_routes(file: RuleFile, tally: Tally) -> list[Route]:
+def _redirect_routes(file: RuleFile, tally: Tally, dropped: dict[str, str]) -> list[Route]:
+    """Return the routes, and add to `dropped` the paths of the plain rules that Cloudflare ignores."""
+
     def ignore(place: str, why: str) -> None:
         tally.tell(messages.IGNORED_RULE, f"{place} ({why})", host="Cloudflare")
+        if not (_WILD.search(source) or "://" in words[0]):
+            dropped.setdefault(source, f"Cloudflare ignores {place}: {why}")
 
     routes: dict[str, Route] = {}
     plain = wild = 0
@@ -159,18 +165,15 @@ def _pattern(source: str, step: str = "[^/]+") -> PathPattern:
     return PathPattern(source[: first.start()], f"{rest}{re.escape(source[end:])}$")
 
 
-def _write(old: str, new: str) -> list[str]:
-    """/old and /old/ differ here. Once the folder is gone, nothing else sends the one to the other."""
-    sources = [old, old[:-1]] if old.endswith("/") and old[:-1] not in ("", new) else [old]
-    return [f"{source} {new} 301" for source in sources if not _WILD.search(source)]
+def _write(old: str, new: str, origin: str) -> list[str]:
+    return [] if _WILD.search(old) else [f"{old} {new} 301"]
 
 
 def _over_limit(files: HostFiles, lines: Sequence[str]) -> str:
+    """New lines go at the top, where they count among the plain ones."""
     old = [line for line, _ in lines_in(files["_redirects"], Tally())] if "_redirects" in files else []
-    plain = next((at for at, line in enumerate(old) if _WILD.search(line.split()[0])), None)
-    if plain is not None and len(old) - plain + len(lines) > _MAX_WILD:
-        return f"{_MAX_WILD} lines from the first that has a wildcard (above that one, {_MAX_PLAIN:,} count)"
-    return f"{_MAX_PLAIN:,} lines" if plain is None and len(old) + len(lines) > _MAX_PLAIN else ""
+    plain = next((position for position, line in enumerate(old) if _WILD.search(line.split()[0])), len(old))
+    return f"{_MAX_PLAIN:,} lines" if plain + len(lines) > _MAX_PLAIN else ""
 
 
 HOST = Host(
@@ -180,5 +183,5 @@ HOST = Host(
     project_files=_WRANGLER_FILES,
     # Without either key, Wrangler's file is for a Worker that serves no files.
     signs=[*(Sign(name, r"\bassets\b|pages_build_output_dir") for name in _WRANGLER_FILES), Sign(".assetsignore")],
-    redirect_syntax=RedirectSyntax("_redirects", _write, over_limit=_over_limit),
+    redirect_syntax=RedirectSyntax("_redirects", [_write], "_redirects", over_limit=_over_limit),
 )

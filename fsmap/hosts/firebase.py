@@ -40,11 +40,8 @@ def _read(files: HostFiles, settings: Settings, tally: Tally) -> HostConfig:
     if not (file := files.get("firebase.json")):
         return HostConfig(style=_style(None, None))
     document = json_in(file, tally)
-    is_list = isinstance(document.values.get("hosting"), list)
-    sites = document.tables("hosting") if is_list else [document.table("hosting")]
-    home = os.path.dirname(file.name) if file.input.where is Where.PATH else settings.root
-    at_root = (each for each in sites if _is_same(os.path.join(home, each.text("public")), settings.root))
-    if not (site := sites[0] if len(sites) == 1 else next(at_root, None)):
+    sites = _sites_in(document)
+    if not (site := _own_site(sites, file, settings)):
         tally.tell(messages.FIREBASE_NO_SITE)
         site = Fields({}, document.place, tally)
     return HostConfig(
@@ -54,6 +51,28 @@ def _read(files: HostFiles, settings: Settings, tally: Tally) -> HostConfig:
         _not_uploaded(site, file, tally),
         paths_to_match=lambda request: [unquote(request.path)],
     )
+
+
+def _sites_in(document: Fields) -> list[Fields]:
+    is_list = isinstance(document.values.get("hosting"), list)
+    return document.tables("hosting") if is_list else [document.table("hosting")]
+
+
+def _own_site(sites: list[Fields], file: RuleFile, settings: Settings) -> Fields | None:
+    """Return the only site, or else the one whose `public` is the web root."""
+    home = os.path.dirname(file.name) if file.input.where is Where.PATH else settings.root
+    at_root = (each for each in sites if _is_same(os.path.join(home, each.text("public")), settings.root))
+    return sites[0] if len(sites) == 1 else next(at_root, None)
+
+
+def _list_at(files: HostFiles, settings: Settings) -> list[str | int]:
+    file = files.get("firebase.json")
+    document = json_in(file, Tally()) if file else None
+    hosting = document.values.get("hosting") if document else None
+    if not (file and document and isinstance(hosting, list)):
+        return ["hosting", "redirects"]
+    site = _own_site(_sites_in(document), file, settings)
+    return ["hosting", hosting.index(site), "redirects"] if site else []
 
 
 def _is_same(folder: str, root: Path) -> bool:
@@ -180,13 +199,18 @@ def _piece_regex(piece: re.Match[str]) -> str:
     return {"*": "[^/]*", "?": "[^/]"}.get(text[0]) or re.escape(text[-1])
 
 
-def _write(old: str, new: str) -> list[str]:
-    """A name with any of a glob's special characters gets a regex."""
+def _write(old: str, new: str, origin: str) -> list[str]:
+    """Write a glob, which takes `/a/` as well as `/a`. A name with any of a glob's special characters gets none."""
     path = unquote(old).removesuffix("/")
     is_plain = path and not _SPECIAL.search(path) and not set(path) & set(":)]},+@|")
-    regex = "^" + re.sub(r"[\\^$.|?*+()\[\]{}]", r"\\\g<0>", path) + "/?$"
-    source = {"source": path + "{,/}" * old.endswith("/")} if is_plain else {"regex": regex}
-    return [json.dumps({**source, "destination": new, "type": 301})]
+    source = path + "{,/}" if old.endswith("/") else path
+    return [json.dumps({"source": source, "destination": new, "type": 301})] if is_plain else []
+
+
+def _write_regex(old: str, new: str, origin: str) -> list[str]:
+    """Write a regex, which takes just the one spelling."""
+    regex = "^" + re.sub(r"[\\^$.|?*+()\[\]{}]", r"\\\g<0>", unquote(old)) + "$"
+    return [json.dumps({"regex": regex, "destination": new, "type": 301})]
 
 
 HOST = Host(
@@ -194,5 +218,7 @@ HOST = Host(
     _read,
     project_files=["firebase.json"],
     signs=[Sign("firebase.json", r"\bhosting\b")],
-    redirect_syntax=RedirectSyntax('the list "redirects" under "hosting" in firebase.json', _write, ","),
+    redirect_syntax=RedirectSyntax(
+        'the list "redirects" under "hosting" in firebase.json', [_write, _write_regex], "firebase.json", _list_at
+    ),
 )

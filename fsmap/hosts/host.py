@@ -40,6 +40,7 @@ class HostConfig(NamedTuple):
     serve: Callable[[Request], Response] | None = None  # answers where no route does, if `style` cannot say how
     check_folder: Callable[[Listing], None] | None = None  # sees each folder of the site as it is scanned
     literal_sources: Callable[[RuleFile], Iterable[str]] | None = None  # of a file whose rules are not `routes`
+    dropped: Mapping[str, str] = {}  # why the host ignores the rule for a path, by that path
 
 
 class Sign(NamedTuple):
@@ -50,14 +51,22 @@ class Sign(NamedTuple):
     is_weak: bool = False  # whether it counts only where the site has no other host's rule files
 
 
+# Gives the lines that send an old path to a target for good, from those two and the site's origin. The paths are
+# percent-encoded. It gives none if the host would read the old path as a wildcard.
+RuleWriter = Callable[[str, str, str], Sequence[str]]
+
+
 class RedirectSyntax(NamedTuple):
-    """How `fsmap redirects --suggest` writes permanent redirects for the host."""
+    """How `fsmap redirects` writes permanent redirects for the host."""
 
     where: str  # they go, as in "Add them to ..."
-    # The lines for an old and a new URL path, both percent-encoded. None at all if the old one would be a wildcard.
-    write: Callable[[str, str], Sequence[str]]
-    separator: str = ""  # at the end of each line but the last
+    writers: Sequence[RuleWriter]  # each is tried where the one before it fails
+    file: str = ""  # the name of the file that takes them. Empty if that lies outside the site and its project
+    # For a JSON file: the keys that lead to its list of rules, or none if there is no telling.
+    list_at: Callable[[HostFiles, Settings], Sequence[str | int]] | None = None
     over_limit: Callable[[HostFiles, Sequence[str]], str] = lambda files, lines: ""  # the limit that they would pass
+    has_rule_for: Callable[[HostFiles, str], bool] = lambda files, path: False  # where the host refuses a second one
+    rivals: Sequence[str] = ()  # files in whose presence `file` must not be made
 
 
 class Host(NamedTuple):

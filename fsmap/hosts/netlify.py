@@ -65,8 +65,13 @@ def redirect_routes(file: RuleFile, settings: Settings, tally: Tally) -> Iterato
     return _routes(_line_redirects(file, settings, tally), settings)
 
 
-def _write(old: str, new: str) -> list[str]:
+def _write(old: str, new: str, origin: str) -> list[str]:
     return [] if _has_wildcard(old) else [f"{old} {new} 301"]
+
+
+def _write_forced(old: str, new: str, origin: str) -> list[str]:
+    """Only such a rule beats a file, as it must where a stub leads nowhere."""
+    return [f"{line}!" for line in _write(old, new, origin)]
 
 
 def _has_wildcard(source: str) -> bool:
@@ -200,5 +205,5 @@ HOST = Host(
     root_files=["_redirects", "_headers"],
     project_files=["netlify.toml"],
     signs=[Sign("netlify.toml")],
-    redirect_syntax=RedirectSyntax("_redirects", _write),
+    redirect_syntax=RedirectSyntax("_redirects", [_write, _write_forced], "_redirects"),
 )

@@ -65,4 +65,5 @@ class PathIndex:
 
 def _key(text: str) -> str:
     """In lower case, and of the same length."""
-    return text.lower() if text.isascii() else text.encode("ascii", "replace").decode().lower()
+    lowered = text.lower()
+    return lowered if len(lowered) == len(text) else "".join(character.lower()[0] for character in text)

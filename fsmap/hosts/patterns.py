@@ -22,6 +22,7 @@ _PLAIN_START = re.compile(rf"\^({_PLAIN}*+)")
 _PLAIN_OR_OTHER = re.compile(rf"({_PLAIN}++)|\\[^\W\d_][^\\()\[|]*|\\.|\{{[^}}]*+|(.)", re.DOTALL)
 _SPACED = re.compile(r"\(\?[a-z]*x")
 _ESCAPE = re.compile(r"\\(.)")
+_ESCAPE_OR_BYTE = re.compile(r"\\(?:x([2-9A-Fa-f][0-9A-Fa-f])|.)", re.DOTALL)
 _ESCAPE_OR_CLASS = re.compile(r"\\.|\[\^?+\]?+(?:\[\[:\^?\w+:\]\]|\[[^\[\]]++\]|\\.|[^\]\\])*+\]?")
 
 Search = Callable[[str], bool]
@@ -75,6 +76,7 @@ class PathPattern(NamedTuple):
     def of_regex(cls, regex: str, ignores_case: bool = False) -> "PathPattern":
         """For a search anywhere in the path."""
         flags = "si" if ignores_case else "s"
+        regex = _ESCAPE_OR_BYTE.sub(_as_plain_text, regex) if "\\x" in regex else regex
         plain = _PLAIN_START.match(regex)
         if not plain or not _stands_alone(rest := regex[plain.end() :]):
             return cls("", f"(?{flags}){regex}")
@@ -155,6 +157,14 @@ class _Capturer:
 @lru_cache(maxsize=50_000)
 def _capturer(regex: str) -> _Capturer | None:
     return None if _is_too_large(regex) else _Capturer(regex)
+
+
+def _as_plain_text(escape: re.Match[str]) -> str:
+    """Spell out a byte that is written as a number, so that it counts as plain text."""
+    if not escape[1]:
+        return escape[0]
+    character = chr(int(escape[1], 16))
+    return f"\\{character}" if character in "\\.^$*+?()[]{}|-#&~ " else character
 
 
 def _unescaped(text: str) -> str:

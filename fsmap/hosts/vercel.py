@@ -201,7 +201,7 @@ def _bulk_rows(text: str, name: str) -> Iterator[tuple[int, object]]:
         yield from ((0, item) for item in (items if isinstance(items, list) else [items]))
 
 
-def _write(old: str, new: str) -> list[str]:
+def _write(old: str, new: str, origin: str) -> list[str]:
     return [json.dumps({"source": re.sub(r"[:(){}*+?]", r"\\\g<0>", old), "destination": new, "permanent": True})]
 
 
@@ -217,5 +217,12 @@ HOST = Host(
     project_files=[*_SETTINGS_FILES, "vercel.ts"],
     named_files=_bulk_files,
     signs=[Sign(name) for name in (*_SETTINGS_FILES, "vercel.ts")],
-    redirect_syntax=RedirectSyntax('the list "redirects" in vercel.json', _write, ",", _over_limit),
+    redirect_syntax=RedirectSyntax(
+        'the list "redirects" in vercel.json',
+        [_write],
+        "vercel.json",
+        lambda files, settings: ["redirects"],
+        _over_limit,
+        rivals=["vercel.toml", "vercel.ts"],
+    ),
 )

@@ -1,12 +1,12 @@
 """What an address answers, step by step to the end, for `explain`, `diff` and `redirects`."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
 
 from fsmap.hosts.responses import REDIRECTS, UNKNOWN, Response
-from fsmap.hosts.server import Step, follow, is_catch_all
+from fsmap.hosts.server import Respond, Step, follow, is_catch_all
 from fsmap.pages.facts import NO_FACTS, Facts, Wanted
 from fsmap.pages.read import read_facts
 from fsmap.scan.tree import folder_of
@@ -20,16 +20,17 @@ _FOLDERS_REMEMBERED = 64
 class Answers:
     """It adds to the host's response what only the site knows: its stub pages, and where its pages are listed."""
 
-    def __init__(self, site: Site) -> None:
-        self._site, self._base = site, site.addresses.base
+    def __init__(self, site: Site, host: Respond | None = None, new_stubs: Mapping[bytes, str] = {}) -> None:
+        """A trial gives a `host` with other rules or files, and the target of each stub that is not on disk."""
+        self._site, self._base, self._new_stubs = site, site.addresses.base, new_stubs
+        self._host = host or (lambda url: site.host_rule.respond(url, site.probe))
         self._respond_again = lru_cache(_FOLDERS_REMEMBERED)(self.respond)  # for made-up addresses
         self._is_folder = lru_cache(_FOLDERS_REMEMBERED)(site.tree.is_folder)
         self._facts_in = lru_cache(_FOLDERS_REMEMBERED)(site.facts_in)
 
     def respond(self, url: str) -> Response:
         """For a URL on the base URL's host. A stub page gives a redirect that has a `file`."""
-        site = self._site
-        response = site.host_rule.respond(url, site.probe)
+        response = self._host(url)
         if response.possible:
             return response._replace(possible=tuple(self._completed(url, each) for each in response.possible))
         return self._completed(url, response)
@@ -75,18 +76,24 @@ class Answers:
         )
 
     def redirected_urls(self) -> Iterator[str]:
-        """Those of the stub pages, and those that a rule is written for, with no wildcard and no condition."""
+        """Yield the URLs that a rule is written for, and those of the stubs."""
+        yield from self.ruled_urls()
+        addresses = self._site.addresses
+        for path in self._site.stubs():
+            folder, name = folder_of(path), path.rpartition(b"/")[2]
+            yield addresses.usual_url(folder, name, name in addresses.index_names)
+
+    def ruled_urls(self) -> Iterator[str]:
+        """Yield the URLs that a rule is written for, with no wildcard and no condition, even if the host ignores it."""
         site, config = self._site, self._site.host_rule.server.config
         routes = (route for route in config.routes if route.place and route.target)
         paths = [route.literal_source for route in routes if route.status == 200 or route.status in REDIRECTS]
+        paths += config.dropped
         if config.literal_sources:
             files = {file.name: file for folder in site.folders() for file in site.probe.rule_files(folder)}
             paths += [path for file in files.values() for path in config.literal_sources(file)]
         urls = (resolve(site.addresses.origin + (path or "/")) for path in paths if path is not None)
         yield from filter(self.is_inside, filter(None, urls))
-        for path in site.stubs():
-            folder, name = folder_of(path), path.rpartition(b"/")[2]
-            yield site.addresses.usual_url(folder, name, name in site.addresses.index_names)
 
     def _at_own_origin(self, url: str) -> str:
         origin = self._site.addresses.origin
@@ -98,10 +105,13 @@ class Answers:
         site = self._site
         if response.status == 404 and not response.place and (path := self._listed_file_at(url)):
             return Response(200, file=path)  # the server is set up for its spelling, for all that fsmap knows
+        if response.status == 404 and not response.place:
+            why = site.host_rule.server.config.dropped.get(url.removeprefix(site.addresses.origin))
+            return response._replace(cause=f"404, since {why}") if why else response
         if response.status != 200 or not response.file or not (facts := self._facts(response.file)).redirect:
             return response
         target = facts.resolve(facts.redirect, url)
-        if not target or (self.is_inside(target) and site.host_rule.respond(target, site.probe).file == response.file):
+        if not target or (self.is_inside(target) and self._host(target).file == response.file):
             return response  # a reload
         return Response(301, f"{os.fsdecode(response.file)}:{facts.redirect_line}", target, response.file)
 
@@ -115,6 +125,8 @@ class Answers:
 
     def _facts(self, path: bytes) -> Facts:
         """As the scan found them. A page that it did not open is read now."""
+        if path in self._new_stubs:
+            return Facts(redirect=self._new_stubs[path])
         if self._site.wanted.directives and (facts := self._facts_in(folder_of(path)).get(path.rpartition(b"/")[2])):
             return facts
         with suppress(OSError):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
 from fsmap import messages
+from fsmap.errors import UsageError
 from fsmap.history.old_pages import OldPages
 from fsmap.messages import Notice
 from fsmap.redirects.answers import Answers
@@ -15,6 +16,7 @@ from fsmap.site.site import Site
 from fsmap.standards.urls import page_key
 
 _TEMPORARY = (302, 303, 307)
+_LONGEST_URL = 8192
 
 
 class Check:
@@ -34,7 +36,7 @@ class Check:
 
     def judge(self, urls: Iterable[str]) -> Iterator[Outcome]:
         """Yields the outcomes that are not broken. An address that is listed and answers has none."""
-        for outcome in self._verdicts.of_each(urls):
+        for outcome in self._verdicts.of_each(map(_of_usable_length, urls)):
             if not outcome.steps:
                 self._tally.tell(messages.ADDRESS_OUTSIDE, outcome.url, base=self._site.settings.base_url)
             elif outcome.verdict in ("served", "unknown") and self.answers.is_listed(outcome.steps[0].url):
@@ -48,6 +50,13 @@ class Check:
                 self.broken[outcome.url] = outcome
             else:
                 yield outcome
+
+    def judge_earlier(self, urls: Iterable[str]) -> None:
+        """Add those of the addresses that earlier builds broke which are still broken."""
+        for outcome in self._verdicts.of_each(url for url in urls if url not in self.broken):
+            if outcome.is_broken:
+                self.counts[outcome.verdict] += 1
+                self.broken[outcome.url] = outcome
 
     def judge_redirects(self) -> None:
         """Follow each rule with a literal source and each stub page. Their addresses may have left long ago."""
@@ -76,14 +85,32 @@ class Check:
             self.broken[url] = outcome._replace(successor=successor)
 
     def _answers(self, url: str) -> bool:
-        return self.answers.is_listed(url) or self._verdicts.of(url).verdict in ("served", "redirected")
+        """Return whether a target that someone chose leads anywhere. One outside the site is taken on trust."""
+        address = _of_usable_length(url.partition("#")[0])
+        outcome = self._verdicts.of(address)
+        return self.answers.is_listed(address) or not outcome.steps or outcome.verdict in ("served", "redirected")
 
     def _hint_at_chain(self, outcome: Outcome) -> None:
+        self._hint_at_base_path(outcome)
         if len(redirects := outcome.redirects) > 1:
             place = redirects[0].response.place
             if (place or outcome.url) not in self._chains:
                 self._chains.add(place or outcome.url)
                 self._tally.tell(messages.REDIRECT_CHAIN, _with_place(outcome.url, place))
+
+    def _hint_at_base_path(self, outcome: Outcome) -> None:
+        addresses, target = self._site.addresses, outcome.target or ""
+        if target.startswith(f"{addresses.origin}/") and not self.answers.is_inside(target):
+            under_base = addresses.base + target.removeprefix(f"{addresses.origin}/")
+            if self.answers.chain(under_base)[-1].response.status == 200:
+                place = _with_place(target, outcome.steps[-1].response.place)
+                self._tally.tell(messages.REDIRECT_LACKS_BASE, place, base=addresses.base)
+
+
+def _of_usable_length(url: str) -> str:
+    if len(url) > _LONGEST_URL:
+        raise UsageError(f"{url[:60]}... has {len(url):,} characters, more than any server takes. Remove it.")
+    return url
 
 
 def _live_answers(site: Site) -> Answers:

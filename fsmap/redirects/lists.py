@@ -44,8 +44,8 @@ def saved_list(settings: Settings) -> tuple[Path, AddressList]:
     return file, {}
 
 
-def save_list(outcomes: Iterable[Outcome], settings: Settings) -> Path | None:
-    """Add broken addresses to the list in the state folder, and return its path. None if it cannot be written."""
+def save_list(outcomes: Iterable[Outcome], settings: Settings) -> bool:
+    """Add broken addresses to the list in the state folder, and return whether that could be written."""
     file, earlier = saved_list(settings)
     lines = (
         {"url": url, **({"suggestion": successor.url, "evidence": successor.evidence} if successor else {})}
@@ -55,8 +55,8 @@ def save_list(outcomes: Iterable[Outcome], settings: Settings) -> Path | None:
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         replace_file(file, (json.dumps(line).encode() + b"\n" for line in lines))
     except OSError:
-        return None
-    return file
+        return False
+    return True
 
 
 def _json_lines(text: str, file: Path, base: str) -> Iterator[tuple[str, Successor | None]]:
@@ -66,9 +66,11 @@ def _json_lines(text: str, file: Path, base: str) -> Iterator[tuple[str, Success
         try:
             fields = json.loads(line)
             url, suggestion = (absolute_url(fields.get(key) or "#", base) for key in ("url", "suggestion"))
-        except (ValueError, AttributeError):
+        except (ValueError, AttributeError, RecursionError):
             url = None
         if not (url and fields.get("url")):
             raise UsageError(f'{file}:{number}: this is not a line of JSON with a "url". Mend or remove it.')
         evidence = str(fields.get("evidence") or f"{file.name}:{number}")
-        yield url, Successor(suggestion, evidence) if suggestion and fields.get("suggestion") else None
+        _, mark, fragment = str(fields.get("suggestion")).partition("#")
+        has_suggestion = suggestion and fields.get("suggestion")
+        yield url, Successor(f"{suggestion}{mark}{fragment}", evidence) if has_suggestion else None

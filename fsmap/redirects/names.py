@@ -14,7 +14,7 @@ from fsmap.standards.hreflang import fault_of
 Pair = tuple[str, str]  # the stems of an old page and a present one
 Key = Callable[[str], Hashable]
 
-_DATE_OR_SUFFIX = re.compile(r"^\d{4}(?:-\d\d){1,2}-(?=\D)|\.(?:php|aspx?|jsp|md)$")
+_DATE_OR_SUFFIX = re.compile(r"^(?:\d{4}(?:-\d\d){1,2}|\d{1,3})-(?=\D)|\.(?:php|aspx?|jsp|md)$")
 _NUMBER = re.compile(r"\d+")
 _LANGUAGE = re.compile(r"[a-z]{2}(?:[-_][A-Za-z]{2}|-[A-Za-z]{4})?")
 _MOST_PATHS, _MOST_NAMES = 100, 2500  # pairs of them that are compared in one group
@@ -34,7 +34,7 @@ def plain(stem: str) -> str:
 
 
 def name_of(stem: str) -> str:
-    """Its last step, without a date before it or a script's suffix."""
+    """Return its last step, without a date or a number before it, and without a script's suffix."""
     return _DATE_OR_SUFFIX.sub("", plain(stem.rpartition("/")[2]))
 
 

@@ -28,6 +28,7 @@ from fsmap.redirects.names import (
 from fsmap.site.site import Site
 from fsmap.standards.urls import folders_above, folders_between, page_key
 
+_RESPELT = "another spelling"
 _SURE_FOLDER = 10  # pages that moved with it. Fewer could share their names by chance, so their text is checked
 _LIKE, _LIKE_LEAD = 0.5, 0.15
 _COPY = 0.8  # the likeness that it takes for a page that was there before
@@ -145,9 +146,9 @@ class _Search:
 
     def run(self) -> Iterator[tuple[str, Successor]]:
         finders: list[tuple[str, Callable[[], Iterable[Pair]]]] = [
-            ("another spelling", self._respelt),
             ("the same content", lambda: self._moved(has_same_content=True)),
             ("the same content", self._remaining_copy),
+            (_RESPELT, self._respelt),
             ("the same text", self._same_text_and_name),
             ("its folder moved", lambda: self._in_moved_folders(_SURE_FOLDER)),
             ("like text", self._like_text),
@@ -158,7 +159,8 @@ class _Search:
         ]
         for evidence, find in finders:
             pairs = list(find()) if self._present and any(page.url for page in self._old.values()) else []
-            yield from ((old, Successor(self._present[present].url, evidence)) for old, present in pairs)
+            for old, present in pairs:
+                yield old, Successor(self._present[present].url, _RESPELT if plain(old) == plain(present) else evidence)
             self._paired += pairs
             for old, present in pairs:
                 if self._old.pop(old).was_listed:

@@ -82,6 +82,17 @@ def with_files_of_folder(
     return files
 
 
+def with_file_replaced(files: RuleFiles, new: RuleFile) -> RuleFiles:
+    """Return the files as they would be with this one in place of its namesake, or added."""
+    changed = [new if file.name == new.name else file for file in files]
+    if new not in changed:
+        changed = sorted([*changed, new], key=lambda file: len(file.folder))
+    result: RuleFiles = ()
+    for file in changed:
+        result += (_file(file.input, file.name, file.folder, file.data, file.error, result),)
+    return result
+
+
 def _received(*fields: Any) -> RuleFile:
     """Unpickle a rule file, with one shared copy of its bytes if it is long.
 

@@ -71,8 +71,9 @@ def folders_between(stem: str, other: str) -> tuple[str, str]:
 
 
 def host_of(url: str) -> str:
-    """The host with any port, and without any password."""
-    return urlsplit(url).netloc.rpartition("@")[2]
+    """Return the host with any port, and without any password. A damaged URL gives some text, and no error."""
+    authority = re.split("[/?#]", url.partition("//")[2], maxsplit=1)[0]
+    return authority.rpartition("@")[2]
 
 
 def without_login(url: str) -> str:

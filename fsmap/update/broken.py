@@ -27,13 +27,13 @@ def require_redirects(snapshot: Snapshot, changes: Comparison, command: str) -> 
         check.suggest(changes, snapshot.site.settings.previous_location)
         raise BrokenAddressError(
             f"{_subject(check)}: {some(_examples(check.broken.values()), len(check.broken))}. Nothing was written. "
-            f"Add redirects, or name in --gone those that are meant to go. To see them all, run: {command}"
+            f"Name in --gone those that are meant to go. To mend the rest, run: {command} --fix"
         )
     return check.hints if snapshot.history.is_published else [*check.hints, messages.NOTHING_PUBLISHED()]
 
 
-def hint_at_broken(snapshot: Snapshot, changes: Comparison, command: str | None, is_dry: bool) -> list[Notice]:
-    """With no `command`, it only names them. Otherwise it saves their successors, before the evidence is replaced."""
+def hint_at_broken(snapshot: Snapshot, changes: Comparison, command: str, is_dry: bool, is_watch: bool) -> list[Notice]:
+    """Name the broken addresses. A build also saves them with their successors, before it replaces the evidence."""
     settings = snapshot.site.settings
     try:
         check = _checked(snapshot, changes)
@@ -41,12 +41,13 @@ def hint_at_broken(snapshot: Snapshot, changes: Comparison, command: str | None,
         return [messages.ADDRESSES_UNCHECKED(error=error)]
     if not check.broken:
         return []
-    fix = ""
-    if command:
+    is_saved = False
+    if not is_watch:
         check.suggest(changes, settings.previous_location)
-        saved = None if is_dry or sign_of_preview() else save_list(check.broken.values(), settings)
-        against = "" if is_dry else f" --against {shell_word(str(saved)) if saved else 'OLD-SITEMAP'}"
-        fix = f" To see them all, run: {command}{against}"
+        is_saved = not (is_dry or sign_of_preview()) and save_list(check.broken.values(), settings)
+    # Once the sitemap is replaced, only the saved list and the live site know of these addresses.
+    against = "" if is_dry or is_saved else f" --against {shell_word(settings.base_url)}"
+    fix = f"{command} --fix{against}"
     examples = some(_examples(check.broken.values()), len(check.broken))
     return [messages.BROKEN_ADDRESSES(subject=_subject(check), examples=examples, fix=fix)]
 

@@ -262,18 +262,24 @@ class Engine:
 
     def _check_addresses(self, snapshot: Snapshot, plan: Plan) -> list[Notice]:
         """Raises if one is broken and the settings forbid that. An update that removes nothing is spared the work."""
-        is_watch, counts = self._mode is Mode.WATCH, plan.change_counts.counts
+        is_watch, history = self._mode is Mode.WATCH, snapshot.history
         is_required = self._settings.require_redirects and not is_watch
+        if not (is_required or self._observer.shows_hints):
+            return []
+        comparison, counts = plan.comparison, plan.change_counts.counts
+        if history.committed:  # a watch or a build may have seen a deletion first, and changed the sitemap on disk
+            comparison = comparison.against(history.committed.files(restored=""))
+            counts = comparison.counts().counts
         # A generator's sitemap that has none of the pages was made with a wrong address, and is not yet published.
-        is_of_this_site = snapshot.history.is_published or counts["added"] < snapshot.site.urls
-        if not (is_required or (counts["removed"] and is_of_this_site and self._observer.shows_hints)):
+        is_of_this_site = history.is_published or counts["added"] < snapshot.site.urls
+        if not (is_required or (counts["removed"] and is_of_this_site)):
             return []
         from fsmap.update.broken import hint_at_broken, require_redirects
 
         command = self._observer.command_line("redirects")
         if is_required:
-            return require_redirects(snapshot, plan.comparison, command)
-        return hint_at_broken(snapshot, plan.comparison, None if is_watch else command, self._is_dry)
+            return require_redirects(snapshot, comparison, command)
+        return hint_at_broken(snapshot, comparison, command, self._is_dry, is_watch)
 
     def _hints(self, snapshot: Snapshot, plan: Plan, files: list[str], has_written: bool) -> list[Notice]:
         """Those about the history and dates of this update, and any about the site that have not been given before."""

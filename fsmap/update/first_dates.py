@@ -18,14 +18,14 @@ class FirstDates:
         self._site = site
 
     def of(self, page: Page) -> str:
-        """Return git's date, or else the one that the page states, or else its mtime.
+        """Return the later of git's date and the one that the page states, or else its mtime.
 
         Naming `meta` among the date sources puts the stated date first.
         """
         believes = self._site.clock.believes
         if "meta" in self._site.date_sources and believes(page.stated_date):
             return page.stated_date
-        return next(filter(believes, (self.git_date(page), page.stated_date)), page.date)
+        return max(filter(believes, (self.git_date(page), page.stated_date)), default=page.date)
 
     def git_date(self, page: Page) -> str:
         if not (page.path and self._git_dates):

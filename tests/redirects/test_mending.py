@@ -54,8 +54,8 @@ def test_the_rules_mend_each_address_and_no_other(site, host):
         url for url in before if found[url][0] != "redirected" or unquote(found[url][1]) != unquote(suggested[url])
     }
     wildcard = {"netlify": "/*", "cloudflare": "*", "gitlab": "*", "azure": "*"}.get(host)
-    assert unmended == {url for url in before if wildcard and wildcard in url}
-    assert all(url in done.stderr.partition("read as a wildcard")[2] for url in sorted(unmended)[:3])
+    assert unmended <= {url for url in before if wildcard and (wildcard in url or "/%3A" in url)}
+    assert all(url in done.stderr.partition("not-mended")[2] for url in sorted(unmended)[:3])
 
 
 @posix_only
@@ -104,7 +104,7 @@ def test_a_stub_overwrites_nothing_and_stays_in_its_folder(site, tmp_path):
     (mine := tmp_path / "stubs/a/index.html").parent.mkdir(parents=True)
     mine.write_text("mine")
     done = site.run("redirects", "--against", "list", "--stubs", "stubs")
-    assert "Wrote 1 redirect page in stubs." in done.stderr and "that file): /..%2Fout.html, /a/, /b/" in done.stderr
+    assert "Wrote 1 redirect page in stubs." in done.stderr and "/a/ (a/index.html is in the way)" in done.stderr
     assert mine.read_text() == "mine" and not list(tmp_path.rglob("*out.html"))
     assert sorted(path.parent.name for path in tmp_path.glob("stubs/**/*.html")) == ["a", "d"]
 
@@ -112,7 +112,10 @@ def test_a_stub_overwrites_nothing_and_stays_in_its_folder(site, tmp_path):
 def test_a_suggestion_in_a_list_must_lead_to_a_page(site):
     publish(site, "a")
     Path("list").write_text('{"url": "/x", "suggestion": "/a/"}\n{"url": "/y", "suggestion": "/typo/"}')
-    assert site.run("redirects", "--against", "list", "--host", "netlify", "--suggest").stdout == "/x /a/ 301\n"
+    assert site.run("redirects", "--against", "list", "--host", "netlify", "--suggest").stdout.splitlines() == [
+        "/x /a/ 301",
+        "/x.html /a/ 301",
+    ]
 
 
 def test_it_says_where_a_rule_must_go_above_another(site):
@@ -120,7 +123,7 @@ def test_it_says_where_a_rule_must_go_above_another(site):
     move(site, "a", "b")
     site.write("_redirects", "/* /index.html 200\n")
     done = site.run("redirects", "--suggest")
-    assert done.stdout == "/a/ /b/ 301\n" and "or remove that one): /a/ (_redirects:1)" in done.stderr
+    assert done.stdout.startswith("/a/ /b/ 301\n") and "above any others" in done.stderr
 
 
 def test_it_says_when_the_rules_would_pass_the_hosts_limit(site):

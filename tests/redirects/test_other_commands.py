@@ -11,7 +11,7 @@ from tests.support import BASE, git, posix_only, run
 
 
 def named_command(stderr):
-    [line] = [line for line in stderr.splitlines() if "To see them all, run: " in line]
+    [line] = [line for line in stderr.splitlines() if "To mend the rest, run: " in line]
     return shlex.split(line.partition("run: fsmap ")[2])
 
 
@@ -25,7 +25,8 @@ def test_a_build_hints_and_names_a_command_that_still_works(site):
     assert f"2 addresses would lead nowhere: {BASE}/a/ (now at {BASE}/renamed/), {BASE}/b/ (missing)." in done.stderr
     move(site, "c", "too")
     site.run("build")
-    assert run(*named_command(done.stderr), "--suggest").stdout == "/a/ /renamed/ 301\n/c/ /too/ 301\n"
+    run(*named_command(done.stderr))
+    assert {"/a/ /renamed/ 301", "/c/ /too/ 301"} <= set((site.root / "_redirects").read_text().splitlines())
 
 
 def test_the_command_recalls_what_a_build_broke_until_that_is_mended(site):
@@ -33,10 +34,11 @@ def test_the_command_recalls_what_a_build_broke_until_that_is_mended(site):
     remove(site, "a")
     site.run("build")
     done = site.run("redirects")
-    assert done.returncode == 0 and "hint[broken-earlier]" in done.stderr and f"{BASE}/a/" in done.stderr
-    assert "broken-earlier" not in site.run("redirects", "--gone", "/a/").stderr
+    assert done.returncode == 1 and f"{BASE}/a/" in done.stdout
+    assert site.run("build", "--require-redirects").returncode == 0  # which must give one answer on every machine
+    assert site.run("redirects", "--gone", "/a/").returncode == 0
     site.write("_redirects", "/a/ /b/ 301")
-    assert "broken-earlier" not in site.run("redirects").stderr
+    assert site.run("redirects").returncode == 0
 
 
 def test_a_build_is_silent_about_what_is_redirected_or_waived(site):
@@ -57,7 +59,7 @@ def test_require_redirects_writes_nothing_until_all_is_mended(site, tmp_path, ch
     before = files()
     done = site.run("build", *flags, *check)
     assert done.returncode == 1 and f"(now at {BASE}/renamed/)" in done.stderr and files() == before
-    site.write("_redirects", run(*named_command(done.stderr), "--suggest").stdout)
+    run(*named_command(done.stderr))
     assert site.run("build", *flags).returncode == 1
     assert site.run("build", *flags, "--gone", "/b/").returncode == 0
     assert site.urls() == ["/", "/renamed/"]
@@ -123,3 +125,15 @@ def test_redirects_is_strict_about_warnings(site):
     site.add("index.html").build()
     assert site.run("redirects", "--exclude", "nothing").returncode == 0
     assert site.run("redirects", "--exclude", "nothing", "--strict").returncode == 1
+
+
+def test_the_hook_judges_against_head_though_a_build_saw_the_deletion_first(site, tmp_path):
+    git(tmp_path, "init")
+    publish(site, "a", "b")
+    git(tmp_path, "add", "site")
+    git(tmp_path, "commit", "-m", "first")
+    git(tmp_path, "rm", "-r", "site/a")
+    site.build()
+    git(tmp_path, "add", "site")
+    done = site.run("hook", "--require-redirects")
+    assert done.returncode == 1 and f"{BASE}/a/ (missing)" in done.stderr

@@ -106,7 +106,8 @@ def test_rules_and_stubs_guard_addresses_that_left_long_ago(site):
     assert judged(site) == (0, {})
     move(site, "page", "moved/page")
     site.build()
-    assert verdicts(site) == dict.fromkeys(["/ancient", "/older/", "/only-rules/a.html"], "dead-end")
+    dead_ends = dict.fromkeys(["/ancient", "/older/", "/only-rules/a.html"], "dead-end")
+    assert verdicts(site) == {"/page/": "missing", **dead_ends}
 
 
 def test_chains_and_temporary_redirects_are_hints(site):

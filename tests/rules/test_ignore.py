@@ -52,7 +52,7 @@ def test_rules_agree_with_git(site, tmp_path, seed):
             capture_output=True,
         )
         ignored = asked.stdout.decode().split("\0")
-        site.build(extra_urls="extra.txt", inspect=False)
+        site.build(extra_urls="extra.txt", inspect=False, allow_shrink=True)
         listed = {unquote(url[1:]) for url in site.urls()} - {"always"}
         assert listed == set(pages).difference(ignored)
         sizes.add(len(listed))

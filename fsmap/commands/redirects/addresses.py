@@ -1,23 +1,18 @@
 """`fsmap redirects`: finds the addresses to judge, in a sitemap or in a list of URLs."""
 
 from codecs import BOM_UTF8
-from collections import deque
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from fsmap import messages
 from fsmap.commands.preview import Preview
 from fsmap.history.named import NamedSitemap
-from fsmap.messages import Notice
 from fsmap.redirects.check import Check
 from fsmap.redirects.lists import AddressList, read_list, saved_list
 from fsmap.redirects.verdicts import Outcome
 from fsmap.settings import Settings
-from fsmap.site.site import Site
 from fsmap.system.textfile import read_start
-from fsmap.wording import shell_word
 
 _SITEMAP_STARTS = (b"<", b"\x1f")  # XML and gzip
 
@@ -44,20 +39,14 @@ def outcomes(preview: Preview, against: Against, check: Check) -> Iterator[Outco
     sitemap, addresses = against
     changes = preview.compared(sitemap.files() if sitemap else None)
     yield from check.judge((entry.url for entry in changes.removed()) if addresses is None else addresses)
+    if not (sitemap or addresses is not None):
+        # A build replaces the sitemap, after which only its saved list knows of the addresses that it broke.
+        addresses = saved_list(preview.site.settings)[1]
+        check.judge_earlier(addresses)
     check.judge_redirects()
-    given = {url: successor for url, successor in (addresses or {}).items() if successor}
+    given = {url: successor for url, successor in (addresses or {}).items() if successor and url in check.broken}
     check.suggest(changes, sitemap.given if sitemap else preview.site.settings.previous_location, given)
     yield from check.broken.values()
-
-
-def hint_at_broken_earlier(site: Site, check: Check, asks_server: bool) -> list[Notice]:
-    """A build replaces the sitemap, after which only its saved list knows of the addresses that it broke."""
-    file, addresses = saved_list(site.settings)
-    if not (unjudged := [url for url in addresses if url not in check.broken]):
-        return []
-    earlier = Check(site, asks_server)
-    deque(earlier.judge(unjudged), maxlen=0)
-    return [messages.BROKEN_EARLIER(list(earlier.broken), file=shell_word(str(file)))] if earlier.broken else []
 
 
 def _is_list(file: Path) -> bool:

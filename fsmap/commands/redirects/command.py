@@ -1,4 +1,5 @@
 import json
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -7,18 +8,16 @@ import typer
 from fsmap import messages
 from fsmap.commands.options import PUBLISHING, Json, with_settings, with_terminal
 from fsmap.commands.preview import Preview, with_preview
-from fsmap.commands.redirects.addresses import hint_at_broken_earlier, opened, outcomes
+from fsmap.commands.redirects import addresses, mending
 from fsmap.commands.terminal import Terminal
 from fsmap.errors import UsageError
-from fsmap.hosts.host import Host
 from fsmap.redirects.check import Check
 from fsmap.redirects.lists import as_json as fields_of
-from fsmap.redirects.mending import Redirect, host_for_rules, redirects_for, rules_for, write_stubs
+from fsmap.redirects.mends import mends_for
 from fsmap.redirects.verdicts import VERDICTS, Outcome
 from fsmap.settings import Settings
 from fsmap.settings.model import ESSENTIALS
-from fsmap.site.site import Site
-from fsmap.wording import counted, folder_name, some
+from fsmap.wording import counted, some
 
 Against = Annotated[
     str | None,
@@ -26,6 +25,12 @@ Against = Annotated[
         metavar="FILE|DIR|URL",
         help="Judge the addresses in this sitemap or list of URLs, such as an export of 404s.",
         rich_help_panel=ESSENTIALS,
+    ),
+]
+Fix = Annotated[
+    bool,
+    typer.Option(
+        "--fix", help="Mend them, with rules or redirect pages among your sources.", rich_help_panel=ESSENTIALS
     ),
 ]
 Suggest = Annotated[
@@ -49,6 +54,7 @@ def command(
     settings: Settings,
     terminal: Terminal,
     against: Against = None,
+    fix: Fix = False,
     suggest: Suggest = False,
     stubs: Stubs = None,
     as_json: Json = False,
@@ -56,36 +62,42 @@ def command(
     """Say what each address that leaves the sitemap would answer, and where it should lead. Exit 1 if one is broken."""
     if suggest and (stubs or as_json):
         raise UsageError(f"--suggest prints only rules, so it cannot go with {'--stubs' if stubs else '--json'}.")
+    if fix and (suggest or stubs):
+        raise UsageError("--fix chooses between rules and redirect pages, so it cannot go with --suggest or --stubs.")
     print_new_lines = terminal.resumable_data()
 
-    def run(preview: Preview) -> bool:
+    def run(source: addresses.Against, preview: Preview) -> bool:
         site = preview.site
-        host = host_for_rules(site) if suggest else None
+        host = mending.host_to_suggest_for(site) if suggest else None
         check = Check(site, settings.ask_server)
         show = (lambda outcome: json.dumps(fields_of(outcome))) if as_json else _as_text
-        print_new_lines(show(outcome) for outcome in outcomes(preview, source, check) if not suggest)
+        print_new_lines(show(outcome) for outcome in addresses.outcomes(preview, source, check) if not suggest)
         for warning in preview.warnings:
             terminal.warn(warning)
         terminal.say(_counts(check))
-        redirects = redirects_for(check.broken.values(), site.addresses.origin)
+        mends, refused = mends_for(check.broken.values(), site.addresses.origin)
+        still_broken = set(check.broken)
         if host:
-            _print_rules(redirects, host, site, terminal)
+            mending.print_rules(mends, host, site, terminal)
         elif stubs:
-            _write_stubs(redirects, stubs, site, terminal)
-        elif redirects:
-            terminal.say("Add --suggest for the rules that would mend them, or --stubs DIR for redirect pages.")
+            mending.write_stubs(mends, [stubs], site, terminal)
+        elif fix and mends:
+            still_broken -= {url for mend in mending.fix(mends, site, terminal) for url in mend.urls}
+        elif mends:
+            terminal.say("To mend them, run `fsmap redirects --fix`.")
+        mending.tell_of_refused(refused, terminal)
         if unmended := [url for url, outcome in check.broken.items() if not outcome.successor]:
             terminal.say(f"Found no page for {some(unmended)}. Redirect each yourself, or name it in --gone.")
-        for hint in [*check.hints, *([] if against else hint_at_broken_earlier(site, check, settings.ask_server))]:
+        for hint in check.hints:
             terminal.hint(hint)
         if not (against or preview.is_published):
             terminal.hint(messages.NOTHING_PUBLISHED())
-        return bool(check.broken or (settings.strict and preview.warnings))
+        return bool(still_broken or (settings.strict and preview.warnings))
 
     # The server is asked only about the addresses to judge, since it does not have the new pages yet.
     without_server = settings.model_copy(update={"ask_server": False})
-    with opened(against, settings) as source:
-        if with_preview(without_server, run, terminal.progress, source.sitemap):
+    with addresses.opened(against, settings) as source:
+        if with_preview(without_server, partial(run, source), terminal.progress, source.sitemap):
             raise typer.Exit(1)
 
 
@@ -101,25 +113,3 @@ def _counts(check: Check) -> str:
         f"{counted(broken, 'address', 'addresses')} {'is' if broken == 1 else 'are'}" if broken else "No address is"
     )
     return f"{opening} broken{f' ({counts})' if counts else ''}."
-
-
-def _print_rules(redirects: list[Redirect], host: Host, site: Site, terminal: Terminal) -> None:
-    rules = rules_for(redirects, host, site)
-    terminal.data(*rules.lines)
-    if rules.lines:
-        terminal.say(f"Add {'this' if len(redirects) == 1 else 'these'} to {rules.where}.")
-    if blocked := [f"{each.old} ({each.blocked_by})" for each in redirects if each.blocked_by]:
-        terminal.hint(messages.RULE_IN_THE_WAY(blocked))
-    if rules.unwritable:
-        terminal.hint(messages.RULE_UNWRITABLE(rules.unwritable, host=host.title))
-    if rules.limit:
-        terminal.warn(messages.OVER_HOST_LIMIT(host=host.title, limit=rules.limit))
-
-
-def _write_stubs(redirects: list[Redirect], folder: Path, site: Site, terminal: Terminal) -> None:
-    results = list(write_stubs(redirects, folder, site))
-    terminal.say(
-        f"Wrote {counted(sum(is_written for _, is_written in results), 'redirect page')} in {folder_name(folder)}."
-    )
-    if in_the_way := [each.old for each, is_written in results if not is_written]:
-        terminal.hint(messages.STUB_NOT_WRITTEN(in_the_way))

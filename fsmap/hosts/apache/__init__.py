@@ -27,19 +27,30 @@ def _read(files: HostFiles, settings: Settings, tally: Tally) -> HostConfig:
     return config_for(settings, UNSURE._replace(indexes=Style().indexes))
 
 
-def _write(old: str, new: str) -> list[str]:
-    """`Redirect` would take all that lies below the path too. Apache escapes the target itself."""
-    path = re.sub(r"[^\w/~-]", _escaped, decoded(old).removesuffix("/"), flags=re.ASCII)
-    end = "/?$" if old.endswith("/") and new != old[:-1] else "/$" if old.endswith("/") else "$"
-    if not re.search(r"[^\w/~.-]", new, re.ASCII):
-        return [f"RedirectMatch 301 ^{path}{end} {new}"]
+def _write(old: str, new: str, origin: str) -> list[str]:
+    """`Redirect` would take all that lies below the path too. This cannot take a target that Apache would escape."""
+    is_plain = re.fullmatch(r"(?:https?:)?[\w/~.-]+", new, re.ASCII)
+    return [f"RedirectMatch 301 {_regex_for(old)} {new}"] if is_plain else []
+
+
+def _write_rewrite(old: str, new: str, origin: str) -> list[str]:
+    """Only such a rule comes before the file's other rewrites."""
     literal = re.sub(r"[%$]", r"\\\g<0>", new)
-    condition = f"RewriteCond %{{REQUEST_URI}} ^{path}{end}"
+    condition = f"RewriteCond %{{REQUEST_URI}} {_regex_for(old)}"
     return ["RewriteEngine On", condition, f"RewriteRule ^ {literal} [R=301,NE,L]"]
+
+
+def _regex_for(path: str) -> str:
+    return "^" + re.sub(r"[^\w/~-]", _escaped, decoded(path), flags=re.ASCII) + "$"
 
 
 def _escaped(character: re.Match[str]) -> str:
     return r"\." if character[0] == "." else rf"\x{ord(character[0]):02x}"
 
 
-HOST = Host("Apache", _read, folder_files=[".htaccess"], redirect_syntax=RedirectSyntax("the root's .htaccess", _write))
+HOST = Host(
+    "Apache",
+    _read,
+    folder_files=[".htaccess"],
+    redirect_syntax=RedirectSyntax("the root's .htaccess", [_write, _write_rewrite], ".htaccess"),
+)

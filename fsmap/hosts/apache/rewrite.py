@@ -96,6 +96,15 @@ class _Rule(NamedTuple):
     place: str
 
     @property
+    def path_condition(self) -> PathPattern | None:
+        """The pattern of its only condition, if that is one which the request's path must match."""
+        if len(self.conditions) != 1:
+            return None
+        only = self.conditions[0]
+        is_required = only.is_sure and not (only.is_negated or only.is_or)
+        return only.pattern if is_required and only.text == "%{REQUEST_URI}" else None
+
+    @property
     def status(self) -> int:
         """200 unless a flag redirects or refuses."""
         flags = self.flags
@@ -191,11 +200,21 @@ class _RuleList:
     def __init__(self, rules: list[_Rule], site: Mapping[str, str]) -> None:
         self.rules, self._site = rules, site
         self._possible = lru_cache(_QUERIES_REMEMBERED)(self._find_possible)
+        # A rule may have a pattern for every path, and name its own in a condition. Thousands are then found by that.
+        guards = {position: rule.path_condition for position, rule in enumerate(rules)} if shortcuts.ENABLED else {}
+        self._guarded = {position: guard for position, guard in guards.items() if guard}
+        self._guarded_positions, self._guards = list(self._guarded), PathIndex(list(self._guarded.values()))
 
-    def matching(self, subject: str, query: str, start: int) -> Iterator[tuple[int, bool]]:
+    def matching(self, subject: str, state: _State, start: int) -> Iterator[tuple[int, bool]]:
         """The positions from `start` on whose patterns may match, each with whether it surely does."""
-        positions, index = self._possible(query)
-        return iter([(positions[n], sure) for n, sure in index.matching(subject) if positions[n] >= start])
+        assert state.attempt
+        positions, index = self._possible(state.query)
+        found = [(positions[number], is_sure) for number, is_sure in index.matching(subject)]
+        for number, _ in self._guards.matching(state.attempt.path) if self._guarded else ():
+            position = self._guarded_positions[number]
+            outcome = self.rules[position].pattern.matches(subject)
+            found += [] if outcome is False else [(position, bool(outcome))]
+        return iter(sorted(each for each in found if each[0] >= start))
 
     def _find_possible(self, query: str) -> tuple[list[int], PathIndex]:
         """The rules that the site and the query alone do not rule out. Hundreds may be for one old query each."""
@@ -203,7 +222,7 @@ class _RuleList:
         positions = [
             position
             for position, rule in enumerate(self.rules)
-            if not shortcuts.ENABLED or state.holds(rule.conditions) is not False
+            if not shortcuts.ENABLED or (position not in self._guarded and state.holds(rule.conditions) is not False)
         ]
         return positions, PathIndex([self.rules[position].pattern for position in positions])
 
@@ -262,6 +281,8 @@ class Rewrites:
         for rule in self.rules.rules:
             if rule.status in REDIRECTS and not rule.conditions and (path := rule.pattern.only_path) is not None:
                 yield self.base_path + self.folder + path
+            elif rule.status in REDIRECTS and rule.path_condition and rule.path_condition.only_path:
+                yield rule.path_condition.only_path
 
     def apply(self, attempt: Attempt, filename: str, below: str) -> Response | Rewritten | None:
         """None if the request goes on as it was. `filename` and `below` are its path, split where the disk has none."""
@@ -274,7 +295,7 @@ class Rewrites:
         last: _Rule | None = None  # that changed the path
         is_final, matched = False, -1
         subject = (filename + below).removeprefix(prefix)
-        pending = self.rules.matching(subject, state.query, 0)
+        pending = self.rules.matching(subject, state, 0)
         while match := next(pending, None):
             position, is_sure = match
             rule, state.rule_match = self.rules.rules[position], (self.rules.rules[position].pattern, subject)
@@ -302,7 +323,7 @@ class Rewrites:
                 break
             skipped = int(count[:9]) if (count := flags.get("s", "")).isdecimal() else 0
             subject, matched = (state.filename + below).removeprefix(prefix), position + skipped
-            pending = self.rules.matching(subject, state.query, matched + 1)
+            pending = self.rules.matching(subject, state, matched + 1)
         if last and " " in state.query and ("ne" in last.flags or not _ABSOLUTE.match(state.filename)):
             return Response(403, last.place, cause="the rule puts a space into the query, which Apache refuses")
         if not last or state.filename == filename:

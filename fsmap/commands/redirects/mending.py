@@ -1,0 +1,108 @@
+"""The three ways to mend broken addresses: `--suggest`, `--stubs` and `--fix`. Each returns the mends that it made."""
+
+from pathlib import Path
+
+from fsmap import messages
+from fsmap.commands.terminal import Terminal
+from fsmap.errors import FsmapError, UsageError, cause
+from fsmap.guess.static_folder import source_for, static_folder
+from fsmap.hosts.host import Host
+from fsmap.redirects.mends import Mend, Refused
+from fsmap.redirects.rules import Rules, host_with_rules, rules_for
+from fsmap.redirects.stubs import stubs_for, write_stub
+from fsmap.scan.rulefiles import Where
+from fsmap.site.site import Site
+from fsmap.system.atomic import replace_file
+from fsmap.wording import counted, folder_name
+
+
+def host_to_suggest_for(site: Site) -> Host:
+    host, name = host_with_rules(site), site.settings.host
+    if host:
+        return host
+    if name:
+        raise UsageError(f"fsmap cannot write rules for --host {name}. Use --stubs DIR, which needs none.")
+    raise UsageError("--suggest needs --host, to know the syntax. For a host without rules, use --stubs DIR.")
+
+
+def print_rules(mends: list[Mend], host: Host, site: Site, terminal: Terminal) -> None:
+    rules, syntax = rules_for(mends, host, site), host.redirect_syntax
+    assert syntax
+    if rules.lines:
+        if syntax.list_at:
+            terminal.data(*(f"{line}," for line in rules.lines[:-1]), rules.lines[-1])
+        else:
+            # With `>>`, the first rule would run into a last line that has no line end.
+            lacks_line_end = bool(rules.file and rules.file.data[-1:].strip())
+            terminal.data(*[""] * lacks_line_end, *rules.lines)
+        terminal.say(f"Add {'this' if len(rules.lines) == 1 else 'these'} to {syntax.where}, above any others.")
+    _tell_of_failures(rules, host, terminal)
+
+
+def write_stubs(mends: list[Mend], folders: list[Path], site: Site, terminal: Terminal) -> list[Mend]:
+    """Write the stubs into the first folder, and copy them into any other."""
+    stubs, refused = stubs_for(mends, site, folders[0])
+    for stub in stubs:
+        files = [write_stub(stub, folder) for folder in folders]
+        terminal.say(f"  {files[0]} leads to {stub.mend.new}")
+    pages = counted(len({stub.path for stub in stubs}), "redirect page")
+    terminal.say(f"Wrote {pages} in {' and '.join(map(folder_name, folders))}.")
+    tell_of_refused(refused, terminal)
+    return [stub.mend for stub in stubs]
+
+
+def fix(mends: list[Mend], site: Site, terminal: Terminal) -> list[Mend]:
+    """Write rules or stubs among the site's sources. The built site gets them too, as it would from the next build."""
+    settings, host = site.settings, host_with_rules(site)
+    if not (host and host.redirect_syntax and host.redirect_syntax.file):
+        folder = static_folder(settings)
+        if folder is None:
+            raise UsageError(
+                f"Cannot tell which folder your build copies into {folder_name(settings.root)}, so nothing was "
+                "written. Name that folder with --stubs DIR, in place of --fix."
+            )
+        return write_stubs(mends, list(dict.fromkeys([folder, settings.root])), site, terminal)
+
+    rules = rules_for(mends, host, site)
+    if rules.lines:
+        files = _files_to_write(rules, site)
+        for file in files:
+            _write(file, rules.new_data, site)
+        terminal.say(f"Added {counted(len(rules.lines), 'line')} to {' and '.join(map(str, files))}:")
+        for line in rules.lines:
+            terminal.say(f"  {line}")
+    _tell_of_failures(rules, host, terminal)
+    return rules.mended
+
+
+def tell_of_refused(refused: Refused, terminal: Terminal) -> None:
+    if refused:
+        terminal.hint(messages.NOT_MENDED([f"{address} ({why})" for address, why in refused.items()]))
+
+
+def _tell_of_failures(rules: Rules, host: Host, terminal: Terminal) -> None:
+    tell_of_refused(rules.refused, terminal)
+    if rules.limit:
+        terminal.warn(messages.OVER_HOST_LIMIT(host=host.title, limit=rules.limit))
+
+
+def _files_to_write(rules: Rules, site: Site) -> list[Path]:
+    assert rules.file
+    name = rules.file.name
+    if rules.file.input.where is Where.PATH:  # it lies in the project, and no build copies it
+        return [Path(name)]
+    built, source = site.settings.root / name, source_for(name, site.settings)
+    if source is None:
+        raise UsageError(
+            f"Cannot tell which of your sources becomes {built}, so nothing was written. If you have edited it, build "
+            "the site again. Or else use --suggest in place of --fix, and add the rules that it prints yourself."
+        )
+    return list(dict.fromkeys([source, built]))
+
+
+def _write(file: Path, data: bytes, site: Site) -> None:
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        replace_file(file, [data], like=site.home_page)
+    except OSError as error:
+        raise FsmapError(f"Cannot write {file}: {cause(error)}. Mend that, and run again.") from error

@@ -1,0 +1,91 @@
+"""Finds where a file must be put among a site's sources, so that each build copies it into the web root."""
+
+import filecmp
+import os
+import re
+from pathlib import Path
+
+from fsmap.guess.checkout import Repository
+from fsmap.guess.generators import DOCUSAURUS, JEKYLL, MKDOCS, NEXT, SPHINX, ZENSICAL, SiteGenerator
+from fsmap.guess.project import OUTPUT_FOLDERS, Project, folders_near, is_inside, is_same
+from fsmap.settings import Settings
+
+_USUAL_FOLDERS = {
+    **dict.fromkeys(("Hugo", "Zola", "Gatsby", "SvelteKit", DOCUSAURUS), "static"),
+    **dict.fromkeys(("Astro", "Nuxt", NEXT), "public"),
+    JEKYLL: ".",
+}
+_NEVER_COPIED = {JEKYLL: "_", MKDOCS: ".", ZENSICAL: "."}  # how the names start that each leaves out by default
+_COPIED_TO_THE_TOP = re.compile(r"""addPassthroughCopy\(\s*\{[^}]*?["']?([\w./-]+)["']?\s*:\s*["'](?:\.?/|\.)["']""")
+
+
+def source_for(name: str, settings: Settings) -> Path | None:
+    """Return the source of the file that has this name at the top of the web root, or where to make one.
+
+    That is the file itself in a site that is written by hand. Return None if there is no telling.
+    """
+    built = settings.root / name
+    if not _is_generated(settings):
+        return built
+    project = Project.around(settings.root, settings.folder)
+    if os.path.isfile(built):
+        return _original_of(built, project)
+    generator = project.generator_of(settings.root)
+    folder = static_folder(settings)
+    is_left_out = generator and name.startswith(_NEVER_COPIED.get(generator.name, "/"))
+    # A source that the web root lacks is newer than the build, or is not copied after all.
+    return None if not folder or is_left_out or os.path.lexists(folder / name) else folder / name
+
+
+def static_folder(settings: Settings) -> Path | None:
+    """Return the folder whose files end up in the web root as they are. Return None if there is no telling."""
+    if not _is_generated(settings):
+        return settings.root
+    project = Project.around(settings.root, settings.folder)
+    generator = project.generator_of(settings.root)
+    return (generator and _folder_of(generator, project)) or _folder_with_copies(project, settings.root)
+
+
+def _is_generated(settings: Settings) -> bool:
+    root = Path(os.path.abspath(settings.root))
+    is_built_by_script = root.name in OUTPUT_FOLDERS and os.path.isfile(root.parent / "package.json")
+    return bool(settings.traits.generator) or is_built_by_script or Repository(settings.root).ignores_root
+
+
+def _folder_of(generator: SiteGenerator, project: Project) -> Path | None:
+    sources = generator.source_folder.folder if generator.source_folder else project.folder
+    if generator.name in (MKDOCS, ZENSICAL, "mdBook"):
+        return sources
+    if generator.name == "VitePress":
+        return sources / "public"
+    if generator.name == "Eleventy":
+        copied = _COPIED_TO_THE_TOP.search(project.files.text(generator.file))
+        return project.folder / copied[1] if copied else None
+    if generator.name in ("Hugo", SPHINX):
+        table = project.files.table(generator.file)
+        named = table and table["html_extra_path" if generator.name == SPHINX else "staticDir"].each()
+        if named and named[0].text and not os.path.isfile(generator.file.parent / named[0].text):
+            return generator.file.parent / named[0].text
+    usual = _USUAL_FOLDERS.get(generator.name)
+    return project.folder / usual if usual else None
+
+
+def _folder_with_copies(project: Project, root: Path) -> Path | None:
+    """Return a folder with a usual name, if the web root has a copy of each file at its top."""
+    for folder in (project.folder / name for name in ("static", "public")):
+        files = [file for file in folder.glob("*") if file.is_file()]
+        if files and not is_same(folder, root) and all(_are_same(file, root / file.name) for file in files):
+            return folder
+    return None
+
+
+def _original_of(built: Path, project: Project) -> Path | None:
+    """Return the only file among the sources that has the name and the bytes of a built one."""
+    folders = [folder for folder in folders_near(project.folder) if not is_inside(folder, built.parent)]
+    sources = [folder for folder in folders if not _are_same(folder / "index.html", built.with_name("index.html"))]
+    originals = [folder / built.name for folder in sources if _are_same(folder / built.name, built)]
+    return originals[0] if len(originals) == 1 else None
+
+
+def _are_same(one: Path, other: Path) -> bool:
+    return os.path.isfile(one) and os.path.isfile(other) and filecmp.cmp(one, other, shallow=False)
