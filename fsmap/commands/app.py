@@ -25,6 +25,7 @@ COMMANDS = {  # each with the module in this package that has its `command` func
     "hook": "hook.command",
     "diff": "diff.command",
     "redirects": "redirects.command",
+    "links": "links",
     "list": "list",
     "explain": "explain.command",
     "init": "init.command",

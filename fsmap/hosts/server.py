@@ -135,7 +135,7 @@ class WithFile(NamedTuple):
         return path == self.path or self.files.is_file(path)
 
     def is_folder(self, path: bytes) -> bool:
-        return self.files.is_folder(path)
+        return self.path.startswith(path.removesuffix(b"/") + b"/") or self.files.is_folder(path)
 
     def rule_files(self, folder: bytes) -> RuleFiles:
         return self.files.rule_files(folder)

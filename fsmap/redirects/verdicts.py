@@ -48,11 +48,25 @@ class Outcome(NamedTuple):
         return f"{chain}, and so on" if self.verdict == "loop" else chain or "it is not under the base URL"
 
 
+class AddressPatterns:
+    """The gitignore patterns of a setting, matched against URLs under the base URL."""
+
+    def __init__(self, texts: Iterable[str], base: str, flag: str) -> None:
+        patterns = (parse_pattern(each, flag) for text in texts for each in _readings(text, base))
+        self._list, self._base = PatternList(filter(None, patterns)), base
+
+    def match(self, url: str) -> bool:
+        """The address counts as a folder, so that a pattern matches it with or without a last slash."""
+        if not self._list.patterns:
+            return False
+        address = decode_path(url.partition("?")[0][len(self._base) :]).removesuffix(b"/") or _ROOT_PAGE.encode()
+        return bool(self._list.ignoring(address + b"/"))
+
+
 class Verdicts:
     def __init__(self, answers: Answers, settings: Settings) -> None:
-        self.answers, self._base = answers, settings.base_url
-        patterns = (parse_pattern(each, "--gone") for text in settings.gone for each in _readings(text, self._base))
-        self._gone = PatternList(filter(None, patterns))
+        self.answers = answers
+        self._gone = AddressPatterns(settings.gone, settings.base_url, "--gone")
 
     def of(self, url: str) -> Outcome:
         return next(self.of_each([url]))
@@ -60,7 +74,7 @@ class Verdicts:
     def of_each(self, urls: Iterable[str]) -> Iterator[Outcome]:
         for url, steps in self.answers.chains(urls):
             verdict = self._verdict(steps)
-            yield Outcome(url, "gone" if verdict in BROKEN and self._is_waived(steps[0].url) else verdict, steps)
+            yield Outcome(url, "gone" if verdict in BROKEN and self._gone.match(steps[0].url) else verdict, steps)
 
     def _verdict(self, steps: list[Step]) -> str:
         if not steps:
@@ -76,11 +90,6 @@ class Verdicts:
             return "dead-end"
         return "gone" if last.status == 410 else "missing"
 
-    def _is_waived(self, url: str) -> bool:
-        """The address counts as a folder, so that a pattern matches it with or without a last slash."""
-        address = decode_path(url.partition("?")[0][len(self._base) :]).removesuffix(b"/") or _ROOT_PAGE.encode()
-        return bool(self._gone.patterns and self._gone.ignoring(address + b"/"))
-
 
 def _only_respells(url: str, response: Response) -> bool:
     """As a host does by itself when it drops `.html` or adds a slash, whether or not there is a page."""
@@ -88,7 +97,7 @@ def _only_respells(url: str, response: Response) -> bool:
 
 
 def _readings(pattern: str, base: str) -> Iterable[str]:
-    """A `gone` pattern as it is, and as it would be meant if it was copied from a URL: escaped, or with the base."""
+    """A pattern as it is, and as it would be meant if it was copied from a URL: escaped, or with the base."""
     sign, text = "!" * pattern.startswith("!"), pattern.removeprefix("!")
     path, base_path = text.removeprefix(origin_of(base)), base.removeprefix(origin_of(base))
     paths = [path, path.removeprefix(base_path[:-1]) if path.startswith(base_path) else path]

@@ -17,6 +17,7 @@ from fsmap.settings import Settings
 from fsmap.standards.gitignore import Pattern, PatternList, parse_pattern
 
 IGNORE_FILE = ".sitemapignore"
+DEFAULT_PLACE = "a default"  # in place of the file and line, for a pattern that is built in
 _MAX_LINES = 10_000
 
 _HIDDEN = (".*", "node_modules/", "bower_components/")
@@ -148,4 +149,4 @@ def default_patterns(stem: str, indexnow_key: str | None) -> list[Pattern]:
 
 
 def _parsed(texts: Iterable[str]) -> list[Pattern]:
-    return [pattern for text in texts if (pattern := parse_pattern(text, "a default"))]
+    return [pattern for text in texts if (pattern := parse_pattern(text, DEFAULT_PLACE))]

@@ -37,7 +37,8 @@ _WITHOUT_EFFECT = {
         "indexnow_endpoint",
         "ping",
     ),
-    *("gone", "require_redirects", "mute", "strict", "jobs", "cache", "cache_dir", "poll", "rescan"),
+    *("gone", "ignore_links", "require_redirects"),
+    *("mute", "strict", "jobs", "cache", "cache_dir", "poll", "rescan"),
 }
 # An install from git can bring new code under the same version number, and CI installs the same code anew for each run.
 # Read on import, since the files may later be replaced or out of reach.

@@ -190,6 +190,12 @@ class Settings(BaseModel):
     gone: Many[GitignorePattern] = _setting(
         (), ADDRESSES, "PATTERN", "Addresses that this gitignore pattern matches need no redirect."
     )
+    ignore_links: Many[GitignorePattern] = _setting(
+        (),
+        ADDRESSES,
+        "PATTERN",
+        "Another program serves what this gitignore pattern matches, so no link to it is dead.",
+    )
     require_redirects: bool = _setting(False, ADDRESSES, "", "Exit 1 and write nothing while an address is broken.")
 
     robots_line: bool = _setting(False, ANNOUNCING, "", "Keep a Sitemap: line in robots.txt.")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from operator import attrgetter
 from pathlib import Path
+from typing import Any
 
 from fsmap.dates.clock import Clock
 from fsmap.messages import Notice
@@ -121,6 +122,12 @@ class Site:
         for batch in self._store.batches():
             yield from dates_of(batch)
 
+    def listed_files(self) -> Iterator[tuple[bytes, str]]:
+        """Yield the path and URL of each file that is listed."""
+        for batch in self._store.batches(FILES):
+            folder = batch.folder
+            yield from ((folder + name, url) for name, url in urls_by_name(batch).items())
+
     def listed_or_hidden(self) -> Iterator[tuple[bytes, str]]:
         """Yield the path and URL of each file that is listed, or that only the generator's sitemap keeps out."""
         for batch in self._store.batches(FILES):
@@ -186,6 +193,14 @@ class Site:
         new = [hint for hint in hints if hint not in given]
         self._store.keep(_HINTS_GIVEN, [*given, *map(str, new)][-_MOST_HINTS_REMEMBERED:])
         return new
+
+    def remember(self, name: str, value: Any) -> None:
+        """Keep a value of built-in types in the cache, for work that a build does not do."""
+        self._store.keep(CacheKey(name), value)
+
+    def recall(self, name: str) -> Any:
+        """Return the value that was remembered under this name, or None."""
+        return self._store.kept(CacheKey(name))
 
     def remember_published(self, ranges: list[tuple[PartRange, list[PublishedPart]]], digests: PartDigests) -> None:
         """Note what each range became, so that the next update can pass over the parts that stay the same."""

@@ -1,0 +1,1 @@
+"""The links within a site, and what the host would answer for each."""

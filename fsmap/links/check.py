@@ -1,0 +1,51 @@
+"""Joins the findings about links with the published addresses that are broken, and says where moved pages went."""
+
+from collections.abc import Iterable
+
+from fsmap.announce.changelog import Change
+from fsmap.history.old_pages import OldPages
+from fsmap.links.findings import KINDS, Finding, Scope, findings_in
+from fsmap.redirects.check import Check
+from fsmap.redirects.lists import saved_list
+from fsmap.redirects.successors import SiteChanges, successors
+from fsmap.site.site import Site
+from fsmap.standards.urls import page_key
+
+
+def scope_of(changes: Iterable[Change]) -> Scope:
+    urls: dict[str, set[str]] = {"added": set(), "changed": set(), "removed": set()}
+    for change in changes:
+        urls[change.change].add(change.url)
+    return Scope(urls["added"], urls["changed"], set(map(page_key, urls["removed"])))
+
+
+def check_links(site: Site, comparison: SiteChanges, scope: Scope | None = None) -> list[Finding]:
+    """Return every finding, the worst kind first. With a `scope`, return only those that the change brings."""
+    check = Check(site, asks_server=False)
+    list(check.judge(entry.url for entry in comparison.removed()))
+    earlier = {} if scope else saved_list(site.settings)[1]
+    if not scope:
+        check.judge_earlier(earlier)
+        check.judge_redirects()
+    addresses = [
+        Finding("address", url, outcome.why, [], urls=tuple(step.url for step in outcome.steps))
+        for url, outcome in check.broken.items()
+    ]
+    findings = [*addresses, *findings_in(site, check.answers, scope)]
+
+    # Only an address that was published gets a suggestion. A mistyped one would get a guess.
+    published = {page_key(entry.url) for entry in comparison.removed()} | set(map(page_key, earlier))
+    asked = {url for each in findings for url in each.urls if each.kind == "address" or page_key(url) in published}
+    old_pages = OldPages(site.settings.previous_location, site.settings.root, site.addresses)
+    found = successors(asked, site, comparison, old_pages) if asked else {}
+    new_urls = {page_key(url): each.url for url, each in (*found.items(), *earlier.items()) if each}
+    findings = [_with_suggestion(finding, new_urls) for finding in findings]
+    return sorted(findings, key=lambda finding: (KINDS.index(finding.kind), finding.url))
+
+
+def _with_suggestion(finding: Finding, new_urls: dict[str, str]) -> Finding:
+    for url in reversed(finding.urls):
+        new_url = new_urls.get(page_key(url.partition("?")[0]))
+        if new_url:
+            return finding._replace(suggestion=new_url)
+    return finding

@@ -1,0 +1,107 @@
+"""Reads the links of a folder's pages. They share most of their links, so each is resolved and cached once."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from xxhash import xxh3_128
+
+from fsmap.site.site import Site
+from fsmap.standards.urls import host_of, resolve
+
+Mentions = list[tuple[bytes, int]]  # the name of each page that has a link, with the line
+# By the target's URL, and then by the fragment, which is empty for the links that have none.
+Links = dict[str, dict[str, Mentions]]
+
+
+class _Summary(NamedTuple):
+    stamp: bytes  # of the pages' names, URLs and bytes
+    anchors: dict[bytes, str]  # by the page's name, one a line
+
+
+class FolderLinks:
+    """The links and anchors of the site's pages, which wait in the cache so that memory holds one folder at a time."""
+
+    def __init__(self, site: Site, pages: Mapping[bytes, Mapping[bytes, str]]) -> None:
+        """`pages` has the URL of each page to read, by its folder and name."""
+        self._site = site
+        self._anchors = {folder: self._refreshed(folder, urls).anchors for folder, urls in pages.items()}
+
+    def links_from(self, folder: bytes) -> Links:
+        links: Links = self._site.recall(f"links {folder!r}")
+        return links
+
+    def anchors_in(self, path: bytes) -> set[str] | None:
+        """Return what a fragment can name in the page, or None if the page was not read."""
+        folder, slash, name = path.rpartition(b"/")
+        lines = self._anchors.get(folder + slash, {}).get(name)
+        return None if lines is None else set(lines.split("\n"))
+
+    def _refreshed(self, folder: bytes, urls: Mapping[bytes, str]) -> _Summary:
+        site = self._site
+        cached = site.recall(f"anchors {folder!r}")
+        if cached and _Summary(*cached).stamp == self._stamp_of(folder, urls):
+            return _Summary(*cached)
+
+        stamp, reader = xxh3_128(repr(urls).encode()), _Reader(site.addresses.base)
+        for name, url in urls.items():
+            markup = site.markup_at(folder + name)
+            stamp.update(_digest(markup))
+            if markup is not None:
+                reader.read(name, url, markup)
+        summary = _Summary(stamp.digest(), reader.anchors)
+        site.remember(f"links {folder!r}", {url: dict(by_fragment) for url, by_fragment in reader.links.items()})
+        site.remember(f"anchors {folder!r}", tuple(summary))
+        return summary
+
+    def _stamp_of(self, folder: bytes, urls: Mapping[bytes, str]) -> bytes:
+        """It rests on bytes and not on mtimes, since a generator rewrites every page."""
+        stamp = xxh3_128(repr(urls).encode())
+        for name in urls:
+            stamp.update(_digest(self._site.markup_at(folder + name)))
+        return stamp.digest()
+
+
+class _Reader:
+    def __init__(self, base_url: str) -> None:
+        self._own_host = host_of(base_url).removeprefix("www.")
+        self._targets: dict[str, dict[str, str | None]] = defaultdict(dict)  # by the folder's URL and the reference
+        self.links: Links = defaultdict(lambda: defaultdict(list))
+        self.anchors: dict[bytes, str] = {}
+
+    def read(self, name: bytes, url: str, markup: bytes) -> None:
+        from fsmap.links.markup import links_in  # a run with no changed page never loads the parser
+
+        page = links_in(markup, name)
+        self.anchors[name] = "\n".join(page.anchors)
+        base = (page.base and resolve(page.base, url)) or url
+        known = self._targets[base.partition("?")[0].rpartition("/")[0]]
+        for reference, line in page.lines.items():
+            address, _, fragment = reference.strip().partition("#")
+            if not address or address[0] == "?":  # only these depend on more than the folder
+                target = self._target(address, base) if address or base != url else url
+            elif address in known:
+                target = known[address]
+            else:
+                target = known[address] = self._target(address, base)
+            if target and not (target == url and is_found(fragment, page.anchors)):
+                self.links[target][fragment].append((name, line))
+
+    def _target(self, address: str, base: str) -> str | None:
+        """Return the URL that the reference leads to, or None if that is on another site."""
+        url = resolve(address, base)
+        return url if url and host_of(url).removeprefix("www.") == self._own_host else None
+
+
+def is_found(fragment: str, anchors: set[str]) -> bool:
+    """Return whether a browser finds the fragment among the anchors, or has no need to."""
+    if not fragment or fragment in anchors:
+        return True
+    name = fragment.partition(":~:")[0]  # what follows is text to highlight
+    is_route_for_a_script = name.startswith(("/", "!"))
+    return is_route_for_a_script or name in anchors or unquote(name) in anchors or unquote(name).lower() in ("", "top")
+
+
+def _digest(markup: bytes | None) -> bytes:
+    return xxh3_128(markup or b"").digest()
