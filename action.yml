@@ -30,6 +30,11 @@ inputs:
   require-redirects:
     description: Fail if a published URL is gone and no redirect leads on from it.
     default: "false"
+  links:
+    description: Fail if a link is dead or an address is broken. On a pull request, only what it breaks counts.
+    default: "false"
+  preview-url:
+    description: Where this pull request's preview is served. The job summary then links to it.
   args:
     description: More flags for `fsmap build`, quoted as in a shell. Nothing in them is expanded.
   working-directory:
@@ -92,5 +97,7 @@ runs:
         INPUT_CHECK: ${{ inputs.check }}
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_REQUIRE_REDIRECTS: ${{ inputs.require-redirects }}
+        INPUT_LINKS: ${{ inputs.links }}
+        INPUT_PREVIEW_URL: ${{ inputs.preview-url }}
         INPUT_ARGS: ${{ inputs.args }}
       run: '"$PYTHON" "$GITHUB_ACTION_PATH/action/run.py"'

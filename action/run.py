@@ -1,4 +1,4 @@
-"""The GitHub Action's step: runs `fsmap build` with the inputs, and reports to the runner."""
+"""The GitHub Action's step: runs `fsmap build` with the inputs, and `fsmap links` if asked to, and reports to the runner."""
 
 import html
 import json
@@ -10,9 +10,12 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from job_summary import about_links, about_pages, linker
+
 from fsmap import FsmapError, Settings
 from fsmap.settings.loading import load_settings
 from fsmap.system.user_folders import user_folder
+from fsmap.wording import some
 
 VALUES = ("base-url", "config", "out", "lastmod", "previous", "exclude", "changes")
 SWITCHES = ("check", "strict", "require-redirects")
@@ -23,8 +26,7 @@ NO_HISTORY = re.compile(r"^Found no earlier sitemap of fsmap's in .*, at (https?
 
 def main() -> int:
     try:
-        # -P keeps the user's files from standing in for Python modules.
-        command = [sys.executable, "-P", "-m", "fsmap", "build", "--json", *arguments()]
+        flags, checks_links = arguments(), is_on("links")
     except ValueError as error:
         report(f"error: {error}")
         return WRONG_USAGE
@@ -32,13 +34,42 @@ def main() -> int:
     if settings and not is_on("check"):
         take_from_root(settings.out_folder)
     variables = {**kept_folders(settings), **os.environ}
-    done = subprocess.run(command, env=variables, capture_output=True, encoding="utf-8", errors="replace")
+    # The links come first, since the build replaces the sitemap that they are compared with.
+    links_code = check_links(flags, variables, settings) if checks_links else 0
+    done = run_fsmap("build", flags, variables)
     report(with_lost_dates_as_warning(done.stderr))
     if done.stdout.startswith("{"):
         summary = json.loads(done.stdout)
         changed = bool(summary["written"] or summary["removed"])
         outputs = {"urls": summary["urls"], "changed": changed, "urls-changed": any(summary["changes"].values())}
         append("GITHUB_OUTPUT", "".join(f"{name}={json.dumps(value)}\n" for name, value in outputs.items()))
+    return done.returncode or links_code
+
+
+def run_fsmap(command: str, flags: list[str], variables: dict[str, str]) -> subprocess.CompletedProcess[str]:
+    # -P keeps the user's files from standing in for Python modules.
+    words = [sys.executable, "-P", "-m", "fsmap", command, "--json", *flags]
+    return subprocess.run(words, env=variables, capture_output=True, encoding="utf-8", errors="replace")
+
+
+def check_links(build_flags: list[str], variables: dict[str, str], settings: Settings | None) -> int:
+    """Run `fsmap links`, add its findings to the job summary, and return its exit code."""
+    flags = [flag for flag in build_flags if flag != "--check"]
+    is_pull_request = os.environ.get("GITHUB_EVENT_NAME", "").startswith("pull_request")
+    done = run_fsmap("links", ["--changed", *flags] if is_pull_request else flags, variables)
+    if done.returncode not in (0, 1):
+        report(done.stderr)
+        return done.returncode
+
+    link = linker(given("base-url") or (settings.base_url if settings else ""), given("preview-url"))
+    if is_pull_request:
+        changes = map(json.loads, run_fsmap("diff", flags, variables).stdout.splitlines())
+        append("GITHUB_STEP_SUMMARY", about_pages(list(changes), link))
+    findings = list(map(json.loads, done.stdout.splitlines()))
+    append("GITHUB_STEP_SUMMARY", about_links(findings, link))
+    broken = [finding["url"] for finding in findings if finding["broken"]]
+    if broken:
+        annotate("error", f"These lead nowhere: {some(broken)}. The job summary says which pages link to them.")
     return done.returncode
 
 
@@ -105,8 +136,15 @@ def report(messages: str) -> None:
     for line in messages.splitlines():
         label, _, text = line.partition(": ")
         level = label.partition("[")[0]  # a warning's name follows in brackets
-        print(f"::{level} title=fsmap::{text.replace('%', '%25')}" if level in ("warning", "error") else line)
+        if level in ("warning", "error"):
+            annotate(level, text)
+        else:
+            print(line)
     append("GITHUB_STEP_SUMMARY", f"### Sitemap\n\n<pre>{html.escape(messages.strip())}</pre>\n")
+
+
+def annotate(level: str, text: str) -> None:
+    print(f"::{level} title=fsmap::{text.replace('%', '%25')}")
 
 
 def append(variable: str, text: str) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import fsmap
-from benchmarks import crawling, moving, rebuilding, speed, watching
+from benchmarks import crawling, linking, moving, rebuilding, speed, watching
 from benchmarks.bench import Bench
 
 # The crawlers come last: they run in this process, whose size a child's peak memory would include.
@@ -23,6 +23,7 @@ PARTS = {
     "ignore": speed.many_ignore_lines,
     "small": speed.small_site,
     "moved": moving.every_page_moved,
+    "links": linking.checking_links,
     "watch": watching.edit_to_index,
     "watch-parts": watching.many_parts,
     "huge": speed.ten_times_the_size,
@@ -36,7 +37,9 @@ def main(
     work: Annotated[Path, typer.Option(help="Where the sites and peers are kept between runs.")] = Path("build/bench"),
     shrink: Annotated[int, typer.Option(min=1, help="Divide every size by this, for a quick look.")] = 1,
     peers: Annotated[bool, typer.Option(help="Install and run the other tools, which takes npm.")] = True,
-    site: Annotated[Path | None, typer.Option(exists=True, help="Rebuild a copy of this site instead.")] = None,
+    site: Annotated[
+        Path | None, typer.Option(exists=True, help="Rebuild a copy of this site instead, and check its links.")
+    ] = None,
 ) -> None:
     """Make the sites, and print the figures as a Markdown table."""
     if unknown := set(parts or ()) - PARTS.keys():

@@ -30,22 +30,22 @@ def _costs(bench: Bench, lastmod: str, pages: int, rules: int) -> tuple[Cost, Co
         ("--host", "netlify", "--file-urls", "keep", "--lastmod", lastmod, "--no-cache"),
     )
     shutil.copytree(bench.sites.small(PAGES), root / "old", copy_function=os.link)
-    _cpu_cost(bench.fsmap("build", root, *flags), bench)
+    cpu_cost(bench.fsmap("build", root, *flags), bench)
     (root / "old").rename(root / "new")
     moves = (f"/old/{usual_path(number)} /new/{usual_path(number)} 301\n" for number in range(rules))
     (root / "_redirects").write_text("".join(moves), encoding="utf-8")
     elsewhere = ("--out", str(bench.scratch / "first"), "--state-dir", str(bench.scratch / "first-state"))
-    build = _cpu_cost(bench.fsmap("build", root, *flags, *elsewhere), bench)
-    ours = _cpu_cost(bench.fsmap("redirects", root, *flags, "--suggest"), bench, exit_code=1)
+    build = cpu_cost(bench.fsmap("build", root, *flags, *elsewhere), bench)
+    ours = cpu_cost(bench.fsmap("redirects", root, *flags, "--suggest"), bench, exit_codes=(1,))
     assert (bench.scratch / "printed").read_bytes().count(b"\n") == pages - rules, "a page got no rule"
     return build, ours
 
 
-def _cpu_cost(command: Command, bench: Bench, exit_code: int = 0) -> Cost:
+def cpu_cost(command: Command, bench: Bench, exit_codes: tuple[int, ...] = (0,)) -> Cost:
     """With the time of its workers."""
     with (bench.scratch / "printed").open("wb") as printed:
         process = subprocess.Popen(command, stdout=printed)
     _, status, usage = os.wait4(process.pid, 0)
-    if (code := os.waitstatus_to_exitcode(status)) != exit_code:
+    if (code := os.waitstatus_to_exitcode(status)) not in exit_codes:
         raise subprocess.CalledProcessError(code, command)
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)

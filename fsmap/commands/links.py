@@ -1,20 +1,19 @@
 import json
-import os
 from collections import Counter
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import typer
 
 from fsmap import messages
-from fsmap.commands.options import LOOKING, Json, with_settings, with_terminal
+from fsmap.commands.options import PUBLISHING, Json, with_settings, with_terminal
 from fsmap.commands.preview import Preview, with_preview
 from fsmap.commands.terminal import Terminal
 from fsmap.links.check import check_links, scope_of
-from fsmap.links.findings import Finding, Place
+from fsmap.links.findings import Finding
 from fsmap.messages import Notice
 from fsmap.settings import Settings
 from fsmap.settings.model import ESSENTIALS
-from fsmap.wording import EXAMPLES, counted, some
+from fsmap.wording import counted
 
 _NOUNS = {
     "link": ("dead link",),
@@ -34,17 +33,10 @@ Changed = Annotated[
 
 
 @with_terminal
-@with_settings(*LOOKING)
+@with_settings(*PUBLISHING)
 def command(settings: Settings, terminal: Terminal, changed: Changed = False, as_json: Json = False) -> None:
     """Find dead links, as the host would answer them. Exit 1 if a link or a published address is broken."""
-
-    def look(preview: Preview) -> tuple[list[Finding], list[Notice], bool]:
-        comparison = preview.compared()
-        scope = scope_of(comparison.for_crawlers()) if changed else None
-        return check_links(preview.site, comparison, scope), preview.warnings, preview.is_published
-
-    without_server = settings.model_copy(update={"ask_server": False})
-    findings, warnings, is_published = with_preview(without_server, look, terminal.progress)
+    findings, warnings, is_published = _look(settings.model_copy(update={"ask_server": False}), changed, terminal)
     lines = map(_as_json, findings) if as_json else (_as_text(finding, terminal.verbose) for finding in findings)
     terminal.resumable_data()(lines)
     for warning in warnings:
@@ -58,27 +50,35 @@ def command(settings: Settings, terminal: Terminal, changed: Changed = False, as
         raise typer.Exit(1)
 
 
-def place_as_text(place: Place) -> str:
-    path, line = place
-    return f"{os.fsdecode(path)}:{line}"
+class _Result(NamedTuple):
+    findings: list[Finding]
+    warnings: list[Notice]
+    is_published: bool
+
+
+def _look(settings: Settings, changed: bool, terminal: Terminal) -> _Result:
+    """Dating pages can cost more than all the rest. It is needed only to tell what was edited or where a page went."""
+
+    def check(preview: Preview) -> _Result:
+        comparison = preview.compared()
+        scope = scope_of(comparison.for_crawlers()) if changed else None
+        return _Result(check_links(preview.site, comparison, scope), preview.warnings, preview.is_published)
+
+    def check_unless_pages_went(preview: Preview) -> _Result | None:
+        return None if any(preview.compared().removed()) else check(preview)
+
+    undated = settings.model_copy(update={"lastmod": ("none",)})
+    result = None if changed else with_preview(undated, check_unless_pages_went, terminal.progress)
+    return result or with_preview(settings, check, terminal.progress)
 
 
 def _as_text(finding: Finding, names_every_page: bool) -> str:
-    line = f"{finding.kind:<9}  {finding.url}  {finding.why}"
-    if finding.suggestion and finding.kind != "redirect":  # whose reason says where it ends
-        line += f"; now at {finding.suggestion}" if finding.is_broken else f"; use {finding.suggestion}"
-    if not finding.places:
-        return line
-    if names_every_page:
-        return f"{line}; linked from {', '.join(map(place_as_text, finding.places))}"
-    first = list(map(place_as_text, finding.places[:EXAMPLES]))
-    return f"{line}; linked from {some(first, len(finding.places))}"
+    return f"{finding.kind:<9}  {finding.url}  {finding.detail(names_every_page)}"
 
 
 def _as_json(finding: Finding) -> str:
-    pages = list(map(place_as_text, finding.places))
     fields = {"kind": finding.kind, "url": finding.url, "broken": finding.is_broken}
-    return json.dumps({**fields, "pages": pages, "suggestion": finding.suggestion})
+    return json.dumps({**fields, "pages": finding.pages(), "suggestion": finding.suggestion})
 
 
 def _counts(findings: list[Finding]) -> str:

@@ -80,9 +80,9 @@ def _pattern(route: str) -> PathPattern | None:
 
 
 def _with_index(request: Request) -> Sequence[str]:
-    """A route for a folder's index also takes the folder, with or without its slash, unless that is a file's URL."""
+    """A route for a folder's index also takes the folder, unless its path has a dot or is a file's URL."""
     path, address = request.path, request.address_of(request.path) or b""
-    is_file = "." in path.rpartition("/")[2] or (not path.endswith("/") and request.files.is_file(address + b".html"))
+    is_file = "." in path or (not path.endswith("/") and request.files.is_file(address + b".html"))
     return [path] if is_file else [path, f"{path.removesuffix('/')}/index.html"]
 
 
@@ -92,8 +92,8 @@ def _write(old: str, new: str, origin: str) -> list[str]:
 
 
 def _route_for(path: str) -> str:
-    """The route for a folder's index takes the folder too."""
-    return f"{path}index.html" if path.endswith("/") else path
+    """The route for a folder's index takes the folder too, unless its path has a dot."""
+    return f"{path}index.html" if path.endswith("/") and "." not in path else path
 
 
 def _has_route_for(files: HostFiles, path: str) -> bool:

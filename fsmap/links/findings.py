@@ -1,5 +1,6 @@
 """Turns the site's links into findings, one for each target."""
 
+import os
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cache, lru_cache
@@ -11,6 +12,7 @@ from fsmap.links.visible import visible_pages
 from fsmap.redirects.answers import Answers
 from fsmap.site.site import Site
 from fsmap.standards.urls import page_key
+from fsmap.wording import EXAMPLES, some
 
 KINDS = ("link", "address", "anchor", "redirect", "base-path", "orphan")
 _PAGES_REMEMBERED = 256
@@ -29,6 +31,20 @@ class Finding(NamedTuple):
     @property
     def is_broken(self) -> bool:
         return self.kind in ("link", "address")
+
+    def pages(self, most: int | None = None) -> list[str]:
+        """Return the places that link there, like `a.html:12`."""
+        return [f"{os.fsdecode(path)}:{line}" for path, line in self.places[:most]]
+
+    def detail(self, names_every_page: bool = False) -> str:
+        """Return what is wrong, what to link to instead, and where the links are."""
+        clauses = [self.why]
+        if self.suggestion and self.kind != "redirect":  # whose reason says where it ends
+            clauses.append(f"now at {self.suggestion}" if self.is_broken else f"use {self.suggestion}")
+        if self.places:
+            pages = ", ".join(self.pages()) if names_every_page else some(self.pages(EXAMPLES), len(self.places))
+            clauses.append(f"linked from {pages}")
+        return "; ".join(clauses)
 
 
 class Scope(NamedTuple):

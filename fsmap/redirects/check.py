@@ -79,7 +79,7 @@ class Check:
         ends = {url: (each.steps[-1].url, each.steps[0].url) for url, each in self.broken.items() if url not in known}
         wanted = {url for pair in ends.values() for url in pair}
         old_pages = OldPages(earlier, site.settings.root, site.addresses)
-        found = successors(wanted, site, comparison, old_pages) if wanted else {}
+        found = (successors(wanted, site, comparison, old_pages) if wanted else {}) | known
         for url, outcome in self.broken.items():
             successor = known.get(url) or next(filter(None, map(found.get, ends[url])), None)
             self.broken[url] = outcome._replace(successor=successor)

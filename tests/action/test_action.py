@@ -231,3 +231,26 @@ def test_a_broken_address_fails_the_step_when_redirects_are_required(site, build
     result = build(**{"require-redirects": "true"})
     assert result.code == 1 and f"::error title=fsmap::1 address would lead nowhere: {BASE}/b.html" in result.log
     assert "/b.html" in site.urls()
+
+
+def test_links_fails_for_any_dead_link(site, build, monkeypatch):
+    monkeypatch.setenv("GITHUB_EVENT_NAME", "push")
+    site.write("index.html", page('<a href="long-dead">a</a>'))
+    assert build().code == 0
+    result = build(links="true")
+    assert result.code == 1 and f"::error title=fsmap::These lead nowhere: {BASE}/long-dead." in result.log
+
+
+def test_on_a_pull_request_links_lists_what_it_changes_and_breaks(site, build, monkeypatch):
+    monkeypatch.setenv("GITHUB_EVENT_NAME", "pull_request")
+    inputs = {"lastmod": "content", "links": "true", "preview-url": "https://preview.test/7", "args": "--robots-line"}
+    site.write("index.html", page('<a href="long-dead">a</a>'))
+    build(lastmod="content")
+    assert build(**inputs).code == 0
+    site.write("new.html", page('<a href="typo">a</a>'))
+    (site.root / "a.html").unlink()
+    result = build(**inputs)
+    assert result.code == 1 and "long-dead" not in result.summary
+    assert f'Added (1)</b></p><ul><li><a href="https://preview.test/7/new.html">{BASE}/new.html</a>' in result.summary
+    assert "Removed (1)" in result.summary and "Broken (2)" in result.summary
+    assert "linked from new.html:1" in result.summary

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fsmap.commands.diff.changes import ExplainedChange, diff
-from fsmap.commands.options import LOOKING, Json, with_settings, with_terminal
+from fsmap.commands.options import PUBLISHING, Json, with_settings, with_terminal
 from fsmap.commands.preview import Preview, with_preview
 from fsmap.commands.summary import change_counts
 from fsmap.commands.terminal import Terminal
@@ -39,7 +39,7 @@ ShowContent = Annotated[
 
 
 @with_terminal
-@with_settings(*LOOKING)
+@with_settings(*PUBLISHING)
 def command(
     settings: Settings,
     terminal: Terminal,

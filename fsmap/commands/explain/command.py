@@ -3,11 +3,13 @@ from typing import Annotated
 
 import typer
 
+from fsmap.commands.explain.targets import other_readings
 from fsmap.commands.explain.verdict import ListedAt, explain, hashed_content
 from fsmap.commands.options import LOOKING, with_settings, with_terminal
 from fsmap.commands.preview import Preview, with_preview
 from fsmap.commands.terminal import Terminal
 from fsmap.dates.page_sources import source_of
+from fsmap.errors import UsageError
 from fsmap.redirects.answers import describe
 from fsmap.scan.skips import Skip
 from fsmap.settings import Settings
@@ -25,6 +27,15 @@ def command(target: Target, settings: Settings, terminal: Terminal, show_content
     """Say whether a file or URL is listed, why, and what the host answers for it."""
 
     def lines(preview: Preview) -> list[str]:
+        try:
+            return lines_about(target, preview)
+        except UsageError:
+            readings = other_readings(target, preview.site)
+            if not readings:
+                raise
+        return [line for reading in readings for line in lines_about(reading, preview)]
+
+    def lines_about(target: str, preview: Preview) -> list[str]:
         verdict, steps = explain(preview, target)
         path, said = (
             (verdict.path, _left_out(verdict))

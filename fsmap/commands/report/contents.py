@@ -14,6 +14,7 @@ from fsmap.commands.command_lines import without_secrets
 from fsmap.commands.diff.changes import ExplainedChange, diff
 from fsmap.commands.preview import Preview, SitemapFile
 from fsmap.commands.report.census import Census, take_census, verdicts_of
+from fsmap.commands.report.links import RuleAnswers, ShownLinks, first_findings, rule_answers
 from fsmap.commands.report.text import shown, size_in_page
 from fsmap.messages import Notice
 from fsmap.settings import Settings
@@ -89,6 +90,8 @@ class Contents(NamedTuple):
     changes: ShownChanges
     files: list[SitemapFile]  # the entry point and then the parts, or none for a site with nothing to list
     warnings: list[Notice]
+    links: ShownLinks | None = None
+    rules: RuleAnswers = RuleAnswers({}, has_rules=False)
 
 
 def contents_of(preview: Preview) -> Contents:
@@ -98,4 +101,6 @@ def contents_of(preview: Preview) -> Contents:
         first_changes(diff(preview, against=None)),
         preview.files,
         preview.warnings,
+        first_findings(preview),
+        rule_answers(preview.site),
     )

@@ -76,7 +76,8 @@ function explainCommand(query) {
 }
 
 // The words above the table, for a query that is a path or URL.
-function wordsFor({ file, isInside, emptyFolder }, query, readings) {
+function wordsFor({ file, isInside, emptyFolder, namesakes }, query, readings) {
+  if (namesakes?.length > 1) return [strong(`${number(namesakes.length)} files have that name.`)];
   if (isInside) {
     const folder = code(file.path);
     return [strong("Not listed."), " That would be in ", folder, ", which is left out with all that it holds."];
@@ -86,6 +87,8 @@ function wordsFor({ file, isInside, emptyFolder }, query, readings) {
   const noSuchPage = strong("No such page.");
   const isOutside = !readings.paths.length && !readings.addresses.length;
   if (isOutside) return [noSuchPage, " That URL is not under ", code(site.base), "."];
+  const byRule = ruleAnswerFor(readings);
+  if (byRule) return [strong("Not listed."), ` It has no file, and answers ${byRule}.`];
   if (isSample) return [strong("Not in the sample."), " This report cannot tell, so ask: ", explainCommand(query)];
   const indexNames = site.indexNames.join(" or ");
   if (emptyFolder) return [noSuchPage, " ", code(emptyFolder), ` is a folder with no ${indexNames}.`];
@@ -93,6 +96,9 @@ function wordsFor({ file, isInside, emptyFolder }, query, readings) {
   if (ENDS_IN_AN_EXTENSION.test(query) && !hasPageExtension(query)) {
     return [noSuchPage, ` Only files that end in ${site.extensions.map((each) => `.${each}`).join(", ")} are pages.`];
   }
+  const isBareName = !/[\\/]/.test(query);
+  if (isBareName && leftOutFolders.length) return [strong("Not found."), " It may be in a folder that is left out."];
+  if (site.hasRules) return [strong("No such file."), " To see whether a rule answers, ask: ", explainCommand(query)];
   return [noSuchPage];
 }
 
@@ -111,10 +117,13 @@ function refresh() {
   let result = query ? answerFor(readings) : {};
   const gone = query && !result.file && removedRowFor(readings, query);
   if (gone) result = { file: gone };
+  const namesakes = isPathOrUrl && !result.file && !ruleAnswerFor(readings) ? filesEndingIn(query) : [];
+  if (namesakes.length) result = { file: namesakes[0], namesakes };
 
   // The menus never hide the answer for a path or URL. A single word may be only a search.
-  const exact = result.file && (isPathOrUrl || isChosenInMenus(result.file)) ? [result.file] : [];
-  const others = nearMatches(query, readings, exact.length > 0).filter((file) => file !== exact[0]);
+  const exact = result.file && (isPathOrUrl || isChosenInMenus(result.file)) ? (result.namesakes ?? [result.file]) : [];
+  const inAnswer = new Set(exact);
+  const others = nearMatches(query, readings, exact.length > 0).filter((file) => !inAnswer.has(file));
   const near = others.filter(isChosenInMenus).sort(ORDERS[order.value]);
   const hasAnswer = isPathOrUrl || exact.length > 0;
   [found, shownCount] = [[...exact, ...near], 0];
@@ -151,6 +160,12 @@ function goToSearch() {
 }
 
 for (const control of [search, kind, section, order]) control.addEventListener("input", refresh);
+
+// On a phone, the menus and the keyboard would push the answer out of view.
+search.addEventListener("input", () => {
+  const isOutOfView = answer.getBoundingClientRect().bottom > window.visualViewport.height;
+  if (answer.textContent && isOutOfView) search.scrollIntoView();
+});
 
 for (const link of document.querySelectorAll('a[href="#files"]')) {
   link.addEventListener("click", () => choose(link.dataset));

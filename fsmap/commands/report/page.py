@@ -47,10 +47,11 @@ class CommandLines(NamedTuple):
     list: str = "fsmap list"
     diff: str = "fsmap diff"
     explain: str = "fsmap explain"
+    links: str = "fsmap links"
 
 
 def render(settings: Settings, contents: Contents, commands: CommandLines) -> bytes:
-    made_at, census, changes, sitemap_files, warnings = contents
+    made_at, census, changes, sitemap_files, warnings, links, rules = contents
     parts = sitemap_files[1:]
     largest = set(heapq.nlargest(MAX_PARTS, parts, key=lambda part: part.size))
     shown_warnings = first_warnings(warnings, settings)
@@ -79,6 +80,8 @@ def render(settings: Settings, contents: Contents, commands: CommandLines) -> by
         has_unnamed_places=any(each.places and each.total > len(each.places) for each in shown_warnings),
         few=EXAMPLES,
         warning_count=len(warnings),
+        links=links,
+        has_rules=rules.has_rules,
         commands=commands,
         rows_in_print=MAX_ROWS_IN_PRINT,
         for_script={
@@ -87,6 +90,9 @@ def render(settings: Settings, contents: Contents, commands: CommandLines) -> by
             "extensions": settings.ext,
             "hasExtraUrls": bool(settings.extra_urls),
             "folderChecksums": folder_checksums(settings),
+            "isSample": census.sampled != census.kinds,
+            "hasRules": rules.has_rules,
+            "ruleAnswers": list(rules.by_address.items()),
             "rowsInPrint": MAX_ROWS_IN_PRINT,
             "quoteInQuotes": QUOTE_IN_QUOTES,
         },

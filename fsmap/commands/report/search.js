@@ -4,7 +4,7 @@
 const IN_BACKTICKS = /(?<!\S)`(.+?)`(?![^\s,.;)])/; // text.py has the same
 const data = document.getElementById("data");
 const site = JSON.parse(data.dataset.site);
-const isSample = "explain" in data.dataset;
+const { isSample } = site;
 
 // macOS may store "â" as two code points, where a keyboard types one.
 const folded = (text) => text.normalize().toLowerCase();
@@ -175,6 +175,15 @@ function removedRowFor({ paths, addresses }, query) {
   const gone = removed.filter((row) => !row.note.startsWith("moved:"));
   return gone.find((row) => row.path === query) ?? gone.find((row) => isMeant(addressIn(row.path)));
 }
+
+// The files whose path ends in the query, for one that names no file from the root.
+function filesEndingIn(query) {
+  const ending = `/${normalPath(query).normalize()}`;
+  return files.filter((file) => !hasUrlForPath(file) && file.path.normalize().endsWith(ending));
+}
+
+const ruleAnswers = new Map(site.ruleAnswers);
+const ruleAnswerFor = ({ addresses }) => addresses.map((address) => ruleAnswers.get(address)).find(Boolean);
 
 // Near matches
 

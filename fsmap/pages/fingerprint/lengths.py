@@ -1,6 +1,5 @@
 """Drops word counts and reading times. They follow from a post's text, and a list of posts repeats them."""
 
-import re
 from itertools import islice
 
 from turbohtml import Element, Node, Text
@@ -11,7 +10,6 @@ from fsmap.pages.fingerprint.neighbours import is_inside
 
 _MOST_LINES = 1000  # which bounds the work on a page that is full of numbers
 _LONGEST_NUMBERED_TEXT = 200
-_DIGIT = re.compile(r"\d")
 
 
 def drop_lengths(root: Element) -> None:
@@ -20,9 +18,9 @@ def drop_lengths(root: Element) -> None:
     texts = (
         node for node in root.descendants if isinstance(node, Text) and len(node.data.strip()) <= _LONGEST_NUMBERED_TEXT
     )
-    with_numbers = (text for text in texts if _DIGIT.search(text.data))
+    with_numbers = (text for text in texts if patterns.DIGIT.search(text.data))
     for text in list(islice(with_numbers, _MOST_LINES)):
-        if _DIGIT.search(text.data) and not is_inside(text, f"pre, code, table, {patterns.TITLES}"):
+        if patterns.DIGIT.search(text.data) and not is_inside(text, f"pre, code, table, {patterns.TITLES}"):
             line = short_line_around(text, root)
             if line is not None:
                 _drop_from(line, is_named=is_inside(text, patterns.NAMED_LENGTHS))

@@ -163,7 +163,7 @@ def _texts_by_block(root: Element, byline: Byline | None) -> Parts:
         "unlinked": [unlinked],
         "words": [str(count_words(unlinked))],
         "number": numbers,
-        "figure": _figures_in_links(root) if patterns.FIGURE.search(linked) else [],
+        "figure": _figures_in_links(root) if patterns.DIGIT.search(linked) else [],
     }
 
 
@@ -181,8 +181,9 @@ def _texts_run_together(root: Element) -> Parts:
 
 
 def _figures_in_links(root: Element) -> list[str]:
-    links = (link for link in root.iter_elements("a") if not patterns.LISTING.search(link.attr("href") or ""))
-    return patterns.FIGURE.findall(" ".join([link.text for link in links]))
+    with_digits = (link for link in root.iter_elements("a") if patterns.DIGIT.search(link.text))
+    links = (link for link in with_digits if not patterns.LISTING.search(link.attr("href") or ""))
+    return [figure for link in links for figure in patterns.FIGURE.findall(link.text)]
 
 
 def _drop_edit_links(root: Element, own: str) -> None:

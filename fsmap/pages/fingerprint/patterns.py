@@ -210,7 +210,9 @@ THEMES_BYLINE = "[class], time, :has(time, [class])"
 
 # A number in the text of a link, other than a year or a version. It may be a price, in any currency.
 FIGURE = re.compile(r"(?<![\dA-Za-z._])(?!20\d\d\b)\d+(?:,\d+)*(?!\.?\d)|\d+\.\d\d(?= ?[^\W\d]{1,3}\b)")
-DECIMAL_OR_VERSION = re.compile(r"(?<!\d)\d+(?:[.,]\d+){1,4}")
+DIGIT = re.compile(r"\d")
+# It starts with a digit, and only then looks behind, since the search can then skip quickly to each digit.
+DECIMAL_OR_VERSION = re.compile(r"\d(?<!\d\d)\d*(?:[.,]\d+){1,4}")
 LISTING = re.compile(r"tags?\b|categor|archive|/20\d\d/", re.IGNORECASE)  # whose link may have a count of posts
 
 _ROUGHLY = r"(?:(?:about|approx\.?|under|less than|ca\.|[~≈<约約])\s*)?"
