@@ -1,4 +1,4 @@
-"""The GitHub Action's step: runs `fsmap build` with the inputs, and `fsmap links` if asked to, and reports to the runner."""
+"""The GitHub Action's step: runs `fsmap build` and perhaps `fsmap links`, and reports to the runner."""
 
 import html
 import json

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from fsmap.announce.changelog import Change
 from fsmap.history.old_pages import OldPages
 from fsmap.links.findings import KINDS, Finding, Scope, findings_in
+from fsmap.links.targets import Targets
 from fsmap.redirects.check import Check
 from fsmap.redirects.lists import saved_list
 from fsmap.redirects.successors import SiteChanges, successors
@@ -31,10 +32,10 @@ def check_links(site: Site, comparison: SiteChanges, scope: Scope | None = None)
         Finding("address", url, outcome.why, [], urls=tuple(step.url for step in outcome.steps))
         for url, outcome in check.broken.items()
     ]
-    findings = [*addresses, *findings_in(site, check.answers, scope)]
+    published = {page_key(entry.url) for entry in comparison.removed()} | set(map(page_key, earlier))
+    findings = [*addresses, *findings_in(site, check.answers, Targets(site, check.answers, published), scope)]
 
     # Only an address that was published gets a suggestion. A mistyped one would get a guess.
-    published = {page_key(entry.url) for entry in comparison.removed()} | set(map(page_key, earlier))
     asked = {url for each in findings for url in each.urls if each.kind == "address" or page_key(url) in published}
     old_pages = OldPages(site.settings.previous_location, site.settings.root, site.addresses)
     found = successors(asked, site, comparison, old_pages) if asked else {}

@@ -61,18 +61,18 @@ class Scope(NamedTuple):
         return any(page_key(url.partition("?")[0]) in self.removed for url in target.urls)
 
 
-def findings_in(site: Site, answers: Answers, scope: Scope | None = None) -> list[Finding]:
+def findings_in(site: Site, answers: Answers, targets: Targets, scope: Scope | None) -> list[Finding]:
     """Return the findings about links and orphans. With a `scope`, return only those that the change brings."""
-    survey = _Survey(site, answers, scope)
+    survey = _Survey(site, answers, targets, scope)
     return [*survey.about_links(), *survey.about_orphans()]
 
 
 class _Survey:
-    def __init__(self, site: Site, answers: Answers, scope: Scope | None) -> None:
+    def __init__(self, site: Site, answers: Answers, targets: Targets, scope: Scope | None) -> None:
         self._site, self._scope = site, scope
         self._pages = visible_pages(site, answers)
         self._folders = FolderLinks(site, self._pages)
-        self._target = cache(Targets(site, answers).of)
+        self._target = cache(targets.of)
         self._anchors_in = lru_cache(_PAGES_REMEMBERED)(self._folders.anchors_in)
         self._linked: set[bytes | None] = set()  # the files that another page links to
         self._places: dict[tuple[str, str], list[Place]] = defaultdict(list)  # by the URL, and any missing fragment

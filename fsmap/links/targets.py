@@ -1,14 +1,17 @@
 """Judges the target of a link, by what the host would answer."""
 
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 from fsmap.redirects.answers import Answers
 from fsmap.redirects.verdicts import AddressPatterns, Outcome, Verdicts
 from fsmap.site.site import Site
+from fsmap.standards.urls import decode_path, page_key
 
 # Hosts answer these paths themselves: Cloudflare, Netlify, Vercel, Firebase and Azure.
 _HOSTS_OWN_PATHS = ("/cdn-cgi/", "/.netlify/", "/_vercel/", "/__/", "/.auth/")
+_USERS_SITE = re.compile(r"https?://[\w-]+\.git(?:hub|lab)\.io/")
 _BELOW_A_PROGRAM = re.compile(r"\.(?:php|cgi|pl|aspx?|jsp)/")
 
 
@@ -24,8 +27,9 @@ _NOT_JUDGED = Target()
 
 
 class Targets:
-    def __init__(self, site: Site, answers: Answers) -> None:
-        self._site, self._answers = site, answers
+    def __init__(self, site: Site, answers: Answers, removed: Collection[str]) -> None:
+        """`removed` has the `page_key` of each address that the site once published, and now lacks."""
+        self._site, self._removed = site, removed
         # An address that needs no redirect is still no place to link to.
         self._verdicts = Verdicts(answers, site.settings.model_copy(update={"gone": ()}))
         self._ignored = AddressPatterns(site.settings.ignore_links, site.addresses.base, "--ignore-links")
@@ -62,8 +66,19 @@ class Targets:
             return True
         if url in site.extra_urls or address in site.extra_urls or address == site.settings.sitemap_url:
             return True
+        if self._may_be_another_project(address):
+            return True
         # Many servers add `.html`, and this one is not known.
         return not site.settings.host and site.tree.is_file((site.addresses.address_in(address) or b"") + b".html")
+
+    def _may_be_another_project(self, url: str) -> bool:
+        """GitHub and GitLab serve each of a user's projects in a folder at the top of the user's own site."""
+        base = self._site.addresses.base
+        if not _USERS_SITE.fullmatch(base) or page_key(url) in self._removed:
+            return False
+        top, slash, _ = url.removeprefix(base).partition("/")
+        is_file_name = "." in top and not slash
+        return not (is_file_name or self._site.tree.exists(decode_path(top)))
 
 
 def _is_sent_on(outcome: Outcome) -> bool:

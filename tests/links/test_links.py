@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.redirects.support import article, stub
+from tests.redirects.support import article, remove, stub
 from tests.support import BASE, page
 
 NOINDEX = '<meta name="robots" content="noindex">'
@@ -135,3 +135,12 @@ def test_the_cache_hides_no_change(site):
     assert urls(site, "link") == ["/b/a.png"]
     site.write("b/index.html", page('<p id="two"><img src="a.png">'))
     assert urls(site, "anchor") == ["/b/#one"]
+
+
+def test_a_users_site_on_github_may_link_to_the_users_other_projects(site):
+    base = "https://user.github.io"
+    site.add("posts/a.html", "old/index.html")
+    site.write("index.html", linking("/project/", "/project/a.html", "/posts/b.html", "/a.png", "/old/"))
+    site.run("build", "-u", base)
+    remove(site, "old")
+    assert urls(site, "link", "-u", base) == [f"{base}/a.png", f"{base}/old/", f"{base}/posts/b.html"]

@@ -176,9 +176,10 @@ function removedRowFor({ paths, addresses }, query) {
   return gone.find((row) => row.path === query) ?? gone.find((row) => isMeant(addressIn(row.path)));
 }
 
-// The files whose path ends in the query, for one that names no file from the root.
+// The files whose path ends in the query, for one that names no file from the root. A sample may lack that very file.
 function filesEndingIn(query) {
-  const ending = `/${normalPath(query).normalize()}`;
+  if (isSample) return [];
+  const ending = `/${query.replaceAll("\\", "/").normalize()}`;
   return files.filter((file) => !hasUrlForPath(file) && file.path.normalize().endsWith(ending));
 }
 

@@ -10,6 +10,7 @@ import pytest
 
 from fsmap.commands.app import _app
 from fsmap.commands.command_lines import command_line
+from fsmap.commands.explain.targets import other_readings
 from fsmap.commands.explain.verdict import ListedAt, explain
 from fsmap.commands.preview import with_preview
 from fsmap.errors import UsageError
@@ -40,7 +41,8 @@ def explained(settings, queries):
         try:
             found = explain(preview, query).verdict
         except UsageError:
-            return None
+            readings = [] if "?" in query else other_readings(query, preview.site)
+            return answer(preview, readings[0]) if readings else None
         if isinstance(found, ListedAt):
             return os.fsdecode(found.page.path or found.page.url), "listed"
         return None if found.reason == "not a page" else (os.fsdecode(found.path), found.reason)
@@ -70,21 +72,26 @@ def test_the_first_answer_is_that_of_explain(site, look_at, monkeypatch, base, s
     seen = set()
     for query, expected, (words, path, verdict) in answers:
         seen.add(words)
-        if words == "No such page.":
+        if words in ("No such page.", "Not found."):
             assert expected is None, query
         elif path == "news/" and words == "Not listed.":  # the report does not know what an ignored folder holds
             assert "news" in query and (expected is None or expected[0].startswith("news")), query
             assert expected is None or expected[1] == "ignored", query
         elif words != "Not in the sample.":
             assert (path, verdict) == expected, query
-    assert seen == {"Listed.", "Not listed.", "No such page.", *["Not in the sample."] * (max_bytes == 500)}
+    assert seen == {
+        "Listed.",
+        "Not listed.",
+        "No such page.",
+        "Not in the sample." if max_bytes == 500 else "Not found.",
+    }
 
 
 def test_near_matches_follow_under_their_own_heading(site, look_at):
     tab = look_at(report_of(site.add("news/index.html", "de/news/index.html", "a/b.html"), "--exclude", "/news/"))
     for query, words, rows in [
         ("news/index.html", "Not listed.", ["news/", "Near matches", "de/news/index.html"]),
-        ("b.html", "No such page.", ["Near matches", "a/b.html"]),
+        ("b.html", "Listed.", ["a/b.html"]),
         ("A/B.html", "No such page.", ["Near matches", "a/b.html"]),
         ("/on/another/machine/a/b.html", "No such page.", ["Near matches", "a/b.html"]),
         ("http://www.e.test/a/b", "No such page. That URL is not under", ["Near matches", "a/b.html"]),
