@@ -24,6 +24,7 @@ _READ_BYTES = 4096
 
 URLS_PER_REQUEST = 10_000
 _KEY_UNVERIFIED = 202
+_NOT_VERIFIED_YET = "SiteVerificationNotCompleted"  # in the body of a 403
 _ACCEPTED = (200, _KEY_UNVERIFIED)
 _QUOTED_CHARACTERS = 200
 
@@ -129,6 +130,8 @@ def _refusal(settings: Settings, answer: Reply, key_url: str) -> str:
         422: f"It says that the URLs or the key do not belong to {host_of(settings.base_url)}. Check --base-url.",
     }
     fix = fixes.get(answer.status) or usual_fix(answer) or "Check --indexnow-endpoint."
+    if _NOT_VERIFIED_YET in answer.text:
+        fix = "It has yet to verify a new key, which can take hours. Run again later."
     # The key goes before the text is cut, or half of it could stay.
     said = shorten(without_key(settings, answer.text), _QUOTED_CHARACTERS) if answer.status else ""
     return without_key(settings, f"{host_of(settings.indexnow_endpoint)} {answer}{said and f' ({said})'}. {fix}")

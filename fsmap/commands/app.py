@@ -102,7 +102,8 @@ def _app(first_argument: str) -> typer.Typer:
     )
     app.callback()(_overview)
     # Loading and describing a command takes time, so the others are left out once one is named.
-    for name in [first_argument] if first_argument in COMMANDS else COMMANDS:
+    is_one_enough = first_argument in (*COMMANDS, "--version")
+    for name in COMMANDS.keys() & {first_argument} if is_one_enough else COMMANDS:
         app.command(name, cls=CommandWithShortHelp)(import_module(f"fsmap.commands.{COMMANDS[name]}").command)
     return app
 

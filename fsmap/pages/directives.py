@@ -46,7 +46,10 @@ _GO = re.compile(rf"{_LOCATION}(?:(?:\.href)?={_TARGET}|\.(?:replace|assign)\({_
 def parse_head_alone(page: bytes) -> Document | None:
     """The head, parsed, if the rest of the page can hold no directive. It seldom can, and is most of the work."""
     end = page.find(b"</head>")
-    if end < 0 or may_be_stub(page) or _DIRECTIVE_TAG.search(page, end) or b"<noscript" in page[:end].lower():
+    if end < 0 or may_be_stub(page) or _DIRECTIVE_TAG.search(page, end):
+        return None
+    in_lower_case = page[:end].lower()
+    if b"<noscript" in in_lower_case and b"refresh" in in_lower_case:  # which counts only if the body is empty
         return None
     head = parse(page[:end])
     return None if any(error.code == "eof-in-tag" for error in head.errors) else head

@@ -258,3 +258,10 @@ def test_a_key_that_is_not_verified_yet_is_told_of(engine, log, status):
     done = run("notify", log.path, *engine.flags)
     assert (done.returncode, "not verified the key" in done.stderr) == (0, status == 202)
     assert KEY not in done.stderr
+
+
+def test_a_new_key_means_try_later(engine, log, notify):
+    urls = log.add("a")
+    engine.answers, engine.text = [403], '{"errorCode": "SiteVerificationNotCompleted"}'
+    said = notify().said
+    assert "Run again later" in said and "Build with" not in said and log.urls() == urls

@@ -79,6 +79,9 @@ BAD_EXTENSION = _error(
     "An image or alternate link is wrong",
     f"Give each an absolute URL, write languages like en or en-GB, and list at most {MAX_IMAGES:,} images a page.",
 )
+EXTENSION_NAMESPACE = _error(
+    "extension-namespace", "An extension's namespace is misspelt", "Write it exactly, with http and no last slash."
+)
 UNKNOWN_EXTENSION = _warning(
     "unknown-extension", "An extension is not one of the usual four", "Check its name and namespace, or remove it."
 )

@@ -19,6 +19,7 @@ from fsmap.sitemap.extensions.news import News
 from fsmap.sitemap.extensions.videos import Videos
 from fsmap.sitemap.reader import XML_SPACE, Element
 from fsmap.standards.hreflang import fault_of
+from fsmap.standards.players import is_player
 from fsmap.standards.urls import resolve
 
 _IMAGE, _LINK = (Images.namespace, "image"), (LocaleLinks.namespace, "link")
@@ -48,9 +49,18 @@ def check_extensions(extensions: list[Element]) -> Iterator[Problem]:
             elif fault := fault_of(code):
                 yield Problem(checks.HREFLANG_CODE, element.line, str(fault))
         elif kind not in (_NEWS, _VIDEO):
-            yield Problem(checks.UNKNOWN_EXTENSION, element.line, f'<{element.name} xmlns="{element.namespace}">')
+            yield _unknown_extension(element)
     if images > checks.MAX_IMAGES:
         yield Problem(checks.BAD_EXTENSION, extensions[0].line, f"{images:,} images")
+
+
+def _unknown_extension(element: Element) -> Problem:
+    """Search engines refuse a namespace that is nearly one of Google's, and pass over any other."""
+    found = f'<{element.name} xmlns="{element.namespace}">'
+    for namespace, name in (_IMAGE, _NEWS, _VIDEO):
+        if element.name == name and f"sitemap-{name}" in element.namespace.lower():
+            return Problem(checks.EXTENSION_NAMESPACE, element.line, f"{found}, in place of {namespace}")
+    return Problem(checks.UNKNOWN_EXTENSION, element.line, found)
 
 
 def check_media(entry: Element, url: str, now: datetime) -> Iterator[Problem]:
@@ -182,6 +192,8 @@ def check_video(video: Element, page_url: str) -> Iterator[Problem]:
     for name in ("thumbnail_loc", "content_loc", "player_loc"):
         if (text := video.value(name)) and (url := resolve(text)) in (None, page_url):
             faults.append(f"<{name}> is {'the page itself' if url else text}")
+    if is_player(video.value("content_loc")):
+        faults.append("<content_loc> is a player's page, which belongs in <player_loc>")
     if re.fullmatch(r"[+-]?0+", video.value("duration")):
         faults.append("its duration is 0")
     yield from (Problem(checks.UNUSABLE_VIDEO, video.line, fault) for fault in faults)

@@ -13,6 +13,7 @@ from fsmap.pages.metadata import Metadata, Thing, attribute, text_of, types_of, 
 from fsmap.scan.tally import Tally
 from fsmap.sitemap.extensions.extension import ListedPage, PageExtension
 from fsmap.sitemap.tags import Tag, shown
+from fsmap.standards.players import is_player
 
 if TYPE_CHECKING:
     from turbohtml import Element
@@ -114,10 +115,10 @@ def _open_graph_videos(metadata: Metadata) -> Iterator[dict[str, str]]:
 
 def _from_open_graph(tags: dict[str, str], metadata: Metadata) -> Video:
     addresses = _any_of(*(tags.get(name, "") for name in ("og:video:secure_url", "og:video", "og:video:url")))
-    is_player = "html" in tags.get("og:video:type", "").lower()
+    has_player = "html" in tags.get("og:video:type", "").lower() or any(map(is_player, addresses))
     return Video(
-        files=() if is_player else addresses,
-        player=addresses[0] if is_player and addresses else "",
+        files=() if has_player else addresses,
+        player=addresses[0] if has_player and addresses else "",
         thumbnail=tags.get("og:video:image") or metadata.first("og:image"),
         duration=tags.get("og:video:duration") or metadata.first("video:duration"),
         published=metadata.first("video:release_date"),

@@ -84,6 +84,7 @@ def test_a_good_entry_passes(site, entry):
         ("bad-extension", url(B, IMAGE * 1001)),
         ("bad-extension", url(B, "<image:image/>")),
         ("bad-extension", url(B, f'<xhtml:link rel="alternate" hreflang="zh_CN" href="{B}"/>')),
+        ("extension-namespace", url(B, '<image xmlns="https://www.google.com/schemas/sitemap-image/1.1"/>')),
         ("unknown-extension", url(B, '<a xmlns="urn:mine"/>')),
         ("malformed", f"<url><loc>{B}</url>"),
     ],

@@ -70,6 +70,7 @@ def test_sets_of_translations(site, entries, expected):
         ("bad-video", "error", video(rating=5, duration=5)),
         ("unusable-video", "warning", video(content_loc=None)),
         ("unusable-video", "warning", video(content_loc=A)),
+        ("unusable-video", "warning", video(content_loc="https://www.youtube.com/embed/a")),
         ("unusable-video", "warning", video(thumbnail_loc="t.jpg")),
         ("unusable-video", "warning", video(description=" ")),
         ("unusable-video", "warning", video(duration=0)),
@@ -79,7 +80,7 @@ def test_sets_of_translations(site, entries, expected):
         ("unusable-news", "warning", news() * 2),
         ("old-news", "warning", news(publication_date="2020-01-01")),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_a_fault_of_a_video_or_an_article(site, rule, severity, extension):
     assert findings(site, url(A, extension), url(B, video() + news())) == ([(rule, 3)], {severity})

@@ -47,6 +47,12 @@ def test_json_ld_gives_every_field(site):
     [
         ("", ELEMENT, {"content_loc": f"{BASE}/v.webm"}),
         (meta("og:video", "v.mp4") + meta("og:image", "t.jpg"), "", {"content_loc": f"{BASE}/v.mp4"}),
+        (meta("og:video", "/embed/v.mp4") + meta("og:image", "t.jpg"), "", {"content_loc": f"{BASE}/embed/v.mp4"}),
+        (
+            meta("og:video", "https://www.youtube.com/embed/a") + meta("og:image", "t.jpg"),
+            "",
+            {"player_loc": "https://www.youtube.com/embed/a"},
+        ),
         (
             meta("og:video:url", "/p") + meta("og:video:type", "text/html") + meta("og:video:image", "t.jpg"),
             "",
@@ -64,7 +70,7 @@ def test_json_ld_gives_every_field(site):
             {"content_loc": f"{BASE}/v.mp4"},
         ),
     ],
-    ids=["element", "open-graph", "player", "nested", "described-and-shown", "all-three"],
+    ids=["element", "open-graph", "file-under-embed", "untyped-player", "player", "nested", "described-and-shown", "all-three"],
 )
 def test_one_video_is_listed_once_with_its_gaps_filled_from_the_page(site, head, body, address):
     assert videos(site, head + DESCRIBED, f"text {body}") == ([FROM_PAGE | address], [])

@@ -1,0 +1,15 @@
+"""Tells the page of a video player from a video file, by its address."""
+
+import re
+
+_PLAYER = re.compile(
+    r"(?:https?:)?//(?:[\w-]+\.)*"
+    r"(?:youtube(?:-nocookie)?\.com|youtu\.be|vimeo\.com|dailymotion\.com|loom\.com|wistia\.net|twitch\.tv)/"
+    r"|.*/(?:embed|player)(?:/|\?|$)|.*\.html?(?:\?|$)",
+    re.IGNORECASE,
+)
+_FILE = re.compile(r"\.(?:mp4|m4v|webm|og[gv]|mov|avi|mkv|mpe?g|wmv|3gp|m3u8|mpd)(?:[?#]|$)", re.IGNORECASE)
+
+
+def is_player(url: str) -> bool:
+    return bool(_PLAYER.match(url)) and not _FILE.search(url)
