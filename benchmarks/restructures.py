@@ -23,7 +23,7 @@ import fsmap
 from benchmarks.pages import BASE
 from benchmarks.replay import Deploy, Repository, blocks_in
 from fsmap.commands.preview import Preview, with_preview
-from fsmap.redirects.check import Check
+from fsmap.redirects.check import AddressCheck
 from fsmap.redirects.successors import Successor
 from fsmap.standards.urls import decode_path
 
@@ -50,7 +50,7 @@ def suggestions(work: Path, lastmod: str, has_old_pages: bool) -> Suggestions:
     """For the change from the folder `old` to the folder `new`."""
 
     def suggest(preview: Preview) -> Suggestions:
-        check, changes = Check(preview.site, asks_server=False), preview.compared()
+        check, changes = AddressCheck(preview.site, asks_server=False), preview.compared()
         list(check.judge(entry.url for entry in changes.removed()))
         check.suggest(changes, str(work / "old") if has_old_pages else None)
         return {_path(url): outcome.successor for url, outcome in check.broken.items()}

@@ -50,7 +50,7 @@ def append_changes(path: Path, changes: Iterable[Change]) -> None:
             sync(log.fileno())
     except OSError as error:
         raise FsmapError(
-            f"Cannot add to the change log {path}: {cause(error)}. Mend that, or name another file with --changes."
+            f"Cannot add to the change log {path}: {cause(error)}. Fix that, or name another file with --changes."
         ) from error
 
 

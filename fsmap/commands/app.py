@@ -51,7 +51,7 @@ def main() -> None:
         terminal.error(str(error))
         sys.exit(error.exit_code)
     except OSError as error:
-        terminal.error(f"{error.filename or 'The system refused'}: {cause(error)}. Mend that, and run again.")
+        terminal.error(f"{error.filename or 'The system refused'}: {cause(error)}. Fix that, and run again.")
         sys.exit(FsmapError.exit_code)
     except KeyboardInterrupt:
         sys.exit(130)

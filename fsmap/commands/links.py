@@ -9,7 +9,7 @@ from fsmap.commands.options import PUBLISHING, Json, with_settings, with_termina
 from fsmap.commands.preview import Preview, with_preview
 from fsmap.commands.terminal import Terminal
 from fsmap.links.check import check_links, scope_of
-from fsmap.links.findings import Finding
+from fsmap.links.findings import LinkFinding
 from fsmap.messages import Notice
 from fsmap.settings import Settings
 from fsmap.settings.model import ESSENTIALS
@@ -43,7 +43,7 @@ def command(settings: Settings, terminal: Terminal, changed: Changed = False, as
         terminal.warn(warning)
     terminal.say(_counts(findings))
     if any(finding.kind == "address" and finding.suggestion for finding in findings):
-        terminal.say("To mend the addresses, run `fsmap redirects --fix`.")
+        terminal.say("To fix the addresses, run `fsmap redirects --fix`.")
     if changed and not is_published:
         terminal.hint(messages.NOTHING_PUBLISHED())
     if any(finding.is_broken for finding in findings) or (settings.strict and warnings):
@@ -51,7 +51,7 @@ def command(settings: Settings, terminal: Terminal, changed: Changed = False, as
 
 
 class _Result(NamedTuple):
-    findings: list[Finding]
+    findings: list[LinkFinding]
     warnings: list[Notice]
     is_published: bool
 
@@ -72,16 +72,16 @@ def _look(settings: Settings, changed: bool, terminal: Terminal) -> _Result:
     return result or with_preview(settings, check, terminal.progress)
 
 
-def _as_text(finding: Finding, names_every_page: bool) -> str:
+def _as_text(finding: LinkFinding, names_every_page: bool) -> str:
     return f"{finding.kind:<9}  {finding.url}  {finding.detail(names_every_page)}"
 
 
-def _as_json(finding: Finding) -> str:
+def _as_json(finding: LinkFinding) -> str:
     fields = {"kind": finding.kind, "url": finding.url, "broken": finding.is_broken}
     return json.dumps({**fields, "pages": finding.pages(), "suggestion": finding.suggestion})
 
 
-def _counts(findings: list[Finding]) -> str:
+def _counts(findings: list[LinkFinding]) -> str:
     counts = Counter(finding.kind for finding in findings)
     found = ", ".join(counted(count, *_NOUNS[kind]) for kind, count in counts.items())
     if any(finding.is_broken for finding in findings):

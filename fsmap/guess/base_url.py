@@ -66,7 +66,8 @@ def find_claims(project: Project, built: BuiltSite) -> list[Claim]:
         try:
             claims.append(claim._replace(url=_with_known_scheme(checked_base_url(claim.url))))
         except SettingError:
-            project.files.warnings[Path(claim.source)] = messages.INIT_BAD_ADDRESS(source=claim.source, text=claim.url)
+            problem = f"{claim.url!r} is not a site's address."
+            project.files.warnings[Path(claim.source)] = messages.INIT_UNREAD_FILE(source=claim.source, problem=problem)
     return sorted(claims, key=lambda claim: claim.is_of_sitemap and _is_contradicted(claim, claims))
 
 

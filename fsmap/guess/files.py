@@ -46,14 +46,14 @@ class Files:
         try:
             return read_text(path, "file") if os.path.lexists(path) else ""
         except UsageError as error:
-            self.warnings[path] = messages.INIT_UNREAD_FILE(path=path, error=error)
+            self.warnings[path] = messages.INIT_UNREAD_FILE(source=path, problem=error)
             return ""
 
     def robots(self, path: Path) -> RobotsTxt:
         try:
             return RobotsTxt.read(path)
         except FsmapError as error:
-            self.warnings[path] = messages.INIT_UNREAD_FILE(path=path, error=error)
+            self.warnings[path] = messages.INIT_UNREAD_FILE(source=path, problem=error)
             return RobotsTxt()
 
     def table(self, path: Path) -> Table | None:
@@ -64,7 +64,7 @@ class Files:
             return Table(_PARSERS[path.suffix](text))
         except (ValueError, SyntaxError, RecursionError) as error:
             problem = " ".join(str(error).split())
-            self.warnings[path] = messages.INIT_UNPARSED_FILE(path=path, problem=problem)
+            self.warnings[path] = messages.INIT_UNREAD_FILE(source=path, problem=f"It cannot be parsed ({problem}).")
             return None
 
 

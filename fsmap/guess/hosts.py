@@ -96,5 +96,5 @@ def _read(files: Files, name: str, folder: Path, root: Path) -> HostConfig:
     config = host.read(host.files_among(files_by_path(beside, Tree(()))), settings, tally)
     for place in (place for warning in tally.warnings for place in warning.places if "no rule in it counts" in place):
         path, problem = Path(place.partition(":")[0]), place.partition(" (")[2].removesuffix(")")
-        files.warnings[path] = messages.INIT_UNPARSED_FILE(path=path, problem=problem)
+        files.warnings[path] = messages.INIT_UNREAD_FILE(source=path, problem=f"It cannot be parsed ({problem}).")
     return config

@@ -82,11 +82,9 @@ def hints_about_site(site: Site, out: OutFolder) -> Iterator[Notice]:
     yield from canonical_hints(site)
     if copies := _copies(site):
         yield messages.SAME_CONTENT(copies)
-    others = [*_other_sitemaps(site, out)]
-    if indexes := [name for name in others if is_index(out.path / name)]:
-        yield (messages.OTHER_INDEX(indexes))
-    if lists := [name for name in others if name not in indexes]:
-        yield messages.OTHER_SITEMAPS(lists)
+    others = list(_other_sitemaps(site, out))
+    if others:
+        yield messages.OTHER_SITEMAPS(others)
     if hint := robots_line_hint(settings, site.tree.root.folder):
         yield hint
 
@@ -107,13 +105,15 @@ def robots_line_hint(settings: Settings, root: Path) -> Notice | None:
     if settings.robots_line:
         if settings.is_at_top_of_host:
             return None
-        return messages.ROBOTS_LINE_ELSEWHERE(base_url=origin_of(settings.base_url), line=line)
+        robots_url = f"{origin_of(settings.base_url)}/robots.txt"
+        problem = f"--robots-line cannot edit {robots_url}, which is above the base URL. Open that file, and"
+        return messages.ROBOTS_LINE(problem=problem, line=line)
     try:
         robots = RobotsTxt.read(root / ROBOTS_FILE)
     except FsmapError:
         return None  # a hint is no reason to fail
     if robots.data and settings.is_at_top_of_host and settings.sitemap_url not in robots.sitemaps:
-        return messages.ROBOTS_LINE(line=line)
+        return messages.ROBOTS_LINE(problem="robots.txt does not name the sitemap. Use --robots-line, or", line=line)
     return None
 
 
@@ -169,7 +169,8 @@ def canonical_hints(site: Site) -> Iterator[Notice]:
         yield messages.CANONICAL_NO_FILE(missing)
     places, total = site.tally.mentions(RESPELT)
     if places and site.settings.is_given("file_urls"):
-        yield messages.CANONICAL_STYLE(places, total, file_urls=site.settings.file_urls)
+        conflict = "the canonical links of some pages, so the sitemap follows those links"
+        yield messages.URL_STYLE(places, total, setting="file-urls", given=site.settings.file_urls, conflict=conflict)
 
 
 def _has_no_file(site: Site, url: str) -> bool:
@@ -190,7 +191,8 @@ def hints_on_robots(site: Site, files: list[str]) -> Iterator[Notice]:
         robots = RobotsTxt.read(site.tree.root.folder / ROBOTS_FILE)
         lines = ((name, robots.line_against(site.settings.base_url + name)) for name in files)
         if site.settings.is_at_top_of_host and (forbidden := next((pair for pair in lines if pair[1]), None)):
-            yield (messages.ROBOTS_FORBIDS_SITEMAP(line=forbidden[1], file=forbidden[0], name=site.settings.name))
+            name, line = forbidden
+            yield messages.SITEMAP_NOT_SERVED(name=name, place=f"robots.txt:{line}", action="disallows it")
 
 
 def hints_on_serving(site: Site, files: list[str]) -> Iterator[Notice]:
@@ -204,8 +206,12 @@ def hints_on_serving(site: Site, files: list[str]) -> Iterator[Notice]:
     for name in files:
         response = site.host_rule.respond(site.settings.base_url + name, WithFile(site.probe, name.encode()))
         if response.place and response.status != UNKNOWN and response.file != name.encode():
-            action = f"redirects it to {response.target}" if response.is_redirect else f"answers {response.status}"
-            action = "serves something else" if response.status == 200 else action
+            if response.is_redirect:
+                action = f"redirects it to {response.target}"
+            elif response.status == 200:
+                action = "serves something else in its place"
+            else:
+                action = f"answers it with {response.status}"
             yield messages.SITEMAP_NOT_SERVED(name=name, place=response.place, action=action)
             return
 

@@ -72,7 +72,7 @@ class History:
             self.hints += [messages.PREVIOUS_SKIPPED(fault=fault) for fault in self._faults_of_previous]
         else:
             self._faults += self._faults_of_previous
-        self.warnings = [messages.PREVIOUS_UNREAD(fault=fault) for fault in self._faults]
+        self.warnings = [messages.PREVIOUS_UNREAD(what="a previous sitemap", fault=fault) for fault in self._faults]
         if self._faults and not self.sitemap:
             self._do_without(FsmapError(" ".join(self._faults)))
 
@@ -347,6 +347,6 @@ class History:
                     "sitemap of the last good deploy: its file, folder or URL."
                 )
             raise FsmapError(f"{fault}. Going on without it would re-date the site. {fix}")
-        warning = messages.PREVIOUS_PART_UNREAD(fault=fault)
+        warning = messages.PREVIOUS_UNREAD(what="a part of the previous sitemap", fault=f"{fault}.")
         if (self.sitemap or self.at_previous) and warning not in self.warnings:
             self.warnings.append(warning)

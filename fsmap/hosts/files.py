@@ -82,7 +82,7 @@ def why_unreadable(file: RuleFile) -> str:
 def text_in(file: RuleFile, tally: Tally) -> str:
     """With `\\n` line ends. Empty if it cannot be read."""
     if problem := why_unreadable(file):
-        tally.tell(messages.RULE_FILE_UNREAD, f"{file.name} ({problem})")
+        tally.tell(messages.RULE_SYNTAX, f"{file.name} ({problem})")
         return ""
     return file.data.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
 
@@ -160,7 +160,7 @@ def checked(pattern: PathPattern, place: str, tally: Tally) -> PathPattern:
         if fault:
             warn_of(f"its pattern is not valid: {fault}", place, tally)
         else:
-            tally.tell(messages.RULE_PATTERN, place)
+            tally.tell(messages.RULE_NOT_CHECKED, f"{place} (its pattern has look-around or a back-reference)")
     return pattern
 
 

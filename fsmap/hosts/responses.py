@@ -59,7 +59,7 @@ class Request:
     base_path: bytes  # the base URL's, unescaped
     style: Style
     files: SiteFiles
-    passed_over: Set[str]  # the places of the rules to disregard
+    passed_over: Set[str]  # the places of the rules to ignore
     assumed: Set[str]  # the places of the conditions to take as true
     unsettled: list[str] = field(default_factory=list)  # the places that `holds` was asked about
 

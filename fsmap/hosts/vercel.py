@@ -50,7 +50,10 @@ def _read(files: HostFiles, settings: Settings, tally: Tally) -> HostConfig:
     unread = [files["vercel.ts"].name] if "vercel.ts" in files else []
     unread += [path for path in [config.text("bulkRedirectsPath")] if path and not bulk]
     for name in unread:  # its rules may answer any address that has no file
-        tally.tell(messages.RULES_IN_CODE if name.endswith(".ts") else messages.BULK_REDIRECTS_MISSING, name)
+        why = (
+            "its rules are code" if name.endswith(".ts") else "bulkRedirectsPath names it, so make it before fsmap runs"
+        )
+        tally.tell(messages.RULE_NOT_CHECKED, f"{name} ({why})")
         routes.append(Route(ANY_PATH, UNKNOWN, place=name, beats_files=False))
     # `.vercelignore` is about sources, so it bears on the pages only if it is in the root.
     ignored = gitignore_in(files[".vercelignore"], tally) if ".vercelignore" in files else []

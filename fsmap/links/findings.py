@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from fsmap.links.folders import FolderLinks, Mentions, is_found
-from fsmap.links.targets import Target, Targets
+from fsmap.links.targets import LinkTargets, Target
 from fsmap.links.visible import visible_pages
 from fsmap.redirects.answers import Answers
 from fsmap.site.site import Site
@@ -20,7 +20,7 @@ _PAGES_REMEMBERED = 256
 Place = tuple[bytes, int]  # a page's path, and a line in it
 
 
-class Finding(NamedTuple):
+class LinkFinding(NamedTuple):
     kind: str
     url: str  # the target, or the orphan
     why: str
@@ -47,7 +47,7 @@ class Finding(NamedTuple):
         return "; ".join(clauses)
 
 
-class Scope(NamedTuple):
+class ChangedScope(NamedTuple):
     """What a change did, for `--changed`."""
 
     added: Collection[str]  # URLs
@@ -61,14 +61,14 @@ class Scope(NamedTuple):
         return any(page_key(url.partition("?")[0]) in self.removed for url in target.urls)
 
 
-def findings_in(site: Site, answers: Answers, targets: Targets, scope: Scope | None) -> list[Finding]:
+def findings_in(site: Site, answers: Answers, targets: LinkTargets, scope: ChangedScope | None) -> list[LinkFinding]:
     """Return the findings about links and orphans. With a `scope`, return only those that the change brings."""
     survey = _Survey(site, answers, targets, scope)
     return [*survey.about_links(), *survey.about_orphans()]
 
 
 class _Survey:
-    def __init__(self, site: Site, answers: Answers, targets: Targets, scope: Scope | None) -> None:
+    def __init__(self, site: Site, answers: Answers, targets: LinkTargets, scope: ChangedScope | None) -> None:
         self._site, self._scope = site, scope
         self._pages = visible_pages(site, answers)
         self._folders = FolderLinks(site, self._pages)
@@ -80,19 +80,19 @@ class _Survey:
             for url, by_fragment in self._folders.links_from(folder).items():
                 self._note(folder, url, by_fragment)
 
-    def about_links(self) -> Iterator[Finding]:
+    def about_links(self) -> Iterator[LinkFinding]:
         for (url, fragment), all_places in self._places.items():
             target, places = self._target(url), sorted(set(all_places))
             if fragment:
-                yield Finding("anchor", f"{url}#{fragment}", "the page has no such anchor", places)
+                yield LinkFinding("anchor", f"{url}#{fragment}", "the page has no such anchor", places)
             else:
-                yield Finding(target.fault, url, target.why, places, target.suggestion, target.urls)
+                yield LinkFinding(target.fault, url, target.why, places, target.suggestion, target.urls)
 
-    def about_orphans(self) -> Iterator[Finding]:
+    def about_orphans(self) -> Iterator[LinkFinding]:
         for path, url in self._site.listed_files():
             is_home = path in self._site.addresses.index_names
             if not (is_home or path in self._linked) and (not self._scope or url in self._scope.added):
-                yield Finding("orphan", url, "no other page links to it", [])
+                yield LinkFinding("orphan", url, "no other page links to it", [])
 
     def _note(self, folder: bytes, url: str, by_fragment: dict[str, Mentions]) -> None:
         target = self._target(url)

@@ -12,7 +12,7 @@ from fsmap.standards.urls import host_of, resolve
 
 Mentions = list[tuple[bytes, int]]  # the name of each page that has a link, with the line
 # By the target's URL, and then by the fragment, which is empty for the links that have none.
-Links = dict[str, dict[str, Mentions]]
+LinksByTarget = dict[str, dict[str, Mentions]]
 
 
 class _Summary(NamedTuple):
@@ -28,8 +28,8 @@ class FolderLinks:
         self._site = site
         self._anchors = {folder: self._refreshed(folder, urls).anchors for folder, urls in pages.items()}
 
-    def links_from(self, folder: bytes) -> Links:
-        links: Links = self._site.recall(f"links {folder!r}")
+    def links_from(self, folder: bytes) -> LinksByTarget:
+        links: LinksByTarget = self._site.recall(f"links {folder!r}")
         return links
 
     def anchors_in(self, path: bytes) -> set[str] | None:
@@ -67,7 +67,7 @@ class _Reader:
     def __init__(self, base_url: str) -> None:
         self._own_host = host_of(base_url).removeprefix("www.")
         self._targets: dict[str, dict[str, str | None]] = defaultdict(dict)  # by the folder's URL and the reference
-        self.links: Links = defaultdict(lambda: defaultdict(list))
+        self.links: LinksByTarget = defaultdict(lambda: defaultdict(list))
         self.anchors: dict[bytes, str] = {}
 
     def read(self, name: bytes, url: str, markup: bytes) -> None:

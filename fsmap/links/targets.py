@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from fsmap.redirects.answers import Answers
-from fsmap.redirects.verdicts import AddressPatterns, Outcome, Verdicts
+from fsmap.redirects.verdicts import AddressJudge, AddressPatterns, Outcome
 from fsmap.site.site import Site
 from fsmap.standards.urls import decode_path, page_key
 
@@ -26,12 +26,12 @@ class Target(NamedTuple):
 _NOT_JUDGED = Target()
 
 
-class Targets:
+class LinkTargets:
     def __init__(self, site: Site, answers: Answers, removed: Collection[str]) -> None:
         """`removed` has the `page_key` of each address that the site once published, and now lacks."""
         self._site, self._removed = site, removed
         # An address that needs no redirect is still no place to link to.
-        self._verdicts = Verdicts(answers, site.settings.model_copy(update={"gone": ()}))
+        self._verdicts = AddressJudge(answers, site.settings.model_copy(update={"gone": ()}))
         self._ignored = AddressPatterns(site.settings.ignore_links, site.addresses.base, "--ignore-links")
 
     def of(self, url: str) -> Target:

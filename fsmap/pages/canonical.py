@@ -35,7 +35,7 @@ class CanonicalLinks(NamedTuple):
         if not target:
             return CanonicalUrls(url)
         if self._is_own_host_without_tls(target):  # the site has moved to https, and its template has not
-            tally.tell(messages.CANONICAL_HTTP, _place(path, facts))
+            tally.tell(messages.CANONICAL_REDIRECTED, _place(path, facts))
             target = target.replace("http:", "https:", 1)
         if not (facts.redirect or facts.noindex_line):  # which are left out whatever they name
             tally.count(CANONICAL, origin_of(target))

@@ -11,7 +11,7 @@ from fsmap.pages.metadata import attribute, is_live
 from fsmap.pages.parsed import parse
 
 _REFRESH = 'meta[http-equiv="refresh" i][content]'
-# Google disregards a canonical link that has any of these attributes.
+# Google ignores a canonical link that has any of these attributes.
 _CANONICAL = "head > link[rel~=canonical i]:not([hreflang], [lang], [media], [type])"
 _DRAFT = 'meta[name="quarto:status"][content=draft i]'
 _DIRECTIVES = f"meta[name*=robots i], meta[name*=googlebot i], {_DRAFT}, {_REFRESH}, {_CANONICAL}, base[href], noscript"
@@ -120,7 +120,7 @@ def _redirect(markup: bytes, document: Document, refreshes: list[Element]) -> tu
 
 
 def _refresh_target(meta: Element) -> str | None:
-    """None if a browser would disregard the tag."""
+    """None if a browser would ignore the tag."""
     if not (value := _REFRESH_VALUE.match(attribute(meta, "content"))):
         return None
     target = value[1] or ""

@@ -10,7 +10,7 @@ from fsmap.history.old_pages import OldPages
 from fsmap.messages import Notice
 from fsmap.redirects.answers import Answers
 from fsmap.redirects.successors import SiteChanges, Successor, successors
-from fsmap.redirects.verdicts import Outcome, Verdicts
+from fsmap.redirects.verdicts import AddressJudge, Outcome
 from fsmap.scan.tally import Tally
 from fsmap.site.site import Site
 from fsmap.standards.urls import page_key
@@ -19,14 +19,14 @@ _TEMPORARY = (302, 303, 307)
 _LONGEST_URL = 8192
 
 
-class Check:
+class AddressCheck:
     """It keeps the broken addresses and counts the others, since a whole site may move at once."""
 
     def __init__(self, site: Site, asks_server: bool) -> None:
         self._site, self._tally = site, Tally()
         self._chains: set[str] = set()  # the places at which they start, so that each is told once
         self.answers = _live_answers(site) if asks_server else Answers(site)
-        self._verdicts = Verdicts(self.answers, site.settings)
+        self._verdicts = AddressJudge(self.answers, site.settings)
         self.broken: dict[str, Outcome] = {}
         self.counts: Counter[str] = Counter()  # by verdict
 
@@ -44,7 +44,7 @@ class Check:
             elif outcome.verdict == "redirected":
                 self._hint_at_chain(outcome)
                 if step := next((step for step in outcome.redirects if step.response.status in _TEMPORARY), None):
-                    self._tally.tell(messages.TEMPORARY_REDIRECT, _with_place(outcome.url, step.response.place))
+                    self._tally.tell(messages.REDIRECT_CHAIN, _with_place(outcome.url, step.response.place))
             self.counts[outcome.verdict] += 1
             if outcome.is_broken:
                 self.broken[outcome.url] = outcome

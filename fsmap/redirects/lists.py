@@ -30,7 +30,7 @@ def read_list(file: Path, base: str) -> AddressList:
     found: AddressList = {}
     for place, url in urls:
         if not url:
-            raise UsageError(f"{place}: this is not a web address. Mend or remove the line.")
+            raise UsageError(f"{place}: this is not a web address. Fix or remove the line.")
         found[url] = None
     return found
 
@@ -69,7 +69,7 @@ def _json_lines(text: str, file: Path, base: str) -> Iterator[tuple[str, Success
         except (ValueError, AttributeError, RecursionError):
             url = None
         if not (url and fields.get("url")):
-            raise UsageError(f'{file}:{number}: this is not a line of JSON with a "url". Mend or remove it.')
+            raise UsageError(f'{file}:{number}: this is not a line of JSON with a "url". Fix or remove it.')
         evidence = str(fields.get("evidence") or f"{file.name}:{number}")
         _, mark, fragment = str(fields.get("suggestion")).partition("#")
         has_suggestion = suggestion and fields.get("suggestion")

@@ -1,4 +1,4 @@
-"""Works out which redirects would mend the broken addresses, whether they are then written as rules or as stubs."""
+"""Works out which redirects would fix the broken addresses, whether they are then written as rules or as stubs."""
 
 import re
 from collections.abc import Iterable

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from fsmap.rules.find_versions import is_named_like_a_version
 from fsmap.standards.hreflang import fault_of
 
-Pair = tuple[str, str]  # the stems of an old page and a present one
+StemPair = tuple[str, str]  # the stems of an old page and a present one
 Key = Callable[[str], Hashable]
 
 _DATE_OR_SUFFIX = re.compile(r"^(?:\d{4}(?:-\d\d){1,2}|\d{1,3})-(?=\D)|\.(?:php|aspx?|jsp|md)$")
@@ -55,20 +55,20 @@ def groups(
     return (group for name, group in found.items() if name and group[1])
 
 
-def namesakes(old: Iterable[str], present: Iterable[str]) -> Iterator[Pair]:
+def namesakes(old: Iterable[str], present: Iterable[str]) -> Iterator[StemPair]:
     """Pages with one name. Among several, those whose paths have more in common than any others."""
     for group in groups(old, present, name_of):
         yield from _closest(*group, depth=2)
 
 
-def near_names(old: Collection[str], present: Collection[str]) -> Iterator[Pair]:
+def near_names(old: Collection[str], present: Collection[str]) -> Iterator[StemPair]:
     """Pages whose names differ by little, and not by a number, which would make them two of a series."""
     if len(old) * len(present) <= _MOST_NAMES:
         scores = {pair: _nearness(*map(name_of, pair)) for pair in product(old, present)}
         yield from clear_best(scores, _NEAR, _NEAR_LEAD)
 
 
-def clear_best(scores: dict[Pair, float], least: float, lead: float) -> list[Pair]:
+def clear_best(scores: dict[StemPair, float], least: float, lead: float) -> list[StemPair]:
     """The pairs that score at least `least`, and have no rival. Of those within `lead`, the closest paths win."""
     return [pair for pair in _closest_paths(_leaders(scores, lead)) if scores[pair] >= least]
 
@@ -88,7 +88,7 @@ def _is_language(step: str) -> bool:
     return bool(_LANGUAGE.fullmatch(step) and (not (fault := fault_of(step)) or fault.fix))
 
 
-def _closest(old: list[str], present: list[str], depth: int) -> Iterator[Pair]:
+def _closest(old: list[str], present: list[str], depth: int) -> Iterator[StemPair]:
     """A group that is too large to compare is split by the step at `depth` from the end."""
     if len(old) == len(present) == 1:
         yield old[0], present[0]
@@ -99,14 +99,14 @@ def _closest(old: list[str], present: list[str], depth: int) -> Iterator[Pair]:
             yield from _closest(*group, depth + 1)
 
 
-def _closest_paths(pairs: Iterable[Pair]) -> list[Pair]:
+def _closest_paths(pairs: Iterable[StemPair]) -> list[StemPair]:
     """Those that share more steps than any other pair with one of their pages."""
     best = _leaders({pair: len(set(pair[0].split("/")) & set(pair[1].split("/"))) for pair in pairs}, lead=0)
     old, present = Counter(pair[0] for pair in best), Counter(pair[1] for pair in best)
     return [pair for pair in best if old[pair[0]] == present[pair[1]] == 1]
 
 
-def _leaders(scores: dict[Pair, float], lead: float) -> list[Pair]:
+def _leaders(scores: dict[StemPair, float], lead: float) -> list[StemPair]:
     """The pairs that are within `lead` of the best for both of their pages."""
     tops: dict[tuple[int, str], float] = defaultdict(float)
     for pair, score in scores.items():

@@ -160,7 +160,7 @@ class _Writer:
         if file:
             problem = why_unreadable(file) or (syntax.list_at and _fault_in_json(file))
             if problem:
-                raise UsageError(f"Cannot add rules to {file.name}: {problem}. Mend that, and run again.")
+                raise UsageError(f"Cannot add rules to {file.name}: {problem}. Fix that, and run again.")
             return file
         rival = next((name for name in syntax.rivals if name in self._files), None)
         if rival:

@@ -82,7 +82,7 @@ def write_stub(stub: Stub, folder: Path) -> Path:
             with file.open("xb") as stream:
                 stream.write(stub.data)
     except OSError as error:
-        raise FsmapError(f"Cannot write {file}: {cause(error)}. Mend that, and run again.") from error
+        raise FsmapError(f"Cannot write {file}: {cause(error)}. Fix that, and run again.") from error
     return file
 
 

@@ -15,7 +15,7 @@ from fsmap.pages.facts import UNLINKED_DIGITS, Fingerprint
 from fsmap.redirects.likeness import Likeness, Texts
 from fsmap.redirects.names import (
     Edition,
-    Pair,
+    StemPair,
     clear_best,
     edition_of,
     groups,
@@ -48,7 +48,7 @@ class Move(NamedTuple):
     has_same_content: bool  # or else it was edited, in a folder that moved
 
 
-class RemovedEntry(Protocol):
+class RemovedPage(Protocol):
     @property
     def url(self) -> str: ...
 
@@ -59,7 +59,7 @@ class RemovedEntry(Protocol):
 class SiteChanges(Protocol):
     """How the site differs from the earlier sitemap."""
 
-    def removed(self) -> Iterator[RemovedEntry]: ...
+    def removed(self) -> Iterator[RemovedPage]: ...
 
     def added(self) -> Iterator[str]: ...
 
@@ -142,10 +142,10 @@ class _Search:
     ) -> None:
         """`moves` has the new stem of each page that the update followed, and whether its content is the same."""
         self._old, self._present, self._moves, self._texts = old, present, moves, texts
-        self._paired: list[Pair] = []
+        self._paired: list[StemPair] = []
 
     def run(self) -> Iterator[tuple[str, Successor]]:
-        finders: list[tuple[str, Callable[[], Iterable[Pair]]]] = [
+        finders: list[tuple[str, Callable[[], Iterable[StemPair]]]] = [
             ("the same content", lambda: self._moved(has_same_content=True)),
             ("the same content", self._remaining_copy),
             (_RESPELT, self._respelt),
@@ -166,26 +166,26 @@ class _Search:
                 if self._old.pop(old).was_listed:
                     self._present.pop(present, None)
 
-    def _respelt(self) -> Iterator[Pair]:
+    def _respelt(self) -> Iterator[StemPair]:
         listed = set(map(plain, self._present))
         alike = (stem for stem in self._old if plain(stem) in listed)
         for old, present in groups(alike, self._present, lambda stem: f"/{plain(stem)}"):
             if len(present) == 1:
                 yield from ((stem, present[0]) for stem in old)
 
-    def _moved(self, has_same_content: bool) -> Iterator[Pair]:
+    def _moved(self, has_same_content: bool) -> Iterator[StemPair]:
         for old in self._old:
             new, is_same = self._moves.get(old, (None, False))
             if new is not None and new in self._present and is_same == has_same_content:
                 yield old, new
 
-    def _remaining_copy(self) -> Iterator[Pair]:
+    def _remaining_copy(self) -> Iterator[StemPair]:
         """Pair a page with the only other one that has its content, as when one of two copies is deleted."""
         for old, present in self._grouped_by_hash(None):
             if len(old) == len(present) == 1:
                 yield old[0], present[0]
 
-    def _same_text_and_name(self) -> Iterator[Pair]:
+    def _same_text_and_name(self) -> Iterator[StemPair]:
         """Pair a page with a new one of the same name, in which only the title or the links differ."""
         for old, present in self._grouped_by_hash(UNLINKED_DIGITS):
             yield from namesakes(old, filter(self._is_new, present))
@@ -196,7 +196,7 @@ class _Search:
         keys = (lambda stem: self._old[stem].content[:digits]), (lambda stem: self._present[stem].content[:digits])
         return groups(with_hash, self._present, *keys)
 
-    def _in_moved_folders(self, fewest: int) -> Iterator[Pair]:
+    def _in_moved_folders(self, fewest: int) -> Iterator[StemPair]:
         """Pages at their places in a folder to which `fewest` went, if those are many, or half of all that left."""
         pairs = chain(self._paired, namesakes(self._old, filter(self._is_new, self._present)))
         counts, targets = Counter(starmap(folders_between, pairs)), defaultdict(list)
@@ -212,10 +212,10 @@ class _Search:
                     yield from [(stem, found[0])] if len(found) == 1 else ()
                     break
 
-    def _like_text(self) -> list[Pair]:
+    def _like_text(self) -> list[StemPair]:
         """A page that was there before counts only if it is a copy with the same name, and no new page is alike."""
         stems = {page.url: stem for stem, page in self._present.items() if page.url in self._likeness.compared}
-        scores: dict[Pair, float] = {}
+        scores: dict[StemPair, float] = {}
         for old, page in self._old.items():
             row = self._likeness.scores.get(page.url, {})
             alike = {stems[url]: score for url, score in row.items() if url in stems and score >= _LIKE - _LIKE_LEAD}
@@ -225,7 +225,7 @@ class _Search:
             }
         return clear_best(scores, _LIKE, _LIKE_LEAD)
 
-    def _same_name(self) -> Iterator[Pair]:
+    def _same_name(self) -> Iterator[StemPair]:
         """A number is no name. One that several pages have, like `overview`, needs nearly the same path too."""
         bearers = Counter(map(name_of, self._present))
         for old, present in namesakes(self._old, self._present):
@@ -235,13 +235,13 @@ class _Search:
             if is_telling and (self._is_new(present) or not self._old[old].was_listed):
                 yield old, present
 
-    def _near_name(self) -> Iterator[Pair]:
+    def _near_name(self) -> Iterator[StemPair]:
         """Within one folder."""
         old, new = (stem for stem, page in self._old.items() if page.was_listed), filter(self._is_new, self._present)
         for group in groups(old, new, lambda stem: stem.rpartition("/")[0] + "/"):
             yield from near_names(*group)
 
-    def _may_be_alike(self, pair: Pair) -> bool:
+    def _may_be_alike(self, pair: StemPair) -> bool:
         likeness = self._likeness.of(self._old[pair[0]].url, self._present[pair[1]].url)
         return likeness is None or likeness >= _UNLIKE
 

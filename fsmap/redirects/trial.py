@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from fsmap.hosts.responses import Response, SiteFiles
 from fsmap.redirects.answers import Answers, describe
 from fsmap.redirects.mends import Mend
-from fsmap.redirects.verdicts import Verdicts
+from fsmap.redirects.verdicts import AddressJudge
 from fsmap.scan.rulefiles import RuleFile, RuleFiles, with_file_replaced
 from fsmap.scan.tree import folders_down_to
 from fsmap.site.site import Site
@@ -53,10 +53,10 @@ class Trial:
             ignored = frozenset(_moved_down(place, rule_file.name, lines_added) for place in rule.ignored_catch_alls)
             rule = replace(rule, top_files=with_file_replaced(rule.top_files, rule_file), ignored_catch_alls=ignored)
         self._answers = Answers(site, lambda url: rule.respond(url, files), stubs)
-        self._verdicts = Verdicts(self._answers, site.settings.model_copy(update={"gone": ()}))
+        self._verdicts = AddressJudge(self._answers, site.settings.model_copy(update={"gone": ()}))
 
     def fault_of(self, mend: Mend) -> str:
-        """Return what is wrong with a mend that is among those made, or nothing if it works and does no harm."""
+        """Return what is wrong with a fix that is among those made, or nothing if it works and does no harm."""
         own_url = self._site.addresses.origin + mend.old
         for url in dict.fromkeys([own_url, *mend.urls]):
             if not self.leads_to(url, mend.new):
@@ -84,7 +84,7 @@ class Trial:
             response = self._answers.respond(url)
             if _gist(response) != _gist(before.respond(url)):
                 harm[_kin(url)] = f"the listed {url} would answer {describe(response)}"
-        verdicts_before = Verdicts(before, self._site.settings)
+        verdicts_before = AddressJudge(before, self._site.settings)
         for url in before.ruled_urls():
             if self._verdicts.of(url).is_broken and verdicts_before.of(url).verdict == "redirected":
                 harm[_kin(url)] = f"{url} would no longer be redirected"

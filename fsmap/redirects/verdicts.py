@@ -63,7 +63,7 @@ class AddressPatterns:
         return bool(self._list.ignoring(address + b"/"))
 
 
-class Verdicts:
+class AddressJudge:
     def __init__(self, answers: Answers, settings: Settings) -> None:
         self.answers = answers
         self._gone = AddressPatterns(settings.gone, settings.base_url, "--gone")

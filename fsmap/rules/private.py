@@ -72,7 +72,7 @@ class PasswordFiles(Rule):
         if not listing.path or b".htpasswd" not in listing.files:
             return
         if not any(file.folder == listing.path and file.input.name == ".htaccess" for file in listing.rule_files):
-            skip = Skip(PRIVATE, "it has an .htpasswd, so it needs a login", warning=messages.PRIVATE_PASSWORD.name)
+            skip = Skip(PRIVATE, "it has an .htpasswd, so it needs a login", warning=messages.PRIVATE_FILES.name)
             listing.leave_out_whole_by_default(skip)
 
 
@@ -97,7 +97,7 @@ class NeverCommitted(Rule):
         for name, path in listing.paths().items():
             if checkout.is_untracked(path) and (pattern := self._ignoring(checkout.prefix + path)):
                 why = f"git ignores it by `{pattern.text}`, so it is never deployed"
-                skips[name] = Skip(PRIVATE, why, pattern.place, warning=messages.PRIVATE_GITIGNORE.name, path=path)
+                skips[name] = Skip(PRIVATE, why, pattern.place, warning=messages.PRIVATE_FILES.name, path=path)
         listing.leave_out_by_default(skips)
 
     def _ignoring(self, path: bytes) -> Pattern | None:

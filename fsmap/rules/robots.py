@@ -27,12 +27,12 @@ class Robots(Rule):
     def with_file(self, file: RuleFile, tally: Tally) -> Self:
         if file.error and not isinstance(file.error, SpecialFileError):
             path = self.settings.root / ROBOTS_FILE
-            raise FsmapError(f"Cannot read {path}: {cause(file.error)}. Mend that, or use --no-obey-robots.")
+            raise FsmapError(f"Cannot read {path}: {cause(file.error)}. Fix that, or use --no-obey-robots.")
         robots = RobotsTxt(file.data)
         if robots.is_utf_16:
-            tally.tell(messages.ROBOTS_ENCODING)
+            tally.tell(messages.ROBOTS_UNREADABLE, fault="in UTF-16")
         elif robots.is_too_long:
-            tally.tell(messages.ROBOTS_TOO_LONG)
+            tally.tell(messages.ROBOTS_UNREADABLE, fault="over 1 MB")
         if robots.has_rules and not self.settings.is_at_top_of_host:
             origin = origin_of(self.settings.base_url)
             tally.tell(messages.ROBOTS_BELOW_TOP, origin=origin)

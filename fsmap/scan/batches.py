@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, Self
 
-from fsmap.messages import BY_NAME
+from fsmap.messages import BY_NAME, UNREADABLE_FILE
 from fsmap.scan.folders import Namesakes
 from fsmap.scan.keys import folder_in
 from fsmap.scan.packing import pack, pack_tally, unpack
@@ -47,7 +47,9 @@ class BatchResult:
         self.skips.append(skip)
         self.tally.count(SKIPPED, skip.reason)
         if skip.warning:
-            self.tally.tell(BY_NAME[skip.warning], skip.path.decode(errors="surrogateescape"))
+            message = BY_NAME[skip.warning]
+            place = skip.path.decode(errors="surrogateescape")
+            self.tally.tell(message, f"{place} ({skip.cause})" if message is UNREADABLE_FILE else place)
 
 
 class BatchFiles(NamedTuple):

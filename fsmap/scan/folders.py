@@ -22,6 +22,7 @@ _DOCUMENT_SUFFIXES = (b".php", b".doc", b".docx", b".odt", b".ppt", b".pptx", b"
 
 # Files that could answer for one address, by the path that they share: `a` for `a.html`, `a.htm` and `a/index.html`.
 Namesakes = dict[bytes, tuple[bytes, ...]]
+_BROKEN_LINK = "the link leads nowhere"
 
 
 class Folder(NamedTuple):
@@ -175,7 +176,7 @@ class Lister:
                 found = self._target(folder, name, folder.path + name + slash)
                 if isinstance(found, Skip):
                     skips[name] = found
-                    if found.warning == messages.DANGLING_LINK.name:
+                    if found.cause == _BROKEN_LINK:
                         listing.other_links[name] = os.path.realpath(folder.real + name)
                 else:
                     listing.targets[name] = found
@@ -190,7 +191,7 @@ class Lister:
         except PermissionError as error:
             return Skip("unreadable", cause(error).lower(), path=path, warning=messages.UNREADABLE_FILE.name)
         except OSError:
-            return Skip("symlink", "the link leads nowhere", path=path, warning=messages.DANGLING_LINK.name)
+            return Skip("symlink", _BROKEN_LINK, path=path, warning=messages.UNREADABLE_FILE.name)
         if path.endswith(b"/"):
             target = target.rstrip(SEPARATOR) + SEPARATOR
             if any(

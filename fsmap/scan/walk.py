@@ -48,7 +48,7 @@ class BatchJob(NamedTuple):
 
 
 Job = FolderJob | BatchJob
-Links = dict[bytes, bytes]  # the real path that each leads to, by its path in the site
+Symlinks = dict[bytes, bytes]  # the real path that each leads to, by its path in the site
 
 
 @dataclass
@@ -58,7 +58,7 @@ class WalkResult:
     batches: list[StoredBatch] = field(default_factory=list)  # new or changed
     gone: list[Span] = field(default_factory=list)
     jobs: list[Job] = field(default_factory=list)  # still to do
-    links: Links = field(default_factory=dict)
+    links: Symlinks = field(default_factory=dict)
     files_seen: int = 0
     folders_behind_links: int = 0  # behind two links or more
     pages_behind_links: int = 0

@@ -1,4 +1,4 @@
-"""The types of the settings' values. Each takes what people write, or says how to mend it."""
+"""The types of the settings' values. Each takes what people write, or says how to fix it."""
 
 import os
 import re

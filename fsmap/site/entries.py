@@ -20,7 +20,7 @@ from fsmap.scan.tree import folder_of, folders_down_to
 from fsmap.settings.model import PagePriority
 from fsmap.settings.worked_out import Checkout
 from fsmap.site.pages import Pages
-from fsmap.site.verdicts import Verdicts
+from fsmap.site.verdicts import ListingRules
 from fsmap.sitemap.extensions.extension import Extension, ListedPage, NotingExtension, PageExtension
 from fsmap.sitemap.tags import Tag, render
 from fsmap.standards.gitignore import PatternList, parse_pattern
@@ -68,7 +68,7 @@ def _tags_of(setting: PagePriority) -> list[Tag]:
 class EntryMaker:
     stamp: bytes
     wanted: Wanted
-    verdicts: Verdicts
+    verdicts: ListingRules
     dater: Dater
     priorities: Priorities | None
     extensions: list[Extension]
@@ -160,7 +160,10 @@ def facts_of_batch(batch: Batch, files: BatchFiles, wanted: Wanted, result: Batc
     for name in sorted(files.statuses.keys() - pages.keys()) if len(pages) < len(files.statuses) else ():
         result.skip(
             Skip(
-                "unreadable", "it is not an ordinary file", path=batch.folder + name, warning=messages.SPECIAL_FILE.name
+                "unreadable",
+                "it is not an ordinary file",
+                path=batch.folder + name,
+                warning=messages.UNREADABLE_FILE.name,
             )
         )
     if not (pages and wanted.opens_pages):

@@ -67,11 +67,11 @@ class _ExtraUrls:
             place, reference, date = line
             url = absolute_url(reference, self._addresses.base)
             if not line.is_url:
-                tally.tell(messages.EXTRA_URL_BARE_WORD, f"{place} ({reference})")
+                tally.tell(messages.EXTRA_URL_IGNORED, f"{place} (if {reference} is a page, start it with /)")
             elif not (url and url.startswith(self._addresses.base)):
-                tally.tell(messages.EXTRA_URL_OUTSIDE, place, base=self._addresses.base)
+                tally.tell(messages.EXTRA_URL_LEFT_OUT, f"{place} (it is not under {self._addresses.base})")
             elif len(url) > MAX_URL_LENGTH:
-                tally.tell(messages.EXTRA_URL_TOO_LONG, place)
+                tally.tell(messages.URL_TOO_LONG, place)
             elif not (self._is_ruled_out(url, place) or self._has_page(url) or self._has_ignored_file(url, place)):
                 if skip := self._maker.verdicts.server_skips.get(EXTRA_SECTION, {}).get(url):
                     self._leave_out(url, place, skip)
@@ -99,7 +99,7 @@ class _ExtraUrls:
 
     def _leave_out(self, url: str, place: str, skip: Skip) -> None:
         self.result.skips.append(skip._replace(path=url.encode(), url=url))
-        self.result.tally.tell(messages.EXTRA_URL_LEFT_OUT, f"{place} ({skip.why})", reason=skip.reason)
+        self.result.tally.tell(messages.EXTRA_URL_LEFT_OUT, f"{place} ({skip.why})")
 
     def _has_page(self, url: str) -> bool:
         """Whether a page has this URL. Then the page decides: it is listed already, or must not be."""
@@ -118,7 +118,7 @@ class _ExtraUrls:
         path = self._addresses.file_at(url, self._tree.is_file)
         if skip := path and self._probe.skip_by_name(path):
             self.result.skips.append(skip._replace(path=url.encode(), url=url))
-            self.result.tally.tell(messages.EXTRA_URL_IGNORED, place)
+            self.result.tally.tell(messages.EXTRA_URL_IGNORED, f"{place} (its file is excluded)")
         return bool(skip)
 
     def _read_stems(self, folder: bytes) -> set[bytes]:

@@ -62,9 +62,9 @@ class ServerAsker:
                 yield url, skip
                 yield from self._released(held, up_to=position - JOBS * WAITING_PER_JOB)
             else:
-                self.tally.tell(messages.SERVER_NO_VERDICT, f"{url} ({response.failure or f'HTTP {response.status}'})")
+                failure = response.failure or f"HTTP {response.status}"
+                self.tally.tell(messages.SERVER_NO_VERDICT, f"{url} ({failure})", requests=GIVE_UP_AFTER)
             if failures == GIVE_UP_AFTER:
-                self.tally.tell(messages.SERVER_GAVE_UP, requests=GIVE_UP_AFTER)
                 break
             if forbidden and not forbidden % GIVE_UP_AFTER:
                 if self._is_firewall():

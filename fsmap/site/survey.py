@@ -23,7 +23,7 @@ from fsmap.scan.probe import Probe
 from fsmap.scan.store import CacheKey, Store
 from fsmap.scan.tally import Tally
 from fsmap.scan.tree import Tree, folder_of
-from fsmap.scan.walk import EVERYTHING, FolderJob, Links, Scope, Walker
+from fsmap.scan.walk import EVERYTHING, FolderJob, Scope, Symlinks, Walker
 from fsmap.settings import Settings
 from fsmap.settings.model import key_of
 from fsmap.settings.worked_out import Guess
@@ -31,7 +31,7 @@ from fsmap.site.canonicals import named_by_every_page
 from fsmap.site.entries import EntryMaker, Priorities
 from fsmap.site.hidden import Hidden, survey_without_hidden
 from fsmap.site.site import Site
-from fsmap.site.verdicts import ServerSkips, Verdicts
+from fsmap.site.verdicts import ListingRules, ServerSkips
 from fsmap.sitemap.extensions import extensions_in_use
 from fsmap.sitemap.extensions.extension import Extension, NotingExtension, SiteExtension
 from fsmap.system import shortcuts
@@ -41,7 +41,7 @@ from fsmap.system.progress import Progress, ProgressBar
 MAX_FOLDERS_BEHIND_LINKS = 20_000
 MAX_PAGES_BEHIND_LINKS = 200_000
 
-OnLinks = Callable[[Links], None]
+OnLinks = Callable[[Symlinks], None]
 
 # Those of the last scan. Keeping them only saves a scan, since each one checks them.
 _IGNORED_CATCH_ALLS = CacheKey[list[str]]("ignored catch-alls")
@@ -75,7 +75,7 @@ class Surveyor:
         site = scan_with_host_rules(self.tree, judge, self.store, scan)
         if "obey_canonical" in judge.settings.model_fields_set or not (target := named_by_every_page(site)):
             return site
-        fix = "Search engines may heed the faulty canonical links. Mend them, so that each page names itself."
+        fix = "Search engines may heed the faulty canonical links. Fix them, so that each page names itself."
         guess = Guess("obey-canonical", False, f"most pages name {target} as their canonical", fix)
         self.store.reopen()
         return scan_with_host_rules(
@@ -85,7 +85,7 @@ class Surveyor:
     def _scan(self, scope: Scope, skips: ServerSkips, hidden: Hidden, judge: Judge) -> Site:
         settings, tree, store, tally = judge.settings, self.tree, self.store, Tally()
         extensions = extensions_in_use(settings)
-        maker = _entry_maker(Verdicts(judge, tree, Clock.read(), skips, _by_folder(hidden)), extensions, tally)
+        maker = _entry_maker(ListingRules(judge, tree, Clock.read(), skips, _by_folder(hidden)), extensions, tally)
         scope = _with_manuals(scope, store) if shortcuts.ENABLED else EVERYTHING
         walker = Walker(Lister(settings, tree, judge), maker, scope, store.sections, settings.urls_per_part)
 
@@ -166,7 +166,7 @@ def _walk(
             )
 
 
-def _entry_maker(verdicts: Verdicts, extensions: list[Extension], tally: Tally) -> EntryMaker:
+def _entry_maker(verdicts: ListingRules, extensions: list[Extension], tally: Tally) -> EntryMaker:
     judge, settings, clock = verdicts.judge, verdicts.judge.settings, verdicts.clock
     sources = settings.date_sources
     wanted = Wanted(
@@ -238,6 +238,10 @@ def _hint_at_style(settings: Settings, style: Style, tally: Tally) -> None:
     for field, spellings in (("file_urls", style.files), ("index_urls", style.indexes)):
         given = getattr(settings, field)
         if settings.is_given(field) and spellings.is_sure and spellings.leads_to(given) != given:
-            message = messages.STYLE_OVERRULED if spellings.is_stated else messages.STYLE_UNUSUAL
             host = host_named(settings.host).title
-            tally.tell(message, setting=key_of(field), given=given, usual=spellings.usual, host=host)
+            usual = f"--{key_of(field)} {spellings.usual}"
+            if spellings.is_stated:
+                conflict = f"the settings of {host}, so the sitemap uses {usual}"
+            else:
+                conflict = f"the default of {host}, which is {usual}, so the listed URLs may not work"
+            tally.tell(messages.URL_STYLE, setting=key_of(field), given=given, conflict=conflict)

@@ -20,7 +20,7 @@ ServerSkips = dict[bytes, dict[str, Skip]]  # from `--ask-server`, by folder and
 
 
 @dataclass(frozen=True)
-class Verdicts:
+class ListingRules:
     """Decides which of a batch's pages are listed.
 
     It first settles what depends on the clock or the disk, which rules cannot see, and then asks the rules.
@@ -80,7 +80,7 @@ class Verdicts:
         return Probe(self.tree, self.judge)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Verdicts, (self.judge, self.tree, self.clock, self.server_skips, self.hidden)  # without the probe
+        return ListingRules, (self.judge, self.tree, self.clock, self.server_skips, self.hidden)  # without the probe
 
     @cached_property
     def _canonical_links(self) -> CanonicalLinks:

@@ -99,7 +99,7 @@ class Git:
     def _failure(self, complaint: str) -> FsmapError:
         if "not a git repository" in complaint:
             return NoRepositoryError(f"{self.folder} is not in a git repository.")
-        return FsmapError(f"git failed in {self.folder}. Mend what it says, and run again: {complaint}")
+        return FsmapError(f"git failed in {self.folder}. Fix what it says, and run again: {complaint}")
 
 
 def may_be_in_git(folder: Path) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from fsmap import messages
 from fsmap.errors import FsmapError
 from fsmap.messages import Notice
-from fsmap.redirects.check import Check
+from fsmap.redirects.check import AddressCheck
 from fsmap.redirects.lists import save_list
 from fsmap.redirects.verdicts import Outcome
 from fsmap.settings.ci import sign_of_preview
@@ -27,7 +27,7 @@ def require_redirects(snapshot: Snapshot, changes: Comparison, command: str) -> 
         check.suggest(changes, snapshot.site.settings.previous_location)
         raise BrokenAddressError(
             f"{_subject(check)}: {some(_examples(check.broken.values()), len(check.broken))}. Nothing was written. "
-            f"Name in --gone those that are meant to go. To mend the rest, run: {command} --fix"
+            f"If one is meant to be gone, name it in --gone. To redirect the rest, run: {command} --fix"
         )
     return check.hints if snapshot.history.is_published else [*check.hints, messages.NOTHING_PUBLISHED()]
 
@@ -52,13 +52,13 @@ def hint_at_broken(snapshot: Snapshot, changes: Comparison, command: str, is_dry
     return [messages.BROKEN_ADDRESSES(subject=_subject(check), examples=examples, fix=fix)]
 
 
-def _checked(snapshot: Snapshot, changes: Comparison) -> Check:
-    check = Check(snapshot.site, snapshot.site.settings.ask_server)
+def _checked(snapshot: Snapshot, changes: Comparison) -> AddressCheck:
+    check = AddressCheck(snapshot.site, snapshot.site.settings.ask_server)
     deque(check.judge(entry.url for entry in changes.removed()), maxlen=0)
     return check
 
 
-def _subject(check: Check) -> str:
+def _subject(check: AddressCheck) -> str:
     return f"{counted(len(check.broken), 'address', 'addresses')} would lead nowhere"
 
 

@@ -58,9 +58,9 @@ def hints_on_dates(site: Site, history: History, counts: DateCounts, keeps_dates
             yield messages.KEEP_DATES_UNUSED()
         return
     if (previous := history.at_previous) and _previous_matches_nothing(history, counts):
-        yield messages.PREVIOUS_OTHER_SITE(previous_location=settings.previous_location or previous.location)
+        yield messages.PREVIOUS_OTHER_SITE(location=settings.previous_location or previous.location)
     elif history.foreign and not (history.foreign.damage or 0 in counts.sitemaps_used):
-        yield messages.GENERATOR_OTHER_SITE(location=history.foreign.location)
+        yield messages.PREVIOUS_OTHER_SITE(location=history.foreign.location)
     edited = counts.reasons[DateReason.EDITED]
     if edited >= _FEWEST_MOVED and 2 * edited > site.urls - counts.kinds[ChangeKind.NEW]:
         yield messages.MANY_DATES_MOVED(moved=edited)

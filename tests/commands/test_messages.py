@@ -31,7 +31,7 @@ def test_every_message_is_used():
 def test_mute_turns_one_off_and_also_for_strict(site, command):
     site.add("index.html", "a.php").write("a.html", CONFLICT)
     done = site.run(command, "--strict", "--no-cache")
-    assert done.returncode == 1 and done.stderr.startswith("warning[canonical-conflict]: Disregarded")
+    assert done.returncode == 1 and done.stderr.startswith("warning[canonical-conflict]: Ignored")
     (site.root / "sitemap.xml").unlink(missing_ok=True)
     Path("fsmap.toml").write_text('mute = ["canonical-conflict", "Same-Mtimes"]')
     done = site.run(command, "--strict", "--no-cache")

@@ -134,8 +134,13 @@ def test_an_extra_url_is_dropped_only_by_a_rule_that_is_meant_for_it(site, host,
 @pytest.mark.parametrize(
     ("host", "name", "text", "said"),
     [
-        ("cloudflare", "_redirects", "\n/sitemap.xml /sitemap-index.xml 301", "sitemap.xml, since by _redirects:2"),
-        (None, ".htaccess", "RewriteEngine On\nRewriteRule ^sitemap-.+ - [G]", "by .htaccess:2 the host answers 410"),
+        ("cloudflare", "_redirects", "\n/sitemap.xml /sitemap-index.xml 301", "sitemap.xml, because _redirects:2"),
+        (
+            None,
+            ".htaccess",
+            "RewriteEngine On\nRewriteRule ^sitemap-.+ - [G]",
+            "because .htaccess:2 answers it with 410",
+        ),
         ("netlify", "_redirects", "/sitemap.xml /sitemap-index.xml 301\n/* /index.html 200", ""),
     ],
 )
@@ -191,7 +196,7 @@ def test_firebase_ignores_only_what_a_glob_matches_from_its_public_folder(site):
 )
 def test_vercels_bulk_redirects_named_in_its_toml(site, named, name, text):
     site.add("a.html", "b.html").write("../vercel.toml", f'bulkRedirectsPath = "{named}"')
-    assert names(site.build(host="vercel").hints) == ["bulk-redirects-missing"]
+    assert names(site.build(host="vercel").hints) == ["rule-not-checked"]
     site.write(f"../{name}", text)
     assert (site.build(host="vercel").warnings, site.urls()) == ([], ["/b.html"])
     assert responses(site.settings(host="vercel"), [f"{BASE}/a.html"])[0][::2][:2] == (308, f"{BASE}/b.html")
@@ -199,7 +204,7 @@ def test_vercels_bulk_redirects_named_in_its_toml(site, named, name, text):
 
 def test_rules_in_code_draw_a_hint_and_leave_an_address_with_no_file_unknown(site):
     site.add("a.html").write("../vercel.ts", "export const config = {};")
-    assert names(site.build(host="vercel").hints) == ["rules-in-code"]
+    assert names(site.build(host="vercel").hints) == ["rule-not-checked"]
     assert [each.status for each in responses(site.settings(host="vercel"), [f"{BASE}/a.html", f"{BASE}/b"])] == [
         200,
         0,
@@ -258,5 +263,5 @@ def test_raw_utf_8_in_a_header(site, serve):
 def test_a_bare_word_among_absolute_urls_is_no_extra_url(site):
     site.add("index.html")
     Path("extra.txt").write_text(f"{BASE}/shop\n{BASE}/cart\nTotal\n")
-    assert site.build(extra_urls="extra.txt").hints[0].places == ["extra.txt:3 (Total)"]
+    assert site.build(extra_urls="extra.txt").hints[0].places == ["extra.txt:3 (if Total is a page, start it with /)"]
     assert site.urls() == ["/", "/cart", "/shop"]

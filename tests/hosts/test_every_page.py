@@ -1,4 +1,4 @@
-"""With no `--host`, a line that would leave out every page is disregarded. Nothing else is."""
+"""With no `--host`, a line that would leave out every page is ignored. Nothing else is."""
 
 from pathlib import Path
 

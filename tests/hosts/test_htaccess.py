@@ -18,6 +18,7 @@ RewriteCond %{REQUEST_FILENAME} !-f
 RewriteCond %{REQUEST_FILENAME} !-d
 RewriteRule . /index.php [L]
 """
+NOT_CHECKED = f"{messages.RULE_NOT_CHECKED.words}: .htaccess:1 (its pattern has look-around or a back-reference)"
 
 
 @pytest.fixture(autouse=True)
@@ -68,7 +69,7 @@ def test_a_page_that_may_be_private_is_not_listed_in_silence(site, left_out, tex
 @pytest.mark.parametrize("regex", ["^/(?!x)", r"(a)\1*", "a++", "((a{99}){99}){99}|a"])
 def test_a_pattern_that_cannot_be_settled_drops_nothing(site, left_out, regex):
     assert left_out({".htaccess": f"RedirectMatch {regex} /new"}, host="apache") == {}
-    assert site.summary.hints == [f"{messages.RULE_PATTERN.words}: .htaccess:1"]
+    assert site.summary.hints == [NOT_CHECKED]
 
 
 def test_a_pattern_that_would_backtrack_for_ever_is_settled(site, left_out):
@@ -80,7 +81,7 @@ def test_a_pattern_that_would_backtrack_for_ever_is_settled(site, left_out):
 
 def test_look_around_casts_no_doubt_on_names_that_the_rest_of_the_pattern_rules_out(site, left_out):
     left_out({".htaccess": '<FilesMatch "^(\\.(?!well-known).*|composer.json)$">\nRequire all denied\n</FilesMatch>'})
-    assert site.summary.hints == [f"{messages.RULE_PATTERN.words}: .htaccess:1"]
+    assert site.summary.hints == [NOT_CHECKED]
 
 
 @pytest.mark.parametrize("line", FAULTY)

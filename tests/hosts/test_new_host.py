@@ -54,7 +54,7 @@ def test_build_obeys_the_rules_and_warns_of_a_bad_line(site):
     site.write("burrow.rules", RULES + "dig /a\n")
     done = run("build")
     assert site.urls() == URLS
-    assert "warning[rule-syntax]: Cannot parse part of a host's rule file" in done.stderr
+    assert "warning[rule-syntax]: Cannot read all of a host's rule file" in done.stderr
     assert "burrow.rules:7 (write move" in done.stderr
 
 

@@ -269,7 +269,7 @@ def test_a_style_that_the_hosts_file_states_beats_the_settings(site):
     site.add("a.html", "v1.2/index.html").write("vercel.json", '{"cleanUrls": true, "trailingSlash": false}')
     hints = site.build(host="vercel", file_urls="keep").hints
     assert site.urls() == ["/a", "/v1.2"]
-    assert [hint.message.name for hint in hints] == ["style-overruled"]
+    assert [hint.message.name for hint in hints] == ["url-style"]
     site.build(host="vercel", index_urls="keep")
     assert site.urls() == ["/a", "/v1.2"]
 

@@ -130,4 +130,4 @@ def test_robots_txt(site, rules, is_listed):
 def test_robots_txt_is_disregarded_on_request_or_under_a_path(site):
     site.add("a.html").write("robots.txt", "User-agent: *\nDisallow: /")
     assert site.build(obey_robots=False).warnings == []
-    assert "Disregarded robots.txt" in site.build(base_url="https://e.test/docs/").warnings[0]
+    assert "Ignored robots.txt" in site.build(base_url="https://e.test/docs/").warnings[0]

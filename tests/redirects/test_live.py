@@ -82,7 +82,7 @@ def test_a_server_that_turns_everyone_away_is_an_error_and_no_pass(site, serve, 
     assert done.returncode == 3 and f"about old addresses: HTTP {status}" in done.stderr
     assert verdicts(site, "-u", base, base=base) == {"/old/": "missing"}
     done = site.run("build", "-u", base, "--ask-server")
-    assert done.returncode == 0 and "Did not check the addresses that left the sitemap" in done.stderr
+    assert done.returncode == 0 and "Could not check whether the URLs that left the sitemap" in done.stderr
 
 
 def test_it_gives_up_on_a_server_that_fails_for_every_old_address(site, serve):

@@ -55,7 +55,7 @@ def test_the_rules_mend_each_address_and_no_other(site, host):
     }
     wildcard = {"netlify": "/*", "cloudflare": "*", "gitlab": "*", "azure": "*"}.get(host)
     assert unmended <= {url for url in before if wildcard and (wildcard in url or "/%3A" in url)}
-    assert all(url in done.stderr.partition("not-mended")[2] for url in sorted(unmended)[:3])
+    assert all(url in done.stderr.partition("not-fixed")[2] for url in sorted(unmended)[:3])
 
 
 @posix_only

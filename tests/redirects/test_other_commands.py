@@ -11,7 +11,7 @@ from tests.support import BASE, git, posix_only, run
 
 
 def named_command(stderr):
-    [line] = [line for line in stderr.splitlines() if "To mend the rest, run: " in line]
+    [line] = [line for line in stderr.splitlines() if "To redirect the rest, run: " in line]
     return shlex.split(line.partition("run: fsmap ")[2])
 
 
@@ -74,7 +74,7 @@ def test_require_redirects_follows_the_rules_even_when_no_page_has_gone(site):
 
 def test_require_redirects_says_when_it_has_nothing_to_compare_with(site):
     done = site.add("a.html").run("build", "--require-redirects")
-    assert done.returncode == 0 and "Found no sitemap that was published" in done.stderr
+    assert done.returncode == 0 and "Found no published sitemap" in done.stderr
 
 
 def test_a_generators_sitemap_of_another_address_is_not_taken_for_published(site):

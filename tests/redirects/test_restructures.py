@@ -46,7 +46,7 @@ RULES = {  # the file of each host, with a rule that is there already
 
 
 def mended(site, host, moves):
-    """Restructure and mend the site. Returns what each address should lead to, and any rules that were printed."""
+    """Restructure and fix the site. Returns what each address should lead to, and any rules that were printed."""
     flags = [site.root, "-u", BASE, "--host", host, "--extra-urls", "extra"]
     Path("extra").write_text("/shop?item=7\n/shop?item=8")
     site.add("index.html").write(*RULES[host])
@@ -66,7 +66,7 @@ def mended(site, host, moves):
     listed = [url for url in run("list", *flags).stdout.split() if "?" not in url]
     done = run("redirects", *flags, *(["--suggest"] if host == "nginx" else ["--fix", "--json"]), "--verbose")
     found = map(json.loads, (run("redirects", *flags, "--json") if host == "nginx" else done).stdout.splitlines())
-    refused = done.stderr.partition("not-mended")[2]
+    refused = done.stderr.partition("not-fixed")[2]
     targets = {each["url"]: each["suggestion"] for each in found if each["suggestion"]}
     targets = {
         url: new for url, new in targets.items() if f" {url.removeprefix(BASE).removesuffix('.html')}" not in refused

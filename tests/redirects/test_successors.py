@@ -9,7 +9,7 @@ import pytest
 from fsmap.commands.preview import with_preview
 from fsmap.commands.redirects.addresses import opened, outcomes
 from fsmap.history import old_pages
-from fsmap.redirects.check import Check
+from fsmap.redirects.check import AddressCheck
 from tests.dates.support import commit, init
 from tests.redirects.support import move, stub
 from tests.support import BASE, files_in, page
@@ -45,7 +45,7 @@ def suggested(site, against=None, **settings):
     """By the path of each broken address: its successor's, and the evidence."""
 
     def run(preview):
-        found = outcomes(preview, source, Check(preview.site, asks_server=False))
+        found = outcomes(preview, source, AddressCheck(preview.site, asks_server=False))
         return {each.url.removeprefix(BASE): each.successor for each in found if each.is_broken}
 
     with opened(against, site.settings(**settings)) as source:

@@ -116,8 +116,8 @@ def test_chains_and_temporary_redirects_are_hints(site):
     site.write("_redirects", "/a/ /b/ 301\n/b/ /c/ 302\n/promo /c/ 302")
     done = site.run("redirects", "--host", "netlify", "--strict")
     assert done.returncode == 0
-    assert f"(send it straight to the end): {BASE}/a/ (_redirects:1)\n" in done.stderr
-    assert f"(use 301): {BASE}/a/ (_redirects:2), {BASE}/b/ (_redirects:2)\n" in done.stderr
+    chain, temporary = f"{BASE}/a/ (_redirects:1)", f"{BASE}/a/ (_redirects:2), {BASE}/b/ (_redirects:2)"
+    assert f"(send it straight to its page with a 301): {chain}, {temporary}\n" in done.stderr
     assert f"redirected  {BASE}/b/  302 to {BASE}/c/ (_redirects:2), then 200 with c/index.html\n" in done.stdout
 
 
@@ -172,7 +172,7 @@ def test_another_sites_address_is_unknown(site):
     publish(site)
     Path("urls.txt").write_text("https://other.test/a\n")
     assert judged(site, "--against", "urls.txt") == (0, {"https://other.test/a": ("unknown", None, None)})
-    assert "Cannot judge an address that is not under" in site.run("redirects", "--against", "urls.txt").stderr
+    assert "Cannot check a URL that is not under" in site.run("redirects", "--against", "urls.txt").stderr
 
 
 @pytest.mark.parametrize(
@@ -193,7 +193,7 @@ def test_a_bad_list_is_an_error(site, text, error):
 
 def test_with_no_earlier_sitemap_it_says_that_it_could_miss_a_page(site):
     done = site.add("a.html").run("redirects")
-    assert done.returncode == 0 and "Found no sitemap that was published" in done.stderr
+    assert done.returncode == 0 and "Found no published sitemap" in done.stderr
 
 
 def test_diff_and_the_report_show_where_a_removed_address_leads(site):

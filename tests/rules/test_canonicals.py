@@ -42,7 +42,7 @@ def test_an_address_that_no_file_has_gets_a_hint(site):
     site.write("1.0/b.html", naming("/b"))
     summary = site.build()
     assert (summary.skipped, summary.warnings) == ({"canonical": 2}, [])
-    assert summary.hints[0].endswith(f"mend the links: {BASE}/latest/a.html")
+    assert summary.hints[0].endswith(f"fix the links): {BASE}/latest/a.html")
 
 
 @pytest.mark.parametrize(("naming_home", "others", "is_warned"), [(3, 2, True), (3, 3, False), (2, 0, False)])
@@ -52,8 +52,8 @@ def test_one_page_that_most_others_name_is_the_templates_fault(site, naming_home
         site.write(f"{number}.html", naming("/"))
     summary = site.build(obey_canonical=True)
     assert summary.urls == others + 1
-    assert ["template is at fault" in warning for warning in summary.warnings] == [True] * is_warned
-    for _ in range(2):  # left to itself, fsmap disregards such links
+    assert ["Fix the template" in warning for warning in summary.warnings] == [True] * is_warned
+    for _ in range(2):  # left to itself, fsmap ignores such links
         summary = site.build()
         assert (summary.urls, summary.warnings) == (others + 1 + naming_home * is_warned, [])
 
@@ -65,13 +65,13 @@ def test_pages_that_are_left_out_anyway_do_not_clear_the_template(site, tag):
     for name in ("index", "0", "1", "2"):
         site.write(f"{name}.html", naming("/"))
     site.write("old.html", page(head=f'<link rel="canonical" href="/0.html">{tag}'))
-    assert "template is at fault" in site.build(obey_canonical=True).warnings[0]
+    assert "Fix the template" in site.build(obey_canonical=True).warnings[0]
 
 
 def test_a_page_that_names_itself_with_http_is_listed(site):
     site.add("a.html", "b.html").write("index.html", naming(BASE.replace("https", "http")))
     (hint,) = site.build().hints
-    assert hint.endswith("(mend the links): index.html:1") and site.urls() == ["/", "/a.html", "/b.html"]
+    assert hint.endswith("(fix the link): index.html:1") and site.urls() == ["/", "/a.html", "/b.html"]
 
 
 def test_a_copy_with_no_canonical_link_is_listed_with_a_hint(site):
@@ -79,7 +79,7 @@ def test_a_copy_with_no_canonical_link_is_listed_with_a_hint(site):
     site.write("autumn.html", page("Lift in October."))
     site.write("spring/sowing.html", page("Sow in March.", head='<link rel="stylesheet" href="../a.css">'))
     summary = site.build(lastmod="content")
-    assert summary.urls == 3 and summary.hints[0].endswith("to the other): spring/sowing.html (as index.html)")
+    assert summary.urls == 3 and summary.hints[0].endswith("to the original): spring/sowing.html (as index.html)")
     site.write("spring/sowing.html", page("Sow in March.", head='<link rel="canonical" href="/">'))
     assert site.build(lastmod="content", cache=False).hints == []
 

@@ -49,7 +49,8 @@ def test_a_doubtful_date_is_neither_guessed_nor_taken_for_part_of_the_url(site, 
 def test_extra_urls_out_of_scope_are_named_by_line(site):
     text = "http://e.test/docs/a\nhttps://e.test/other\nhttps://sub.e.test/docs/\n/b\nhttps://e.test:81/docs/\n../c"
     (warning,) = with_extras(site, text, base_url=f"{BASE}/docs").warnings
-    assert warning.endswith("extra.txt:1, extra.txt:2, extra.txt:3 and 2 more")
+    assert warning.places == [f"extra.txt:{line} (it is not under {BASE}/docs/)" for line in (1, 2, 3)]
+    assert warning.endswith(" and 2 more")
     assert site.urls() == ["/docs/", "/docs/b"]
 
 

@@ -114,9 +114,9 @@ def test_the_rsync_recipe_spares_the_key_file(tmp_path):
 def test_indexes_cannot_nest(site, name, data):
     site.add("a.html").write(name, data)
     said = site.run("build").stderr
-    assert "cannot nest" in said and "--extra-sitemap" not in said
+    assert "give each a Sitemap: line in robots.txt" in said and "--extra-sitemap" not in said
     done = site.run("build", "--strict", "--extra-sitemap", f"{BASE}/{name}")
-    assert done.returncode == 1 and "cannot nest" in done.stderr
+    assert done.returncode == 1 and "one index cannot list another" in done.stderr
 
 
 @pytest.mark.parametrize(("pattern", "flags"), [("/*.xml$", []), ("/*.gz", ["--gzip"])])
@@ -124,7 +124,7 @@ def test_robots_txt_that_forbids_the_sitemap(site, pattern, flags):
     site.add("a.html").run("build", *flags)
     site.write("robots.txt", text := f"User-agent: *\nDisallow: {pattern}\n")
     said = site.run("build", *flags).stderr
-    assert "robots.txt:2 forbids sitemap" in said
+    assert "because robots.txt:2 disallows it" in said
     site.write("robots.txt", text + said.partition("or add: ")[2].splitlines()[0])
     assert " forbids " not in site.add("b.html").run("build", "--no-cache", *flags).stderr
 

@@ -7,7 +7,7 @@ from fsmap.announce.changelog import Change
 from fsmap.commands.explain.verdict import Explainer
 from fsmap.commands.preview import Preview
 from fsmap.history.named import NamedSitemap
-from fsmap.redirects.verdicts import Outcome, Verdicts
+from fsmap.redirects.verdicts import AddressJudge, Outcome
 
 
 class ExplainedChange(NamedTuple):
@@ -34,7 +34,7 @@ class ExplainedChange(NamedTuple):
 def diff(preview: Preview, against: NamedSitemap | None) -> Iterator[ExplainedChange]:
     """Each change from the sitemap that a build would replace, or else from `against`, with its reason."""
     explainer = Explainer(preview.site)
-    verdicts = Verdicts(explainer.answers, preview.site.settings)
+    verdicts = AddressJudge(explainer.answers, preview.site.settings)
     for change in preview.compared(against.files() if against else None).for_crawlers():
         if change.change == "removed":
             yield ExplainedChange(change, *explainer.why_gone(change.url), verdicts.of(change.url))

@@ -73,9 +73,13 @@ class ContentDiff:
     def hints(self) -> Iterator[Notice]:
         """About the pages so far."""
         if self._without_old_page and self._old_pages.downloads_left:
-            yield messages.NO_OLD_PAGES(pages=self._without_old_page)
+            cause = "no earlier version of them was found"
+            source = "the folder of the last release, or the live site's address,"
+            yield messages.NO_OLD_PAGES(pages=self._without_old_page, cause=cause, source=source)
         elif self._without_old_page:
-            yield messages.OLD_PAGES_NOT_FETCHED(pages=self._without_old_page, most=MOST_DOWNLOADS)
+            cause = f"fsmap downloads {MOST_DOWNLOADS} at most, and stops at an error"
+            source = "the folder of the last release"
+            yield messages.NO_OLD_PAGES(pages=self._without_old_page, cause=cause, source=source)
         if self._site.has_fingerprints and (selector := _what_to_ignore(self._samples, self._selectors)):
             yield messages.IGNORE_ONE_ELEMENT(setting=json.dumps(selector, ensure_ascii=False))
 

@@ -126,7 +126,7 @@ def _create(text: str) -> None:
             SETTINGS_FILE.unlink()  # or half a file would block the next try
             raise
     except OSError as error:
-        raise FsmapError(f"Cannot write {SETTINGS_FILE} here: {cause(error)}. Mend that, and run again.") from error
+        raise FsmapError(f"Cannot write {SETTINGS_FILE} here: {cause(error)}. Fix that, and run again.") from error
 
 
 def _located(project: Project, root: str | None, base_url: str | None, terminal: Terminal) -> Settings:
@@ -178,7 +178,7 @@ def _first_build(settings: Settings, terminal: Terminal) -> _FirstBuild:
     def look(preview: Preview) -> _FirstBuild:
         guesses = guesses_for(preview.site)
         if origin := usual_other_origin(preview.site):
-            return _FirstBuild(guesses, [], [messages.INIT_CANONICALS(url=f"{origin}/")])
+            return _FirstBuild(guesses, [], [messages.CANONICAL_OTHER_SITE(origin=origin)])
         return _FirstBuild(guesses, _first_changes(preview), preview.warnings, is_ready=True)
 
     guesses = list(settings.guesses)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from fsmap.commands.preview import Preview
 from fsmap.history.named import NamedSitemap
-from fsmap.redirects.check import Check
+from fsmap.redirects.check import AddressCheck
 from fsmap.redirects.lists import AddressList, read_list, saved_list
 from fsmap.redirects.verdicts import Outcome
 from fsmap.settings import Settings
@@ -34,7 +34,7 @@ def opened(given: str | None, settings: Settings) -> Iterator[Against]:
         yield Against(addresses=read_list(file, settings.base_url)) if _is_list(file) else Against(sitemap)
 
 
-def outcomes(preview: Preview, against: Against, check: Check) -> Iterator[Outcome]:
+def outcomes(preview: Preview, against: Against, check: AddressCheck) -> Iterator[Outcome]:
     """The broken ones come last, with their successors."""
     sitemap, addresses = against
     changes = preview.compared(sitemap.files() if sitemap else None)

@@ -11,7 +11,7 @@ from fsmap.commands.preview import Preview, with_preview
 from fsmap.commands.redirects import addresses, mending
 from fsmap.commands.terminal import Terminal
 from fsmap.errors import UsageError
-from fsmap.redirects.check import Check
+from fsmap.redirects.check import AddressCheck
 from fsmap.redirects.lists import as_json as fields_of
 from fsmap.redirects.mends import mends_for
 from fsmap.redirects.verdicts import VERDICTS, Outcome
@@ -30,13 +30,13 @@ Against = Annotated[
 Fix = Annotated[
     bool,
     typer.Option(
-        "--fix", help="Mend them, with rules or redirect pages among your sources.", rich_help_panel=ESSENTIALS
+        "--fix", help="Fix them, with rules or redirect pages among your sources.", rich_help_panel=ESSENTIALS
     ),
 ]
 Suggest = Annotated[
     bool,
     typer.Option(
-        "--suggest", help="Print only the rules that would mend them, for the host.", rich_help_panel=ESSENTIALS
+        "--suggest", help="Print only the rules that would fix them, for the host.", rich_help_panel=ESSENTIALS
     ),
 ]
 Stubs = Annotated[
@@ -69,7 +69,7 @@ def command(
     def run(source: addresses.Against, preview: Preview) -> bool:
         site = preview.site
         host = mending.host_to_suggest_for(site) if suggest else None
-        check = Check(site, settings.ask_server)
+        check = AddressCheck(site, settings.ask_server)
         show = (lambda outcome: json.dumps(fields_of(outcome))) if as_json else _as_text
         print_new_lines(show(outcome) for outcome in addresses.outcomes(preview, source, check) if not suggest)
         for warning in preview.warnings:
@@ -84,7 +84,7 @@ def command(
         elif fix and mends:
             still_broken -= {url for mend in mending.fix(mends, site, terminal) for url in mend.urls}
         elif mends:
-            terminal.say("To mend them, run `fsmap redirects --fix`.")
+            terminal.say("To fix them, run `fsmap redirects --fix`.")
         mending.tell_of_refused(refused, terminal)
         if unmended := [url for url, outcome in check.broken.items() if not outcome.successor]:
             terminal.say(f"Found no page for {some(unmended)}. Redirect each yourself, or name it in --gone.")
@@ -106,7 +106,7 @@ def _as_text(outcome: Outcome) -> str:
     return f"{outcome.verdict:<10}  {outcome.url}  {outcome.why}{successor}"
 
 
-def _counts(check: Check) -> str:
+def _counts(check: AddressCheck) -> str:
     counts = ", ".join(f"{check.counts[verdict]:,} {verdict}" for verdict in VERDICTS if check.counts[verdict])
     broken = len(check.broken)
     opening = (

@@ -77,7 +77,7 @@ def fix(mends: list[Mend], site: Site, terminal: Terminal) -> list[Mend]:
 
 def tell_of_refused(refused: Refused, terminal: Terminal) -> None:
     if refused:
-        terminal.hint(messages.NOT_MENDED([f"{address} ({why})" for address, why in refused.items()]))
+        terminal.hint(messages.NOT_FIXED([f"{address} ({why})" for address, why in refused.items()]))
 
 
 def _tell_of_failures(rules: Rules, host: Host, terminal: Terminal) -> None:
@@ -105,4 +105,4 @@ def _write(file: Path, data: bytes, site: Site) -> None:
         file.parent.mkdir(parents=True, exist_ok=True)
         replace_file(file, [data], like=site.home_page)
     except OSError as error:
-        raise FsmapError(f"Cannot write {file}: {cause(error)}. Mend that, and run again.") from error
+        raise FsmapError(f"Cannot write {file}: {cause(error)}. Fix that, and run again.") from error

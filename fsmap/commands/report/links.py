@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from fsmap.commands.preview import Preview
 from fsmap.commands.report.text import shown
 from fsmap.links.check import check_links
-from fsmap.links.findings import Finding
+from fsmap.links.findings import LinkFinding
 from fsmap.redirects.answers import Answers, describe
 from fsmap.site.site import Site
 
@@ -58,5 +58,5 @@ def rule_answers(site: Site) -> RuleAnswers:
     return RuleAnswers(by_address, bool(urls) or has_routes or has_htaccess)
 
 
-def _row(finding: Finding) -> LinkRow:
+def _row(finding: LinkFinding) -> LinkRow:
     return LinkRow(finding.kind, shown(finding.url, _MAX_LENGTH), shown(finding.detail(), _MAX_LENGTH))

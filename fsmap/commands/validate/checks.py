@@ -10,7 +10,7 @@ MAX_IMAGES = 1000
 MAX_ERRORS = 100_000  # in one file. A small gzip file can hold millions, and would take minutes.
 
 
-class Check(NamedTuple):
+class CheckInfo(NamedTuple):
     name: str
     severity: Literal["error", "warning"]
     message: str
@@ -18,17 +18,17 @@ class Check(NamedTuple):
 
 
 class Problem(NamedTuple):
-    check: Check
+    check: CheckInfo
     line: int | None = None
     detail: str = ""
 
 
-def _error(name: str, message: str, fix: str) -> Check:
-    return Check(name, "error", message, fix)
+def _error(name: str, message: str, fix: str) -> CheckInfo:
+    return CheckInfo(name, "error", message, fix)
 
 
-def _warning(name: str, message: str, fix: str) -> Check:
-    return Check(name, "warning", message, fix)
+def _warning(name: str, message: str, fix: str) -> CheckInfo:
+    return CheckInfo(name, "warning", message, fix)
 
 
 # Files
@@ -48,7 +48,7 @@ TOO_MANY = _error(
     "Split it. Lists can be named in an index, and several indexes in robots.txt.",
 )
 TOO_MANY_ERRORS = _error(
-    "too-many-errors", f"The file has {MAX_ERRORS:,} errors, and the rest was not read", "Mend them, and check again."
+    "too-many-errors", f"The file has {MAX_ERRORS:,} errors, and the rest was not read", "Fix them, and check again."
 )
 ENCODING = _error("encoding", "The file is not in UTF-8", "Save it as UTF-8, and declare no other encoding.")
 ENTITIES = _error("entities", "The file defines entities, and was not read", "Remove the DOCTYPE: sitemaps need none.")
@@ -58,7 +58,7 @@ XML_ESCAPING = _error(
 MALFORMED = _error(
     "malformed",
     "The XML is not well-formed, and the rest of the file was not read",
-    "Mend it there, or write the file again. Nothing may come before <?xml, not even a blank line.",
+    "Fix it there, or write the file again. Nothing may come before <?xml, not even a blank line.",
 )
 
 # Structure
@@ -155,7 +155,7 @@ FUTURE_DATE = _warning("future-date", "A date is in the future", "Give the date 
 ANCIENT_DATE = _warning("ancient-date", "A date is older than the web", "Give the true date, or leave <lastmod> out.")
 DATES_ALIKE = _warning(
     "dates-alike",
-    "Nearly all pages have the same date, and search engines disregard dates that prove untrue",
+    "Nearly all pages have the same date, and search engines ignore dates that prove untrue",
     "Date each page by its last change. With fsmap, build with --lastmod git, or with --lastmod content, under "
     "which the dates start alike and come apart as pages are edited.",
 )
@@ -176,5 +176,5 @@ PAGE_ERROR = _error("page-error", "A page does not answer with HTTP 200", "Publi
 PAGE_REDIRECT = _error("page-redirect", "A page redirects", "List the URL that it leads to instead.")
 URL_STYLE = _error("url-style", "The server redirects this style of URL", "List the URLs as the server spells them.")
 PAGE_NOINDEX = _error("page-noindex", "A page says noindex", "Stop listing it, or remove the noindex.")
-PAGE_CANONICAL = _error("page-canonical", "A page names another URL as canonical", "List that URL, or mend the link.")
+PAGE_CANONICAL = _error("page-canonical", "A page names another URL as canonical", "List that URL, or fix the link.")
 PAGES_UNCHECKED = _warning("pages-unchecked", "Some pages were not fetched", "Check the server, or lower --jobs.")

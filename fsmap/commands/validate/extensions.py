@@ -11,7 +11,7 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from fsmap.commands.validate import checks
-from fsmap.commands.validate.checks import Check, Problem
+from fsmap.commands.validate.checks import CheckInfo, Problem
 from fsmap.sitemap.extensions.images import Images
 from fsmap.sitemap.extensions.language_sets import clash_in
 from fsmap.sitemap.extensions.locales import LocaleLinks
@@ -211,7 +211,7 @@ def _empty_in(parent: Element, *names: str) -> list[str]:
     return [child.name for child in parent.children if child.name in names and not child.text.strip()]
 
 
-def _check_children(parent: Element, check: Check) -> Iterator[Problem]:
+def _check_children(parent: Element, check: CheckInfo) -> Iterator[Problem]:
     allowed = _CHILDREN[parent.name]
     order, seen, previous = list(allowed), Counter[str](), ""
     for child in parent.children:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from fsmap.commands.validate.checks import Check, Problem
+from fsmap.commands.validate.checks import CheckInfo, Problem
 
 MAX_EXAMPLES = 1000
 _MAX_DETAIL = 500
@@ -18,7 +18,7 @@ class Example(NamedTuple):
 
 @dataclass
 class Finding:
-    check: Check
+    check: CheckInfo
     count: int = 0
     examples: list[Example] = field(default_factory=list)
 
@@ -28,7 +28,7 @@ class Findings:
     sitemaps: int = 0  # files read, the index included
     urls: int = 0  # entries in the lists
     pages: int = 0  # pages requested
-    _findings: dict[Check, Finding] = field(default_factory=dict)
+    _findings: dict[CheckInfo, Finding] = field(default_factory=dict)
 
     def add(self, file: str, problems: Iterable[Problem]) -> None:
         for check, line, detail in problems:
@@ -37,7 +37,7 @@ class Findings:
             if finding.count <= MAX_EXAMPLES:
                 finding.examples.append(Example(file, line, _shortened(detail)))
 
-    def has(self, check: Check) -> bool:
+    def has(self, check: CheckInfo) -> bool:
         return check in self._findings
 
     @property

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from urllib.parse import unquote, urlsplit
 
 from fsmap.commands.validate import checks
-from fsmap.commands.validate.checks import Check, Problem
+from fsmap.commands.validate.checks import CheckInfo, Problem
 from fsmap.commands.validate.findings import Findings
 from fsmap.commands.validate.listed import ListedUrl
 from fsmap.hosts.live import GIVE_UP_AFTER, PageResponse, get_page, responses
@@ -55,8 +55,8 @@ def _check_directives(url: str, line: int, answer: PageResponse) -> Iterator[Pro
         yield Problem(checks.PAGE_CANONICAL, line, f"{url} -> {other}")
 
 
-def check_for_redirect(url: str, target: str) -> Check:
-    """`url-style`, with the settings that mend it, if the target only respells the URL. Otherwise `page-redirect`."""
+def check_for_redirect(url: str, target: str) -> CheckInfo:
+    """`url-style`, with the settings that fix it, if the target only respells the URL. Otherwise `page-redirect`."""
     old, new = (unquote(urlsplit(each).path) for each in (url, target))
     if without_spelling(old) != without_spelling(new) or urlsplit(url).query != urlsplit(target).query:
         return checks.PAGE_REDIRECT

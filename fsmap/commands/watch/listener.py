@@ -21,7 +21,7 @@ from fsmap.errors import FsmapError, cause
 from fsmap.rules.judge import inputs_of_rules
 from fsmap.scan.folders import page_suffixes
 from fsmap.scan.tree import SEPARATOR, Tree
-from fsmap.scan.walk import Links
+from fsmap.scan.walk import Symlinks
 from fsmap.settings import Settings
 from fsmap.sitemap.partition import part_name_pattern
 from fsmap.system.atomic import STAGED_SUFFIX
@@ -57,7 +57,7 @@ class KnownLinks:
     def clear(self) -> None:
         self._by_target, self.outside = {}, {}
 
-    def add(self, links: Links, tree: Tree) -> list[bytes]:
+    def add(self, links: Symlinks, tree: Tree) -> list[bytes]:
         """Remember these links, and return the paths of those that are new."""
         new = []
         for path, real in links.items():

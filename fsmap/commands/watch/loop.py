@@ -19,7 +19,7 @@ from fsmap.rules.judge import inputs_of_rules
 from fsmap.scan.rulefiles import Where
 from fsmap.scan.signature import Signature, signature_of, stat_file
 from fsmap.scan.tree import MissingRootError, Tree
-from fsmap.scan.walk import Links
+from fsmap.scan.walk import Symlinks
 from fsmap.settings import Settings
 from fsmap.update.engine import Engine, Mode, Observer
 from fsmap.update.guard import EmptySiteError, Guards, ShrunkSiteError, UnfinishedRedesignError
@@ -171,7 +171,7 @@ class Watch:
     def _tell_of_wait(self, text: str) -> None:
         self._on_notice(messages.WATCH_LOCKED(text=text))
 
-    def _note_links(self, links: Links) -> None:
+    def _note_links(self, links: Symlinks) -> None:
         """Remember the links that a scan met.
 
         A new link's folder gets a second look, since its target may have changed before it was known.

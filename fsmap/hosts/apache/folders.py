@@ -126,7 +126,7 @@ def _with_file(above: FolderConfig, file: RuleFile) -> FolderConfig:
     faults = Tally()
     if problem := why_unreadable(file):
         if not file.folder:
-            faults.tell(messages.RULE_FILE_UNREAD, f"{file.name} ({problem})")
+            faults.tell(messages.RULE_SYNTAX, f"{file.name} ({problem})")
         return replace(above, faults=faults, unreadable=above.unreadable or (file if file.folder else None))
     sections = sections_in(file, faults)
     names, aliases = _index_names(sections), [*_aliases(sections, faults)]

@@ -22,7 +22,7 @@ from fsmap.pages.fingerprint.content import (
 )
 from fsmap.pages.fingerprint.dated_lines import Byline, settle_dated_lines
 from fsmap.pages.fingerprint.lengths import drop_lengths
-from fsmap.pages.fingerprint.targets import Targets, targets_for
+from fsmap.pages.fingerprint.targets import ComparableUrls, targets_for
 from fsmap.standards.urls import encode_path
 
 Parts = dict[str, list[str]]
@@ -35,10 +35,10 @@ _SPACE_AT_LINE_END = re.compile(r"(?<![ \t])[ \t]++(?=\n)")
 _WORDS_AT_EACH_END = 40
 
 
-class Links(NamedTuple):
+class PageLinks(NamedTuple):
     """Reads where one page's links lead."""
 
-    targets: Targets
+    targets: ComparableUrls
     own: str  # the target that is the page itself
     version: int
 
@@ -61,7 +61,7 @@ class Gathered(NamedTuple):
     version: int
     parts: Parts  # all that the content hash covers
     content: Element
-    links: Links
+    links: PageLinks
     name: str = ""  # the page's part of the title, if it has one
     layout: tuple[str, str] = ("", "")  # the layout tags that the page has, and their `class` attributes
     byline: Byline | None = None
@@ -71,7 +71,7 @@ class Gathered(NamedTuple):
 def gather(document: Document, path: bytes, canonical: str, selectors: Selectors, version: int) -> Gathered:
     """What counts in the page at `path` in the site. Finding the content takes `document` apart, so order matters."""
     targets = targets_for(path, canonical or _meta(document, 'meta[property="og:url"]'), version)
-    links = Links(targets, targets["./" + encode_path(path.rpartition(b"/")[2])], version)
+    links = PageLinks(targets, targets["./" + encode_path(path.rpartition(b"/")[2])], version)
     title = document.select_one("title:not(svg *)")
     if version == 1:
         return Gathered(1, {"all": _as_one_list(document, title, targets, selectors)}, Element("div"), links)
@@ -125,7 +125,7 @@ def squeezed(text: str) -> str:
     return "".join(text.split())
 
 
-def _parts_in(root: Element, links: Links, seeks_byline: bool = True) -> tuple[Parts, Byline | None]:
+def _parts_in(root: Element, links: PageLinks, seeks_byline: bool = True) -> tuple[Parts, Byline | None]:
     """The byline is kept apart, since only the whole site shows whether a change to it is an edit."""
     if links.version == 2:
         return {"text": [root.text], "code": [pre.text for pre in _code_in(root)], **_addresses_in(root, links)}, None
@@ -235,7 +235,7 @@ def _code_in(root: Element) -> list[Element]:
     return [pre for pre in root.iter_elements("pre") if not (pre.parent and pre.parent.closest("pre"))]
 
 
-def _addresses_in(root: Element, links: Links) -> Parts:
+def _addresses_in(root: Element, links: PageLinks) -> Parts:
     media = root.select("[src], [data-src], [alt]")
     return {
         "link": links.within(root),
@@ -346,7 +346,7 @@ def _holds_data(script: Element) -> bool:
     return bool(script.attr("data-for") or script.closest("main, [role=main], article, figure"))
 
 
-def _as_one_list(document: Document, title: Element | None, targets: Targets, selectors: Selectors) -> list[str]:
+def _as_one_list(document: Document, title: Element | None, targets: ComparableUrls, selectors: Selectors) -> list[str]:
     """Version 1 had no kinds: after the title's start and the description come text and addresses, in their order."""
     name = patterns.TITLE_SEPARATOR.split(title.text, maxsplit=1)[0] if title else ""
     heading = [squeezed(name), squeezed(_meta(document, "meta[name=description i]"))]
@@ -407,14 +407,14 @@ def _in_one_box(roots: list[Element]) -> Element:
     return box
 
 
-def _logos_and_headings(document: Document, links: Links) -> tuple[list[Element], list[Element]]:
+def _logos_and_headings(document: Document, links: PageLinks) -> tuple[list[Element], list[Element]]:
     """The page's first `h1` elements: those that name the site, and the others."""
     headings = _first(document, "h1")
     logos = [heading for heading in headings if _is_logo(heading, links)]
     return logos, [heading for heading in headings if heading not in logos]
 
 
-def _is_logo(heading: Element, links: Links) -> bool:
+def _is_logo(heading: Element, links: PageLinks) -> bool:
     """Whether all of `heading` is a link to a home page, or to a folder above this page, as a site's name is."""
     link = heading.closest("a[href]") or heading.select_one("a[href]")
     if not link or letters_of(link.text) != letters_of(heading.text):

@@ -33,7 +33,7 @@ _WORDS = re.compile(r"[a-z]?(?:[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|\d|[-_])+")
 _CAPITAL_WITHIN = re.compile(r"[a-z\d][A-Z]|[A-Z]\d+[a-z]")
 
 
-class Targets(dict[str, str]):
+class ComparableUrls(dict[str, str]):
     """Maps a reference in the pages of one folder to its target, or to "" for a place in the same page.
 
     It remembers its answers, since those pages share most of their links.
@@ -78,7 +78,7 @@ class Targets(dict[str, str]):
         return without_spelling(_without_build_hash(path) if self._version >= 2 else path) + "/"
 
 
-def targets_for(path: bytes, stated_url: str, version: int) -> Targets:
+def targets_for(path: bytes, stated_url: str, version: int) -> ComparableUrls:
     """The targets of the page at `path`. Absolute links are within the site where they share `stated_url`'s origin."""
     url = resolve(stated_url, f"{_ANY_SITE}/") if stated_url else None
     base = path[: path.rfind(b"/") + 1] if version >= 2 else path  # from which `?page=2` is resolved
@@ -86,8 +86,8 @@ def targets_for(path: bytes, stated_url: str, version: int) -> Targets:
 
 
 @lru_cache(maxsize=16)
-def _targets_in(folder: bytes, own_origin: str, version: int) -> Targets:
-    return Targets(encode_path(folder), own_origin, version)
+def _targets_in(folder: bytes, own_origin: str, version: int) -> ComparableUrls:
+    return ComparableUrls(encode_path(folder), own_origin, version)
 
 
 def _without_what_generators_change(url: str) -> str:

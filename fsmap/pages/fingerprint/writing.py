@@ -10,7 +10,7 @@ from turbohtml import Element, Node, Text
 from fsmap.pages.fingerprint import patterns
 from fsmap.pages.fingerprint.content import source_of
 from fsmap.pages.fingerprint.neighbours import is_inside, is_mostly_links
-from fsmap.pages.fingerprint.targets import Targets
+from fsmap.pages.fingerprint.targets import ComparableUrls
 
 _LONG = 40  # characters; a theme's own remarks, like "3 min read", are shorter
 _LONGEST_LICENCE, _MOST_LEFT_OUT = 200, 1000
@@ -147,7 +147,7 @@ def _has_unlinked(block: Element, least: int) -> bool:
     return spare >= 0 and spare >= length_of("".join([link.text for link in block.select("a[href]:not(a *)")]))
 
 
-def entries_in(content: Element, targets: Targets) -> dict[str, list[str]]:
+def entries_in(content: Element, targets: ComparableUrls) -> dict[str, list[str]]:
     """The days, words and addresses of the entries that `content` lists; empty if it is anything but such a list."""
     if content.select_one("pre") or not any(
         map(patterns.ENTRY_DATE.fullmatch, islice(content.stripped_strings, _MOST_TEXTS_BEFORE))

@@ -69,7 +69,7 @@ class Alternates(SiteExtension):
         # A language menu that leads to the home pages gives this page's own language to another.
         own = [(language, page.url)] if language and all(url != page.url for _, url in spelt_alike) else []
         if clash := clash_in([*own, *spelt_alike]):
-            tally.tell(messages.HREFLANG_TWO_PAGES, f"{place} ({clash})")
+            tally.tell(messages.HREFLANG_CONFLICT, f"{place} ({clash})")
             links = []
         return page.url, page.target, links, language
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from fsmap import messages
 from fsmap.scan.packing import pack, unpack
 from fsmap.scan.tally import Tally
-from fsmap.sitemap.extensions.locales import Links
+from fsmap.sitemap.extensions.locales import UrlsByLanguage
 from fsmap.standards.urls import page_key, same_page
 
 DEFAULT = "x-default"
@@ -48,11 +48,11 @@ class LanguageSets:
         row = row or self._database.execute(by_stem, (page_key(url),)).fetchone()
         return Member(*row) if row else None
 
-    def links_of(self, page: int) -> Links | None:
+    def links_of(self, page: int) -> UrlsByLanguage | None:
         row = self._database.execute("SELECT links FROM language_set WHERE root = ?", (self.root(page),)).fetchone()
         return unpack(row[0]) if row else {}
 
-    def join(self, pages: Iterable[int], links: Links | None) -> None:
+    def join(self, pages: Iterable[int], links: UrlsByLanguage | None) -> None:
         """Make one set of these pages' sets, with these links."""
         root, *others = sorted(set(map(self.root, pages)))
         for other in others:
@@ -78,27 +78,27 @@ class LanguageSets:
         return page
 
 
-def has_language(links: Links, url: str) -> bool:
+def has_language(links: UrlsByLanguage, url: str) -> bool:
     return bool(codes_for(links, url))
 
 
-def codes_for(links: Links, url: str) -> list[str]:
+def codes_for(links: UrlsByLanguage, url: str) -> list[str]:
     """The languages that the links give this URL."""
     return [code for code, other in links.items() if other == url and code != DEFAULT]
 
 
 def clash_in(claims: Iterable[tuple[str, str]]) -> str:
     """Like `fr is both A and B`. Empty if no language has two URLs."""
-    links: Links = {}
+    links: UrlsByLanguage = {}
     for code, url in claims:
         if links.setdefault(code, url) != url and code != DEFAULT:
             return f"{code} is both {links[code]} and {url}"
     return ""
 
 
-def as_links(claims: Iterable[tuple[str, str]]) -> Links:
+def as_links(claims: Iterable[tuple[str, str]]) -> UrlsByLanguage:
     """Of claims that have no clash."""
-    links: Links = {}
+    links: UrlsByLanguage = {}
     for code, url in claims:
         links[code] = url if links.get(code, url) == url else DISPUTED
     return links
@@ -162,10 +162,10 @@ class SetMaker:
         else:
             self._sets.join([page.number], {**links, page.language: page.url})
 
-    def join_by_folder(self, translations: Links) -> None:
+    def join_by_folder(self, translations: UrlsByLanguage) -> None:
         """Join the sets of these translations, as far as that goes against no page's own word."""
         sets = self._sets
-        groups: list[tuple[list[int], Links]] = []
+        groups: list[tuple[list[int], UrlsByLanguage]] = []
         for translation in filter(None, map(sets.listed, dict.fromkeys(translations.values()))):
             declared = sets.links_of(translation.number)
             if declared is None or (declared and translation.url not in declared.values()):
@@ -188,13 +188,13 @@ class SetMaker:
             if (default := self._sets.listed(url)) and self._sets.links_of(default.number) == {}:
                 self._sets.join([page, default.number], self._sets.links_of(page))
 
-    def final_links(self, page: Declaration) -> Links:
+    def final_links(self, page: Declaration) -> UrlsByLanguage:
         """Empty unless the page has a translation."""
         links = self._sets.links_of(page.number) or {}
         if page.url not in links.values():
             return {}
         if links.get(DEFAULT) == DISPUTED:
-            self._tally.tell(messages.X_DEFAULT_CONFLICT, os.fsdecode(page.path))
+            self._tally.tell(messages.HREFLANG_CONFLICT, f"{os.fsdecode(page.path)} (x-default names several pages)")
             del links[DEFAULT]
         elif DEFAULT in links and not self._links_back(links, page):
             self._tally.tell(messages.X_DEFAULT_SHARED, os.fsdecode(page.path))
@@ -206,7 +206,7 @@ class SetMaker:
             else {}
         )
 
-    def _links_back(self, links: Links, page: Declaration) -> bool:
+    def _links_back(self, links: UrlsByLanguage, page: Declaration) -> bool:
         url = links[DEFAULT]
         if has_language(links, url) or not self._is_in_site(url):
             return True

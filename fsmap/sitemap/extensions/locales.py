@@ -19,7 +19,7 @@ from fsmap.system.textfile import name_bytes
 
 PREFIX = "xhtml"  # the notes under it start with the page's URL and its target
 
-Links = dict[str, str]  # URLs by language code
+UrlsByLanguage = dict[str, str]  # URLs by language code
 
 
 class _Translation(NamedTuple):
@@ -59,7 +59,7 @@ class FolderTranslations:
         self._folders, self._store = LanguageFolders(settings), store
         self._index_names = list(map(name_bytes, settings.index_name))
 
-    def links_in(self, batch: StoredBatch) -> Iterator[tuple[bytes, Links]]:
+    def links_in(self, batch: StoredBatch) -> Iterator[tuple[bytes, UrlsByLanguage]]:
         """The name of each page that has a translation, with the URLs of both."""
         if not (self._folders.by_code and (notes := batch.notes(PREFIX))):
             return
@@ -151,7 +151,7 @@ def warn_of_ignored_locales(settings: Settings, tally: Tally) -> None:
         tally.tell(messages.LOCALE_CODE, fault=fault)
 
 
-def link_tags(links: Links) -> str:
+def link_tags(links: UrlsByLanguage) -> str:
     return render(
         Tag("xhtml:link", attributes=(("rel", "alternate"), ("hreflang", code), ("href", url)))
         for code, url in links.items()

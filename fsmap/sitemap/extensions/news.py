@@ -78,7 +78,7 @@ class News(NotingExtension):
             return None
         written, title, language = found
         if not (published := w3c.parse(written)):
-            tally.tell(messages.NEWS_DATE, os.fsdecode(page.path))
+            tally.tell(messages.UNREADABLE_DATE, os.fsdecode(page.path))
             return None
         language = _news_language(language) or _news_language(LanguageFolders(self.settings).code_of(page.path))
         return tuple(Article(published, page.url, page.path, shown(title, _LONGEST_TITLE), language))
@@ -150,9 +150,11 @@ def news_part(news: News, articles: Articles, any_url: str, fingerprint_version:
     for article in articles.fresh:
         line = entry_line(article.url, "", render([news.tag(article)])).encode()
         if not article.title:
-            tally.tell(messages.NEWS_TITLE, os.fsdecode(article.path))
+            tally.tell(messages.NEWS_INCOMPLETE, os.fsdecode(article.path), field="title", example="a <title>")
         elif not article.language:
-            tally.tell(messages.NEWS_LANGUAGE, os.fsdecode(article.path))
+            tally.tell(
+                messages.NEWS_INCOMPLETE, os.fsdecode(article.path), field="language", example='<html lang="en">'
+            )
         elif len(lines) < MAX_ARTICLES and fits(len(lines) + 1, size := size + len(line)):
             lines.append(line)
         else:

@@ -153,7 +153,7 @@ def test_a_template_that_names_the_home_page_everywhere_is_not_obeyed(dist):
     for name in ("index.html", "a.html", "b/index.html", "c.html"):
         dist.write(name, page(name, head=f'<link rel="canonical" href="{BASE}/">'))
     said = init_and_build()
-    assert re.search("obey-canonical +false", said) and "Mend them" in said
+    assert re.search("obey-canonical +false", said) and "Fix them" in said
     assert dist.urls() == ["/", "/a.html", "/b/", "/c.html"]
 
 

@@ -86,7 +86,7 @@ def test_a_dev_servers_canonicals_are_not_believed(project):
     assert run("init", stdin=subprocess.DEVNULL).returncode == 2
     done = run("init", env={"FSMAP_BASE_URL": BASE})
     assert written()["base-url"] == f"{BASE}/"
-    assert "warning[init-canonicals]: The pages' canonical links name http://localhost:1313/" in done.stderr
+    assert "warning[canonical-other-site]: Most canonical links name http://localhost:1313," in done.stderr
     assert done.stderr.endswith("hugo && fsmap build\n")
 
 
@@ -94,7 +94,7 @@ def test_a_broken_file_costs_only_its_guess(project):
     project.add("index.html").write("vercel.json", '{"cleanUrls": tr')
     done = run("init", "-u", BASE, "--quiet")
     assert (done.returncode, written()) == (0, {"root": ".", "base-url": f"{BASE}/"})
-    assert done.stderr.startswith("warning[init-unparsed-file]: Guessed without vercel.json")
+    assert done.stderr.startswith("warning[init-unread-file]: Worked out the settings without vercel.json")
 
 
 def test_sphinx_settings_are_read_and_not_run(project):

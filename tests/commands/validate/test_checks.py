@@ -146,4 +146,4 @@ def test_every_fault_is_counted_and_the_first_are_kept(site):
 def test_the_manual_has_every_rule_with_its_severity():
     manual = (PROJECT / "docs/validate.md").read_text(encoding="utf-8")
     for each in vars(checks).values():
-        assert not isinstance(each, checks.Check) or f"| `{each.name}` | {each.severity} |" in manual
+        assert not isinstance(each, checks.CheckInfo) or f"| `{each.name}` | {each.severity} |" in manual

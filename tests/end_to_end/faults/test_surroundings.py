@@ -203,7 +203,7 @@ def test_what_permissions_hide_is_left_out_until_they_are_mended(as_ordinary_use
         for _ in range(2):
             summary = site.build(**settings)
             assert (site.urls(), summary.skipped) == (["/"], {reason: 1})
-            assert reason == "private" or "mend the permissions" in summary.warnings[0]
+            assert reason == "private" or "fix its permissions" in summary.warnings[0]
         (site.root / name).chmod(0o755)
         assert site.build(**settings).warnings == []
         assert site.urls() == ["/", "/a/p.html"]

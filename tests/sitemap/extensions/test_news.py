@@ -98,7 +98,7 @@ def test_the_newest_thousand_are_listed(site):
     [
         (article(NOW, lang=""), "no language"),
         (article(NOW, title=""), "no title"),
-        (html(meta("article:published_time", "01/02/03")), "Cannot read when"),
+        (html(meta("article:published_time", "01/02/03")), "Cannot read the date"),
     ],
 )
 def test_an_article_that_lacks_something_is_warned_of(site, page, fault):

@@ -70,7 +70,16 @@ def test_json_ld_gives_every_field(site):
             {"content_loc": f"{BASE}/v.mp4"},
         ),
     ],
-    ids=["element", "open-graph", "file-under-embed", "untyped-player", "player", "nested", "described-and-shown", "all-three"],
+    ids=[
+        "element",
+        "open-graph",
+        "file-under-embed",
+        "untyped-player",
+        "player",
+        "nested",
+        "described-and-shown",
+        "all-three",
+    ],
 )
 def test_one_video_is_listed_once_with_its_gaps_filled_from_the_page(site, head, body, address):
     assert videos(site, head + DESCRIBED, f"text {body}") == ([FROM_PAGE | address], [])
