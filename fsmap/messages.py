@@ -353,7 +353,7 @@ OUT_INSIDE_ROOT = _warning(
 )
 SITEMAP_NOT_SERVED = _hint(
     "sitemap-not-served",
-    "Crawlers will not get {name}, because {place} {action}. Remove that rule, or make an exception for the sitemap",
+    "Crawlers will not get {name}, because {place} {action}. Remove that rule, or {alternative}",
 )
 SITEMAP_MODE = _hint(
     "sitemap-mode-kept",

@@ -192,7 +192,9 @@ def hints_on_robots(site: Site, files: list[str]) -> Iterator[Notice]:
         lines = ((name, robots.line_against(site.settings.base_url + name)) for name in files)
         if site.settings.is_at_top_of_host and (forbidden := next((pair for pair in lines if pair[1]), None)):
             name, line = forbidden
-            yield messages.SITEMAP_NOT_SERVED(name=name, place=f"robots.txt:{line}", action="disallows it")
+            allow = f"add: Allow: /{site.settings.name}*.xml*"
+            place = f"robots.txt:{line}"
+            yield messages.SITEMAP_NOT_SERVED(name=name, place=place, action="disallows it", alternative=allow)
 
 
 def hints_on_serving(site: Site, files: list[str]) -> Iterator[Notice]:
@@ -212,7 +214,8 @@ def hints_on_serving(site: Site, files: list[str]) -> Iterator[Notice]:
                 action = "serves something else in its place"
             else:
                 action = f"answers it with {response.status}"
-            yield messages.SITEMAP_NOT_SERVED(name=name, place=response.place, action=action)
+            alternative = "make an exception for the sitemap"
+            yield messages.SITEMAP_NOT_SERVED(name=name, place=response.place, action=action, alternative=alternative)
             return
 
 
