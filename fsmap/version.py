@@ -1,8 +1,11 @@
-"""fsmap's version, and the Python that it needs. The build runs this file, so its syntax must suit an old Python."""
+"""Holds fsmap's version, and refuses a Python that is too old.
+
+The package build runs this file, so its syntax must suit an old Python.
+"""
 
 import sys
 
-__version__ = "0.1.0"
+__version__ = "0.4.0"
 
 # The pip of an old Python would name only a dependency that it cannot find.
 if sys.version_info < (3, 11):  # noqa: UP036
