@@ -85,10 +85,18 @@ def test_indexnow_on_netlify(tmp_path, serve):
     sent = []
 
     class Engine(BaseHTTPRequestHandler):
+        knows_the_key = True
+
         def do_POST(self):
-            sent.extend(json.loads(self.rfile.read(int(self.headers["Content-Length"])))["urlList"])
-            self.send_response(200)
-            self.end_headers()
+            urls = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["urlList"]
+            if self.knows_the_key:
+                sent.extend(urls)
+                self.send_response(200)
+                self.end_headers()
+            else:
+                self.send_response(403)
+                self.end_headers()
+                self.wfile.write(b'{"errorCode": "SiteVerificationNotCompleted"}')
 
     # The last version for Node 20.
     done = shell("npm install --prefix . --ignore-scripts --no-audit --no-fund @netlify/build@35", tmp_path)
@@ -97,15 +105,16 @@ def test_indexnow_on_netlify(tmp_path, serve):
         'import build from "@netlify/build";\n'
         'const flags = { offline: true, telemetry: false, deployId: "0", explicitSecretKeys: "FSMAP_INDEXNOW_KEY" };\n'
         f'const defaultConfig = {{ build: {{ environment: {{ FSMAP_INDEXNOW_KEY: "{KEY}" }} }} }}; // the dashboard\n'
+        "flags.cacheDir = `${process.env.HOME}/cache`; // all that Netlify keeps between builds\n"
         "process.exit((await build({ ...flags, defaultConfig, context: process.argv[2] })).severityCode);\n"
     )
     Site(tmp_path / "live").add("a.html").build(lastmod="content")
     live, engine = serve(files_in(tmp_path / "live")), serve(Engine)
     [recipe] = blocks("getting-found.md", "On Netlify", "toml")
 
-    def build(context, settings):
+    def build(context, settings, *new_pages):
         shutil.rmtree(tmp_path / "project", ignore_errors=True)
-        project = Site(tmp_path / "project").add("public/a.html", "public/b.html")
+        project = Site(tmp_path / "project").add("public/a.html", "public/b.html", *new_pages)
         project.write("netlify.toml", f'[build]\ncommand = "fsmap build"\npublish = "public"\n{settings}')
         project.write("netlify/indexnow/manifest.yml", "name: indexnow")
         project.write("netlify/indexnow/index.mjs", *blocks("getting-found.md", "On Netlify", "js"))
@@ -119,3 +128,19 @@ def test_indexnow_on_netlify(tmp_path, serve):
         done = build(context, recipe)
         assert (done.returncode, sent) == (0, urls), done.stdout + done.stderr
         assert (tmp_path / f"project/public/{KEY}.txt").read_text().strip() == KEY
+
+    def deploy(*new_pages):
+        """Gives the build's output, and the URLs that the engine accepted."""
+        sent.clear()
+        done = build("production", recipe, *new_pages)
+        assert done.returncode == 0, done.stdout + done.stderr
+        shutil.copytree(tmp_path / "project/public", tmp_path / "live", dirs_exist_ok=True)
+        return done.stdout + done.stderr, sorted(url.removeprefix(BASE) for url in sent)
+
+    shutil.copytree(tmp_path / "project/public", tmp_path / "live", dirs_exist_ok=True)
+    Engine.knows_the_key = False
+    output, accepted = deploy("public/c.html")
+    assert "SiteVerificationNotCompleted" in output and accepted == []
+    Engine.knows_the_key = True
+    assert deploy("public/c.html", "public/d.html")[1] == ["/c.html", "/d.html"]
+    assert deploy("public/c.html", "public/d.html")[1] == []
