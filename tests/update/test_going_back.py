@@ -66,7 +66,7 @@ def test_the_manuals_command_undoes_a_build_by_mtime(tmp_path):
     public = generate(tmp_path / "public", 5)
     Site(tmp_path / "good").write("sitemap.xml", foreign("2019-05-05"))
     public.build(base_url="https://example.com")
-    assert shell(*blocks("keep-dates.md", "Taking dates back"), tmp_path).returncode == 0
+    assert shell(*blocks("keep-dates.md", "Restoring old dates"), tmp_path).returncode == 0
     assert not public.build(base_url="https://example.com").changed
     assert set(public.dates().values()) == {"2019-05-05"}
 
