@@ -110,6 +110,41 @@ def test_the_readmes_example(tmp_path):
     check_transcripts("README.md", folder)
 
 
+def check_output(page, *arguments):
+    """Check that this command prints each line of the page's first block of text."""
+    expected = blocks(page, "text")[0].splitlines()
+    done = run(*arguments, "--base-url", "https://example.com")
+    printed = (done.stdout + done.stderr).splitlines()
+    assert [line for line in expected if not line.startswith("$ ") and line not in printed] == [], printed
+
+
+@posix_only
+def test_the_example_of_a_hosts_responses(tmp_path):
+    site = Site(tmp_path / "public").add("index.html", "posts/peas.html")
+    site.write("_redirects", "/blog/* /posts/:splat 301")
+    url = "https://example.com/blog/peas.html"
+    check_output("docs/hosts.md", "explain", url, "--root", "public", "--host", "cloudflare")
+
+
+@posix_only
+def test_the_example_of_dead_links(tmp_path):
+    site = Site(tmp_path / "public").add("about.html")
+    site.write("index.html", "<title>Home</title>" + "\n" * 11 + '<a href="about.html">Us</a> <a href="news/">News</a>')
+    site.write("news/index.html", "<title>News</title>" + "\n" * 8 + '<a href="/about.html">About us</a>')
+    run("build", "public", "--base-url", "https://example.com", "--lastmod", "content")
+    (site.root / "about.html").rename(site.root / "story.html")
+    check_output("docs/links.md", "links", "public")
+
+
+@posix_only
+def test_the_example_of_a_finding(tmp_path):
+    entries = [f"<url><loc>https://example.com/{number}</loc></url>" for number in range(19)]
+    entries[12] = entries[12].replace("</url>", "<lastmod>08/01/2024</lastmod></url>")
+    lines = ['<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">', *entries, "</urlset>"]
+    Site(tmp_path / "public").write("sitemap.xml", "\n".join(lines))
+    check_output("docs/validate.md", "validate", "public/sitemap.xml")
+
+
 def test_the_python_example(public):
     (example,) = blocks("docs/commands.md", "python")
     done = subprocess.run([sys.executable, "-c", example], capture_output=True, text=True, timeout=120)
