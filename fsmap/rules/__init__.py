@@ -1,1 +1,1 @@
-"""Why a URL is in or out. `judge.RULES` is the one list of rules."""
+"""Decides whether each page or URL is listed in the sitemap. Every rule is named in `judge.RULES`."""

@@ -1,4 +1,4 @@
-"""The rules on one page: what it says or lacks, and whether its URL is its own and fits in a sitemap."""
+"""Leaves out a page because of what its HTML says, or because its URL is a duplicate or is too long."""
 
 import os
 from collections.abc import Iterable
@@ -13,12 +13,16 @@ from fsmap.standards.urls import MAX_URL_LENGTH
 
 
 class _Inspecting(Rule):
+    """A rule that depends on a page's HTML, and so is turned off by `--no-inspect`."""
+
     @property
     def is_in_force(self) -> bool:
         return self.settings.inspect
 
 
 class Noindex(_Inspecting):
+    """The rule that leaves out a page that says noindex, or whose `unavailable_after` date has passed."""
+
     reasons: ClassVar = {"noindex": "Asks not to be indexed"}
 
     def prefilter(self, pages: Candidates) -> Iterable[bytes]:
@@ -29,22 +33,27 @@ class Noindex(_Inspecting):
         if facts.noindex_line:
             return Skip("noindex", "it says noindex", _place(page, facts.noindex_line))
         if facts.has_expired:
-            return Skip("noindex", "it is past its unavailable_after", _place(page, facts.unavailable_line))
+            return Skip("noindex", "its unavailable_after date has passed", _place(page, facts.unavailable_line))
         return None
 
 
 class Draft(_Inspecting):
+    """The rule that leaves out a page whose HTML marks it as a draft."""
+
     reasons: ClassVar = {"draft": "Says that it is a draft"}
 
     def prefilter(self, pages: Candidates) -> Iterable[bytes]:
         return [name for name, facts in pages.facts.items() if facts.draft_line]
 
     def check(self, page: Candidate, tally: Tally) -> Skip | None:
-        line = page.facts.draft_line
-        return Skip("draft", "it says that it is a draft", _place(page, line)) if line else None
+        if not page.facts.draft_line:
+            return None
+        return Skip("draft", "it says that it is a draft", _place(page, page.facts.draft_line))
 
 
 class Redirect(_Inspecting):
+    """The rule that leaves out a page whose HTML redirects visitors, as a meta refresh does."""
+
     reasons: ClassVar = {"redirect": "Sends visitors to another page"}
 
     def prefilter(self, pages: Candidates) -> Iterable[bytes]:
@@ -53,33 +62,43 @@ class Redirect(_Inspecting):
     def check(self, page: Candidate, tally: Tally) -> Skip | None:
         if not (page.facts.redirect and page.path and page.batch):
             return None
-        addresses, name = Addresses.of(self.settings), page.path.removeprefix(page.batch.folder)
+        addresses = Addresses.of(self.settings)
+        name = page.path.removeprefix(page.batch.folder)
         usual_url = addresses.usual_url(page.batch.folder, name, name == page.batch.index_name)
-        if not (target := page.facts.resolve(page.facts.redirect, usual_url)):
+        target = page.facts.resolve(page.facts.redirect, usual_url)
+        if not target:
             return None
         address = addresses.address_in(target.partition("?")[0])
         place = _place(page, page.facts.redirect_line)
         if address is None or addresses.owner(address, page.path, page.batch) != page.path:
             return Skip("redirect", f"it redirects to {target}", place, target)
-        # With a delay, it is a page that reloads itself. With a fragment, the browser only scrolls.
+        # The target is the page itself. That is harmless after a delay, since the page only reloads from time to time.
+        # It is also harmless with a #fragment, since the browser only scrolls.
         is_endless = page.facts.redirects_at_once and "#" not in page.facts.redirect
-        return Skip("redirect", "it redirects to itself, for ever", place) if is_endless else None
+        if is_endless:
+            return Skip("redirect", "it redirects to itself in an endless loop", place)
+        return None
 
 
 class Canonical(_Inspecting):
-    reasons: ClassVar = {"canonical": "Names another page as the original"}
+    """The rule that leaves out a page whose canonical link names another page."""
+
+    reasons: ClassVar = {"canonical": "Has a canonical link to another page"}
 
     def prefilter(self, pages: Candidates) -> Iterable[bytes]:
         return [name for name, facts in pages.facts.items() if facts.original]
 
     def check(self, page: Candidate, tally: Tally) -> Skip | None:
-        if not (original := page.facts.original):
+        original = page.facts.original
+        if not original:
             return None
         place = _place(page, page.facts.canonical_line)
         return Skip("canonical", f"its canonical link names {original}", place, original)
 
 
 class Empty(_Inspecting):
+    """The rule that leaves out a page that has nothing in it."""
+
     reasons: ClassVar = {"empty": "Has nothing in it"}
 
     def prefilter(self, pages: Candidates) -> Iterable[bytes]:
@@ -90,7 +109,10 @@ class Empty(_Inspecting):
 
 
 class Fragment(_Inspecting):
-    """It only hints, since a page needs none of those tags."""
+    """The rule that gives a hint about a file with no html, title or body tag, which may be only part of a page.
+
+    The file is still listed, because a real page may omit those tags.
+    """
 
     def prefilter(self, pages: Candidates) -> Iterable[bytes]:
         return [name for name, facts in pages.facts.items() if facts.is_fragment]
@@ -102,18 +124,24 @@ class Fragment(_Inspecting):
 
 
 def _place(page: Candidate, line: int) -> str:
+    """Return the page's path with a line number, like `blog/peas.html:3`."""
     return f"{os.fsdecode(page.path or b'')}:{line}"
 
 
 class Duplicate(Rule):
+    """The rule that leaves out a page if its URL serves another file, as `/a` may serve `a.html` and not `a.htm`."""
+
     reasons: ClassVar = {"duplicate": "Another file has its URL"}
 
     def prefilter(self, pages: Candidates) -> Iterable[bytes]:
         return pages.urls if pages.batch.namesakes else ()
 
     def check(self, page: Candidate, tally: Tally) -> Skip | None:
+        if not (page.path and page.batch):
+            return None
         addresses = Addresses.of(self.settings)
-        if not (page.path and page.batch) or (address := addresses.address_in(page.url)) is None:
+        address = addresses.address_in(page.url)
+        if address is None:
             return None
         owner = addresses.owner(address, page.path, page.batch)
         if owner is None or owner == page.path:
@@ -122,8 +150,11 @@ class Duplicate(Rule):
 
 
 class TooLong(Rule):
+    """The rule that leaves out a URL that is longer than the sitemap protocol allows."""
+
     def prefilter(self, pages: Candidates) -> Iterable[bytes]:
-        return pages.urls if max(map(len, pages.urls.values()), default=0) > MAX_URL_LENGTH else ()
+        longest = max(map(len, pages.urls.values()), default=0)
+        return pages.urls if longest > MAX_URL_LENGTH else ()
 
     def check(self, page: Candidate, tally: Tally) -> Skip | None:
         if len(page.url) <= MAX_URL_LENGTH:

@@ -1,4 +1,4 @@
-"""The rule that leaves out what robots.txt forbids."""
+"""Leaves out the URLs that robots.txt disallows."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -17,6 +17,8 @@ from fsmap.system.textfile import SpecialFileError
 
 @dataclass(frozen=True)
 class Robots(Rule):
+    """The rule that leaves out the URLs that the site's robots.txt disallows."""
+
     reasons: ClassVar = {"robots": "Forbidden by robots.txt"}
     file: RobotsTxt = field(default_factory=RobotsTxt)
 
@@ -48,4 +50,6 @@ class Robots(Rule):
 
     def check(self, page: Candidate, tally: Tally) -> Skip | None:
         line = self.file.line_against(page.url)
-        return Skip("robots", f"{ROBOTS_FILE} forbids it", f"{ROBOTS_FILE}:{line}") if line else None
+        if not line:
+            return None
+        return Skip("robots", f"{ROBOTS_FILE} forbids it", f"{ROBOTS_FILE}:{line}")

@@ -1,11 +1,11 @@
-"""The rule that lists, of a manual in several versions, each page of the current one once."""
+"""Lists only the current version of documentation that is published in several versions."""
 
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
-from fsmap.rules.find_versions import MIKE_FILE, SIGN, Versions, versions_in
+from fsmap.rules.find_versions import MIKE_FILE, VERSION_LIKE_NAME, Versions, versions_in
 from fsmap.rules.rule import Candidate, Candidates, Rule
 from fsmap.scan.folders import Listing
 from fsmap.scan.rulefiles import Input, RuleFile, Where
@@ -13,24 +13,32 @@ from fsmap.scan.skips import Skip
 from fsmap.scan.tally import Tally
 from fsmap.scan.tree import Tree
 
-VERSION = "version"  # the reason; and in the tally, the path of each version's folder
-MAY_HOLD_VERSIONS = "may hold versions"  # in the tally: each folder with a subfolder that is named like one
+VERSION = "version"  # the reason for a skip. The tally also counts the path of each version's folder under this word
+MAY_HOLD_VERSIONS = "may hold versions"  # the tally counts under this each folder with a subfolder named like a version
 
 
-def _found_in(tree: Tree, folder: bytes) -> bytes:
-    return versions.as_bytes() if (versions := versions_in(tree, folder)) else b""
+def _versions_as_bytes(tree: Tree, folder: bytes) -> bytes:
+    """Find the versions in a folder, and encode them as the data of a rule file.
+
+    Return empty bytes if no subfolder is even named like a version.
+    """
+    versions = versions_in(tree, folder)
+    return versions.as_bytes() if versions else b""
 
 
 @dataclass(frozen=True)
 class OtherVersions(Rule):
-    """It counts the versions under any setting, so that a build can say what it found."""
+    """The rule that leaves out every version of a manual but the current one, and lists each of its pages only once.
+
+    It counts the versions even when the settings say to list them all, so that a build can report what it found.
+    """
 
     reasons: ClassVar = {VERSION: "Belongs to another version of the manual; a folder counts once"}
-    found: tuple[tuple[bytes, Versions], ...] = ()  # each with the folder that holds them
+    manuals: tuple[tuple[bytes, Versions], ...] = ()  # each folder that holds versions, with those versions
 
     @property
     def inputs(self) -> list[Input]:
-        return [Input(MIKE_FILE, Where.ANY_FOLDER, subfolder_sign=SIGN, work_out=_found_in)]
+        return [Input(MIKE_FILE, Where.ANY_FOLDER, subfolder_sign=VERSION_LIKE_NAME, work_out=_versions_as_bytes)]
 
     def with_file(self, file: RuleFile, tally: Tally) -> Self:
         versions = Versions.from_bytes(file.data)
@@ -39,36 +47,52 @@ class OtherVersions(Rule):
             return self
         for name in versions.names:
             tally.count(VERSION, f"{os.fsdecode(file.folder)}{name}/")
-        return replace(self, found=(*self.found, (file.folder, versions)))
+        return replace(self, manuals=(*self.manuals, (file.folder, versions)))
 
     @property
     def is_in_force(self) -> bool:
-        return bool(self.found)
+        return bool(self.manuals)
 
     def check_names(self, listing: Listing) -> None:
-        for folder, (names, current, named) in self._obeyed:
-            if folder == listing.path:
-                others = set(map(os.fsencode, set(names) - {*current, named})).intersection(listing.folders)
-                why = f"the current version is {current[-1]}"
-                listing.leave_out({name: Skip(VERSION, why, path=folder + name + b"/") for name in sorted(others)})
+        for folder, versions in self._manuals_to_trim:
+            if folder != listing.path:
+                continue
+            kept = {*versions.current, versions.canonical}
+            others = {os.fsencode(name) for name in versions.names if name not in kept}
+            why = f"the current version is {versions.current[-1]}"
+            skips = {}
+            for name in sorted(others.intersection(listing.folders)):
+                skips[name] = Skip(VERSION, why, path=folder + name + b"/")
+            listing.leave_out(skips)
 
     def prefilter(self, pages: Candidates) -> Iterable[bytes]:
-        return pages.urls if self._obeyed else ()
+        return pages.urls if self._manuals_to_trim else ()
 
     def check(self, page: Candidate, tally: Tally) -> Skip | None:
-        """A canonical link has chosen among the copies by now, unless it is relative and so each copy names itself."""
+        """Leave out a page if a preferred copy of it is listed, or if it is not part of the current version."""
+        if not page.path:
+            return None
+        # An absolute canonical link has already chosen one of the copies, since the `Canonical` rule runs first. A
+        # relative one chooses nothing, because each copy then names itself.
         canonical = page.facts.canonical if self.settings.obey_canonical else ""
-        is_chosen = canonical.startswith("/") or "://" in canonical
-        for folder, (_, current, named) in self._obeyed if page.path else ():
-            name, _, rest = os.fsdecode((page.path or b"").removeprefix(folder)).partition("/")
-            copies = [folder + os.fsencode(f"{each}/{rest}") for each in current]
-            if rest and name == named and not (is_chosen and any(map(page.files.is_file, copies))):
-                return Skip(VERSION, f"the current version is {current[-1]}")
-            better = copies[: current.index(name)] if rest and name in current and not is_chosen else ()
-            if listed := next(filter(page.would_list, better), None):
-                return Skip(VERSION, f"it is listed as {os.fsdecode(listed)}")
+        is_chosen_by_canonical = canonical.startswith("/") or "://" in canonical
+        for folder, versions in self._manuals_to_trim:
+            version, _, path_in_version = os.fsdecode(page.path.removeprefix(folder)).partition("/")
+            if not path_in_version:
+                continue
+            current_copies = [folder + os.fsencode(f"{name}/{path_in_version}") for name in versions.current]
+            if version == versions.canonical:
+                stands_for_current_page = is_chosen_by_canonical and any(map(page.files.is_file, current_copies))
+                if not stands_for_current_page:
+                    return Skip(VERSION, f"the current version is {versions.current[-1]}")
+            if version in versions.current and not is_chosen_by_canonical:
+                preferred_copies = current_copies[: versions.current.index(version)]
+                for copy in preferred_copies:
+                    if page.would_list(copy):
+                        return Skip(VERSION, f"it is listed as {os.fsdecode(copy)}")
         return None
 
     @property
-    def _obeyed(self) -> tuple[tuple[bytes, Versions], ...]:
-        return self.found if self.settings.versions == "current" else ()
+    def _manuals_to_trim(self) -> tuple[tuple[bytes, Versions], ...]:
+        """Return the manuals whose other versions are left out. There are none if the settings say to list all."""
+        return self.manuals if self.settings.versions == "current" else ()
