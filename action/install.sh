@@ -1,7 +1,7 @@
-# Installs fsmap apart from the job's packages, and tells the later steps how to run it and what to keep.
+# Installs fsmap into a folder of its own, and tells the later steps how to run it and which folder to cache.
 python=${OWN_PYTHON:-$FETCHED_PYTHON}
 if [ -z "$OWN_PYTHON" ] && [ "$RUNNER_OS" = Linux ]; then
-  # That Python finds its library by itself only at the path that it has on GitHub's own runners.
+  # The Python from actions/setup-python cannot find its shared library on a self-hosted runner or in a container.
   export LD_LIBRARY_PATH="${python%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
 fi
 if ! "$python" -P -c ''; then
@@ -10,7 +10,7 @@ if ! "$python" -P -c ''; then
 fi
 "$python" -P -m pip install --quiet --upgrade --target "$RUNNER_TEMP/fsmap" "$GITHUB_ACTION_PATH"
 
-# Each site of a matrix or a job has its own cache, or one would lose its saved copy to another.
+# A workflow may build several sites. Each gets its own cache, so that none overwrites another's saved sitemap.
 site=$(cksum <<< "$SITE")
 site=${site%% *}
 {

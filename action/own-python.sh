@@ -1,5 +1,6 @@
-# Names a Python of the job's that can install fsmap from wheels, if there is one.
-# actions/setup-python has none for most Linux distributions, as on self-hosted runners and in containers.
+# Looks for a suitable Python that the job already has, and writes its path to the step's output.
+# This is tried first because actions/setup-python has no Python for most Linux distributions.
+# PyPy and free-threaded builds are passed over, since some of fsmap's dependencies have no wheels for them.
 check='
 import pip, sys, sysconfig
 assert sys.version_info >= (3, 11) and sys.implementation.name == "cpython"

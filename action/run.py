@@ -1,4 +1,4 @@
-"""The GitHub Action's step: runs `fsmap build` and perhaps `fsmap links`, and reports to the runner."""
+"""Runs `fsmap build` for the GitHub Action, and `fsmap links` if asked, and reports the results to the runner."""
 
 import html
 import json
@@ -9,6 +9,7 @@ import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from job_summary import about_links, about_pages, linker
 
@@ -17,8 +18,9 @@ from fsmap.settings.loading import load_settings
 from fsmap.system.user_folders import user_folder
 from fsmap.wording import some
 
-VALUES = ("base-url", "config", "out", "lastmod", "previous", "exclude", "changes")
-SWITCHES = ("check", "strict", "require-redirects")
+# Each of these inputs becomes the flag of the same name.
+VALUE_INPUTS = ("base-url", "config", "out", "lastmod", "previous", "exclude", "changes")
+SWITCH_INPUTS = ("check", "strict", "require-redirects")
 WRONG_USAGE = 2
 
 NO_HISTORY = re.compile(r"^Found no earlier sitemap of fsmap's in .*, at (https?://\S+) or in .*", re.MULTILINE)
@@ -26,27 +28,41 @@ NO_HISTORY = re.compile(r"^Found no earlier sitemap of fsmap's in .*, at (https?
 
 def main() -> int:
     try:
-        flags, checks_links = arguments(), is_on("links")
+        flags = build_arguments()
+        checks_links = is_on("links")
     except ValueError as error:
         report(f"error: {error}")
         return WRONG_USAGE
     settings = known_settings()
     if settings and not is_on("check"):
-        take_from_root(settings.out_folder)
-    variables = {**kept_folders(settings), **os.environ}
+        make_writable(settings.out_folder)
+    variables = {**cache_variables(settings), **os.environ}
+
     # The links come first, since the build replaces the sitemap that they are compared with.
-    links_code = check_links(flags, variables, settings) if checks_links else 0
+    links_code = 0
+    if checks_links:
+        links_code = check_links(flags, variables, settings)
+
     done = run_fsmap("build", flags, variables)
     report(with_lost_dates_as_warning(done.stderr))
     if done.stdout.startswith("{"):
-        summary = json.loads(done.stdout)
-        changed = bool(summary["written"] or summary["removed"])
-        outputs = {"urls": summary["urls"], "changed": changed, "urls-changed": any(summary["changes"].values())}
-        append("GITHUB_OUTPUT", "".join(f"{name}={json.dumps(value)}\n" for name, value in outputs.items()))
+        set_outputs(json.loads(done.stdout))
     return done.returncode or links_code
 
 
+def set_outputs(summary: dict[str, Any]) -> None:
+    """Set the action's outputs from the build's JSON summary."""
+    outputs = {
+        "urls": summary["urls"],
+        "changed": bool(summary["written"] or summary["removed"]),
+        "urls-changed": any(summary["changes"].values()),
+    }
+    for name, value in outputs.items():
+        append("GITHUB_OUTPUT", f"{name}={json.dumps(value)}\n")
+
+
 def run_fsmap(command: str, flags: list[str], variables: dict[str, str]) -> subprocess.CompletedProcess[str]:
+    """Run one of fsmap's commands with `--json`, and capture what it prints."""
     # -P keeps the user's files from standing in for Python modules.
     words = [sys.executable, "-P", "-m", "fsmap", command, "--json", *flags]
     return subprocess.run(words, env=variables, capture_output=True, encoding="utf-8", errors="replace")
@@ -56,16 +72,22 @@ def check_links(build_flags: list[str], variables: dict[str, str], settings: Set
     """Run `fsmap links`, add its findings to the job summary, and return its exit code."""
     flags = [flag for flag in build_flags if flag != "--check"]
     is_pull_request = os.environ.get("GITHUB_EVENT_NAME", "").startswith("pull_request")
-    done = run_fsmap("links", ["--changed", *flags] if is_pull_request else flags, variables)
+    if is_pull_request:
+        done = run_fsmap("links", ["--changed", *flags], variables)
+    else:
+        done = run_fsmap("links", flags, variables)
     if done.returncode not in (0, 1):
         report(done.stderr)
         return done.returncode
 
-    link = linker(given("base-url") or (settings.base_url if settings else ""), given("preview-url"))
+    base_url = get_input("base-url")
+    if settings and not base_url:
+        base_url = settings.base_url
+    link = linker(base_url, get_input("preview-url"))
     if is_pull_request:
-        changes = map(json.loads, run_fsmap("diff", flags, variables).stdout.splitlines())
-        append("GITHUB_STEP_SUMMARY", about_pages(list(changes), link))
-    findings = list(map(json.loads, done.stdout.splitlines()))
+        changes = json_lines(run_fsmap("diff", flags, variables).stdout)
+        append("GITHUB_STEP_SUMMARY", about_pages(changes, link))
+    findings = json_lines(done.stdout)
     append("GITHUB_STEP_SUMMARY", about_links(findings, link))
     broken = [finding["url"] for finding in findings if finding["broken"]]
     if broken:
@@ -73,57 +95,99 @@ def check_links(build_flags: list[str], variables: dict[str, str], settings: Set
     return done.returncode
 
 
-def given(name: str) -> str:
-    return os.environ.get(f"INPUT_{name.upper().replace('-', '_')}", "").strip()
+def json_lines(output: str) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in output.splitlines()]
 
 
-def arguments() -> list[str]:
-    """An input that is left empty leaves the setting to the variables and the settings file."""
-    flags = [f"--{name}={line.strip()}" for name in VALUES for line in given(name).splitlines() if line.strip()]
-    flags += [f"--{name}" for name in SWITCHES if is_on(name)]
+def get_input(name: str) -> str:
+    """Return the text of one of the action's inputs, which is empty if the workflow does not set it."""
+    variable = "INPUT_" + name.upper().replace("-", "_")
+    return os.environ.get(variable, "").strip()
+
+
+def build_arguments() -> list[str]:
+    """Turn the action's inputs into arguments for `fsmap build`.
+
+    An empty input gives no flag, so fsmap takes that setting from its variables or its settings file.
+    """
+    arguments = []
+    for name in VALUE_INPUTS:
+        for line in get_input(name).splitlines():
+            if line.strip():
+                arguments.append(f"--{name}={line.strip()}")
+    arguments += [f"--{name}" for name in SWITCH_INPUTS if is_on(name)]
     try:
-        flags += shlex.split(given("args"))
+        arguments += shlex.split(get_input("args"))
     except ValueError as error:
         raise ValueError(f"args: {error}. Quote the flags as in a shell.") from None
-    return [*flags, "--", given("root")] if given("root") else flags
+    root = get_input("root")
+    if root:
+        arguments += ["--", root]
+    return arguments
 
 
 def is_on(name: str) -> bool:
-    if (value := given(name).lower()) not in ("true", "false", ""):
+    """Return whether a true-or-false input is true."""
+    value = get_input(name).lower()
+    if value not in ("true", "false", ""):
         raise ValueError(f"{name}: {value!r} is not understood. Use true or false.")
     return value == "true"
 
 
 def known_settings() -> Settings | None:
-    """As far as they are told without `args`. The build itself says what is wrong with them."""
-    flags = {name: given(name) or None for name in ("root", "out")}
-    with suppress(FsmapError):
-        return load_settings(flags, Path(given("config")) if given("config") else None, base_url="https://any.invalid")
-    return None
+    """Return the settings as far as they can be known without the input `args`.
+
+    If they are invalid, return None and leave it to the build to say what is wrong.
+    """
+    flags = {name: get_input(name) or None for name in ("root", "out")}
+    settings_file = None
+    if get_input("config"):
+        settings_file = Path(get_input("config"))
+    try:
+        return load_settings(flags, settings_file, base_url="https://any.invalid")
+    except FsmapError:
+        return None
 
 
-def take_from_root(folder: Path) -> None:
-    """An action that runs in Docker, like jekyll-build-pages, leaves its output to root. The folder alone will do."""
-    if sys.platform != "linux" or not os.path.isdir(folder) or folder.stat().st_uid != 0 or os.access(folder, os.W_OK):
+def make_writable(folder: Path) -> None:
+    """Take ownership of the output folder, if it is in the workspace and only the user root can write to it.
+
+    An action that runs in Docker, like jekyll-build-pages, leaves its output that way. fsmap needs to own only the
+    folder, and not the files in it.
+    """
+    if sys.platform != "linux" or not os.path.isdir(folder):
         return
-    if folder.resolve().is_relative_to(Path(os.environ["GITHUB_WORKSPACE"]).resolve()):
-        with suppress(OSError):  # with no sudo, the build's error names the folder
+    only_root_can_write = folder.stat().st_uid == 0 and not os.access(folder, os.W_OK)
+    if not only_root_can_write:
+        return
+    workspace = Path(os.environ["GITHUB_WORKSPACE"]).resolve()
+    if folder.resolve().is_relative_to(workspace):
+        with suppress(OSError):  # If there is no sudo, the build fails and names the folder.
             subprocess.run(["sudo", "-n", "chown", str(os.getuid()), folder.resolve()], stdin=subprocess.DEVNULL)
 
 
-def kept_folders(settings: Settings | None) -> dict[str, str]:
-    """The variables that put fsmap's cache and saved copy into the action's cache.
+def cache_variables(settings: Settings | None) -> dict[str, str]:
+    """Return the variables that put fsmap's cache, and its saved copy of the sitemap, into the action's cache.
 
-    The saved copy cannot be made again, so it stays where it already has a place that lasts.
+    The saved copy cannot be rebuilt, so it is not moved if it already has a lasting place.
     """
-    kept, own = Path(os.environ["KEPT"]), user_folder("state")
-    lasts = os.environ.get("RUNNER_ENVIRONMENT") == "self-hosted" and own.is_dir()
-    state = {} if settings and settings.state_dir else {"FSMAP_STATE_DIR": str(own if lasts else kept / "state")}
-    return {"FSMAP_CACHE_DIR": str(kept / "cache"), **state}
+    cached_folder = Path(os.environ["KEPT"])
+    variables = {"FSMAP_CACHE_DIR": str(cached_folder / "cache")}
+    if settings and settings.state_dir:
+        return variables
+    usual_folder = user_folder("state")
+    if os.environ.get("RUNNER_ENVIRONMENT") == "self-hosted" and usual_folder.is_dir():
+        variables["FSMAP_STATE_DIR"] = str(usual_folder)
+    else:
+        variables["FSMAP_STATE_DIR"] = str(cached_folder / "state")
+    return variables
 
 
 def with_lost_dates_as_warning(messages: str) -> str:
-    """To fsmap, a 404 for the previous sitemap is a first deploy. In a log that no one reads, it needs to stand out."""
+    """Turn fsmap's note that it found no previous sitemap into a warning.
+
+    fsmap takes a 404 for a first deploy. A wrong address looks the same and resets every date, so it should stand out.
+    """
     found = NO_HISTORY.search(messages)
     if not found or re.search(r"^Kept the dates of .* from https?://", messages, re.MULTILINE):
         return messages
@@ -132,10 +196,10 @@ def with_lost_dates_as_warning(messages: str) -> str:
 
 
 def report(messages: str) -> None:
-    """Into the log, with warnings and errors as annotations, and into the job summary."""
+    """Copy fsmap's messages into the log and the job summary. Warnings and errors become annotations."""
     for line in messages.splitlines():
         label, _, text = line.partition(": ")
-        level = label.partition("[")[0]  # a warning's name follows in brackets
+        level = label.partition("[")[0]  # A label may look like warning[name].
         if level in ("warning", "error"):
             annotate(level, text)
         else:
@@ -144,10 +208,12 @@ def report(messages: str) -> None:
 
 
 def annotate(level: str, text: str) -> None:
+    """Show a warning or an error on the workflow run's page."""
     print(f"::{level} title=fsmap::{text.replace('%', '%25')}")
 
 
 def append(variable: str, text: str) -> None:
+    """Add text to the runner's file whose path is in this environment variable."""
     with open(os.environ[variable], "a", encoding="utf-8") as file:
         file.write(text)
 
