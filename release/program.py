@@ -1,10 +1,10 @@
-"""Where the self-contained program starts. It makes up for what differs from an installed Python."""
+"""Starts the self-contained program, after making its environment like that of an installed Python."""
 
 import gc
 import os
 import sys
 
-# Of Debian, Red Hat and SUSE, and then of macOS.
+# Debian, Red Hat, SUSE and macOS keep their trusted certificates in these files, in that order.
 _SYSTEM_CERTIFICATES = (
     "/etc/ssl/certs/ca-certificates.crt",
     "/etc/pki/tls/certs/ca-bundle.crt",
@@ -14,23 +14,31 @@ _SYSTEM_CERTIFICATES = (
 
 
 def restore_library_path() -> None:
-    """PyInstaller points it at the program's own libraries, which git must not load. A worker sets it anew."""
+    """Undo PyInstaller's change to LD_LIBRARY_PATH, so that git does not load this program's libraries."""
+    # This makes each worker process set up its own library path.
     os.environ["PYINSTALLER_RESET_ENVIRONMENT"] = "1"
     if sys.platform == "linux":
         os.environ.pop("LD_LIBRARY_PATH", None)
-        if original := os.environ.pop("LD_LIBRARY_PATH_ORIG", None):
+        original = os.environ.pop("LD_LIBRARY_PATH_ORIG", None)
+        if original:
             os.environ["LD_LIBRARY_PATH"] = original
 
 
 def find_certificates() -> None:
-    """OpenSSL would look where they were on the machine that built it. A slim container has none, and gets ours."""
-    if sys.platform != "win32" and not (os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR")):
-        own = os.path.join(os.path.dirname(__file__), "certifi", "cacert.pem")
-        os.environ["SSL_CERT_FILE"] = next(filter(os.path.isfile, _SYSTEM_CERTIFICATES), own)
+    """Tell OpenSSL where the trusted certificates are, or it would look where they were on the build machine."""
+    user_has_chosen = os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR")
+    if sys.platform == "win32" or user_has_chosen:
+        return
+    for path in _SYSTEM_CERTIFICATES:
+        if os.path.isfile(path):
+            os.environ["SSL_CERT_FILE"] = path
+            return
+    # A slim container has no certificates, so the program brings its own.
+    os.environ["SSL_CERT_FILE"] = os.path.join(os.path.dirname(__file__), "certifi", "cacert.pem")
 
 
 if __name__ == "__main__":
-    gc.set_threshold(50_000)
+    gc.set_threshold(50_000)  # Collecting garbage less often makes the imports and the scan faster.
     restore_library_path()
     find_certificates()
 

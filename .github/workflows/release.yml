@@ -3,7 +3,7 @@ name: Release
 on:
   push:
     tags: ["v*"]
-  workflow_dispatch: # builds and tries everything, and publishes nothing
+  workflow_dispatch: # A run that is started by hand builds and tests everything, and publishes nothing.
 
 permissions:
   contents: read
@@ -17,7 +17,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        include: # the first also gives the files that are the same on every system
+        include: # The first runner also supplies the files that are the same on every system.
           - { system: linux-x64, os: ubuntu-latest, files: "*" }
           - { system: linux-arm64, os: ubuntu-24.04-arm, files: "*linux-arm64*" }
           - { system: darwin-arm64, os: macos-latest, files: "*darwin-arm64*" }
@@ -36,7 +36,7 @@ jobs:
           init-shell: none
       - if: runner.os == 'Windows'
         run: choco install make --no-progress
-      - name: Let a test make a namespace, in which it runs the program on an old glibc
+      - name: Allow user namespaces, which the test on an old glibc needs
         if: matrix.system == 'linux-x64'
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: make dist
@@ -51,7 +51,7 @@ jobs:
     if: github.event_name == 'push'
     needs: build
     runs-on: ubuntu-latest
-    timeout-minutes: 15
+    timeout-minutes: 330 # The job waits twice for a maintainer's approval and npm's scan.
     environment: release
     permissions:
       contents: write # for the release's page
@@ -60,13 +60,15 @@ jobs:
       - uses: actions/checkout@v7
       - uses: actions/setup-node@v7
         with:
-          node-version: 24 # whose npm can do trusted publishing
+          node-version: 24
+      - name: Install an npm that can stage packages
+        run: npm install --global 'npm@^11.15'
       - uses: actions/download-artifact@v8
         with:
           path: dist
           merge-multiple: true
       - run: pipx install uv
-      - run: python3 -m release.publish
+      - run: python3 -u -m release.publish
         env:
           GH_TOKEN: ${{ github.token }}
-          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+          NPM_TOKEN: ${{ secrets.NPM_TOKEN }} # Only the first release needs it.

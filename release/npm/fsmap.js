@@ -18,13 +18,14 @@ function fail(message) {
   process.exit(FAILED);
 }
 
-// Slow, and so asked only after a failure.
-function failWithoutGlibc() {
+// This check is slow, so it runs only after something has gone wrong.
+function failIfGlibcIsMissing() {
   if (process.platform === "linux" && !process.report.getReport().header.glibcVersionRuntime) {
-    fail(`fsmap's program needs glibc, which Alpine and its like lack. Use an image based on Debian. Or: ${WITH_PYTHON}`);
+    fail(`fsmap's program needs glibc, which Alpine Linux lacks. Use an image based on Debian. Or: ${WITH_PYTHON}`);
   }
 }
 
+// Returns the path of the program, or exits and says why it is missing.
 function findProgram() {
   if (!(name in optionalDependencies)) {
     fail(`This fsmap package has no program for ${system}. ${WITH_PYTHON}`);
@@ -33,14 +34,15 @@ function findProgram() {
   try {
     manifest = require.resolve(`${name}/package.json`);
   } catch {
-    failWithoutGlibc();
+    failIfGlibcIsMissing();
     fail(
       `${name}, which holds fsmap's program, is not installed. Install again without --omit=optional. ` +
         "If node_modules or the lock file comes from another system, delete it first.",
     );
   }
-  if (require(manifest).version !== version) {
-    fail(`fsmap is at version ${version}, but ${name} is at ${require(manifest).version}. Install both again.`);
+  const programVersion = require(manifest).version;
+  if (programVersion !== version) {
+    fail(`fsmap is at version ${version}, but ${name} is at ${programVersion}. Install both again.`);
   }
   return path.join(path.dirname(manifest), "program", isWindows ? "fsmap.exe" : "fsmap");
 }
@@ -48,16 +50,21 @@ function findProgram() {
 const program = findProgram();
 const relayed = isWindows ? ["SIGINT", "SIGBREAK"] : ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"];
 for (const signal of relayed) {
-  // On Windows the console tells the program itself, and kill() would end it without its clean-up.
-  process.on(signal, () => isWindows || child.kill(signal));
+  process.on(signal, () => {
+    // On Windows the console sends the signal to the program too, and kill() would end it before it cleans up.
+    if (!isWindows) {
+      child.kill(signal);
+    }
+  });
 }
 const child = spawn(program, process.argv.slice(2), { stdio: "inherit" });
 
 child.on("error", (error) => {
-  failWithoutGlibc();
+  failIfGlibcIsMissing();
   fail(`Cannot run ${program} (${error.code}). Delete node_modules, and install again.`);
 });
 
+// End as the program did: with its exit code, or by the same signal.
 child.on("exit", (code, signal) => {
   process.exitCode = code ?? 128 + signals[signal];
   if (signal === "SIGKILL" || relayed.includes(signal)) {
