@@ -126,7 +126,7 @@ def test_robots_txt_that_forbids_the_sitemap(site, pattern, flags):
     said = site.run("build", *flags).stderr
     assert "because robots.txt:2 disallows it" in said
     site.write("robots.txt", text + said.partition("or add: ")[2].splitlines()[0])
-    assert " forbids " not in site.add("b.html").run("build", "--no-cache", *flags).stderr
+    assert "disallows" not in site.add("b.html").run("build", "--no-cache", *flags).stderr
 
 
 def test_a_list_that_only_mentions_an_index_is_none(site):

@@ -17,6 +17,6 @@ def flatten(root: Element) -> Element:
 
 
 def blocks_of(flattened: Element) -> list[str]:
-    """Return the text of each block that has any. This takes the links' tags out too."""
-    flattened.strip_tags("a").normalize()
+    """Return the text of each block that has any. The links must have been unwrapped or removed."""
+    flattened.normalize()
     return list(flattened.stripped_strings)

@@ -160,7 +160,8 @@ def _prose_of(page: Gathered) -> Parts:
 
 def _blocks_with_code_whole(writing: Element) -> list[str]:
     """Each highlighter cuts code into other pieces, so a `pre` is one block."""
-    return blocks_of(flatten(writing.strip_tags(patterns.INSIDE_CODE)))
+    without_tags_in_code = writing.strip_tags(patterns.INSIDE_CODE)
+    return blocks_of(flatten(without_tags_in_code).strip_tags("a"))
 
 
 def _markup_hash(tags: str, classes: str) -> str:

@@ -5,15 +5,18 @@ from itertools import islice
 from turbohtml import Element, Node, Text
 
 from fsmap.pages.fingerprint import patterns
+from fsmap.pages.fingerprint.content import spaced_text
 from fsmap.pages.fingerprint.dated_lines import short_line_around
 from fsmap.pages.fingerprint.neighbours import is_inside
 
 _MOST_LINES = 1000  # which bounds the work on a page that is full of numbers
 _LONGEST_NUMBERED_TEXT = 200
+_NEARBY = 200  # characters, enough for a label and the indentation between its tags
 
 
 def drop_lengths(root: Element) -> None:
-    if not patterns.MAY_HAVE_LENGTH.search(root.text):
+    """Remove the word counts and reading times from the short lines in `root`."""
+    if not _may_have_lengths(root):
         return
     texts = (
         node for node in root.descendants if isinstance(node, Text) and len(node.data.strip()) <= _LONGEST_NUMBERED_TEXT
@@ -24,6 +27,20 @@ def drop_lengths(root: Element) -> None:
             line = short_line_around(text, root)
             if line is not None:
                 _drop_from(line, is_named=is_inside(text, patterns.NAMED_LENGTHS))
+
+
+def _may_have_lengths(root: Element) -> bool:
+    """Return whether `root` has the words or the markup of a length, which is far quicker than a look at each line."""
+    if not patterns.MAY_HAVE_LENGTH.search(root.text):
+        return False
+    if root.closest(patterns.NAMED_LENGTHS) or root.select_one(patterns.NAMED_LENGTHS):
+        return True
+    text = spaced_text(root)
+    for unit in patterns.MAY_HAVE_LENGTH.finditer(text):
+        nearby = text[max(unit.start() - _NEARBY, 0) : unit.end() + _NEARBY]
+        if patterns.READING_TIME.search(nearby) or patterns.WORD_COUNT.search(nearby):
+            return True
+    return False
 
 
 def _drop_from(line: Node, is_named: bool) -> None:

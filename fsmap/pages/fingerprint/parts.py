@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -152,7 +153,7 @@ def _texts_by_block(root: Element, byline: Byline | None) -> Parts:
     linked = " ".join([text for anchor in root.iter_elements("a") for text in anchor.strings])
     whole = flatten(copy(root))
     unlinked_blocks = blocks_of(copy(whole).remove("a"))
-    blocks = blocks_of(whole)
+    blocks = blocks_of(whole.strip_tags("a"))
     # What stands between the links of a menu comes and goes with them.
     without_separators = (block.replace("|", "").replace("()", "").strip() for block in unlinked_blocks)
     figures = byline.figures if byline else ""
@@ -181,9 +182,18 @@ def _texts_run_together(root: Element) -> Parts:
 
 
 def _figures_in_links(root: Element) -> list[str]:
-    with_digits = (link for link in root.iter_elements("a") if patterns.DIGIT.search(link.text))
-    links = (link for link in with_digits if not patterns.LISTING.search(link.attr("href") or ""))
-    return [figure for link in links for figure in patterns.FIGURE.findall(link.text)]
+    """Return the numbers in the links' text that may be prices. A link to a tag or an archive counts posts instead."""
+    figures = []
+    for link in root.iter_elements("a"):
+        in_link = _figures_in(link.text)
+        if in_link and not patterns.LISTING.search(link.attr("href") or ""):
+            figures += in_link
+    return figures
+
+
+@lru_cache(maxsize=4096)  # the pages of a site share most of their links
+def _figures_in(text: str) -> tuple[str, ...]:
+    return tuple(patterns.FIGURE.findall(text))
 
 
 def _drop_edit_links(root: Element, own: str) -> None:
