@@ -11,7 +11,9 @@ from fsmap.system import shortcuts
 DAY_LENGTH = len("2024-01-08")
 _LAST_SECOND = 253_402_300_799  # of the year 9999
 _DAY = 24 * 60 * 60
-_TWO = [f"{number:02}" for number in range(60)]
+_TWO_DIGITS = [f"{number:02}" for number in range(60)]
+_MINUTES_OF_DAY = [f"T{hour}:{minute}" for hour in _TWO_DIGITS[:24] for minute in _TWO_DIGITS]
+_SECONDS_AND_ZONE = [f":{second}+00:00" for second in _TWO_DIGITS]
 _AS_WRITTEN = re.compile(r"\d{4}-\d\d-\d\dT(?!24)\d\d:\d\d:\d\d\+00:00", re.ASCII)  # by `from_seconds`
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:(?:T|,?\s+)(\d\d?)(:.*))?", re.IGNORECASE)
 _WITH_MONTH_NAME = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
@@ -19,7 +21,7 @@ _WITH_MONTH_NAME = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 
 def from_seconds(seconds: int) -> str:
     """From tables, since `strftime` would cost more than all else that is done for a page."""
-    return f"{_day(seconds // _DAY)}T{_TWO[seconds // 3600 % 24]}:{_TWO[seconds // 60 % 60]}:{_TWO[seconds % 60]}+00:00"
+    return _day(seconds // _DAY) + _MINUTES_OF_DAY[seconds % _DAY // 60] + _SECONDS_AND_ZONE[seconds % 60]
 
 
 @lru_cache(maxsize=16384)

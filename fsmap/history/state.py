@@ -17,7 +17,7 @@ from fsmap.history.own import OwnSitemap
 from fsmap.settings import Settings
 from fsmap.sitemap.format import Part, date_in
 from fsmap.sitemap.source import read, read_if_there
-from fsmap.system.atomic import replace_file, sync_folder
+from fsmap.system.atomic import copy_files, replace_file, sync_folder
 from fsmap.system.locks import locked
 
 _COPY_NAME = re.compile(r".+-[0-9a-f]{16}")
@@ -54,9 +54,7 @@ class SavedCopy:
         _make(self.folder)
         with locked(self.folder):
             present = set(os.listdir(self.folder))
-            for part in parts:
-                if part.digest not in present:
-                    replace_file(self.folder / part.digest, [file_of(part.name).read_bytes()])
+            copy_files({self.folder / part.digest: file_of(part.name) for part in parts if part.digest not in present})
             if self._entry_point.name not in present or self._entry_point.read_bytes() != entry_point:
                 sync_folder(self.folder)
                 replace_file(self._entry_point, [entry_point])

@@ -7,7 +7,15 @@ from functools import lru_cache
 from fsmap.scan.batches import Batch
 from fsmap.scan.folders import page_suffixes
 from fsmap.settings import Settings
-from fsmap.standards.urls import HTML_SUFFIXES, decode_path, encode_path, html_stem, origin_of, without_spelling
+from fsmap.standards.urls import (
+    HTML_SUFFIXES,
+    decode_path,
+    encode_path,
+    encode_paths,
+    html_stem,
+    origin_of,
+    without_spelling,
+)
 from fsmap.system.textfile import name_bytes
 
 
@@ -39,11 +47,28 @@ class Addresses:
         """The file's address in the chosen URL style."""
         if is_index:
             return {"slash": folder, "bare": folder[:-1], "keep": folder + name}[self._index_urls]
-        if self._file_urls == "keep" or not (stem := html_stem(name)) or not stem.strip(b"."):
-            return folder + name
-        if not (self._drops_any_suffix or name.endswith(b".html")):
-            return folder + name
-        return folder + stem + b"/" if self._file_urls == "slash" else folder + stem
+        return folder + self._in_style([name])[0]
+
+    def _in_style(self, names: list[bytes]) -> list[bytes]:
+        """Return how the addresses of these files end, in the chosen URL style."""
+        if self._file_urls == "keep":
+            return names
+        slash = b"/" if self._file_urls == "slash" else b""
+        endings = []
+        for name in names:
+            stem = html_stem(name) or b""
+            loses_suffix = stem.strip(b".") and (self._drops_any_suffix or name.endswith(b".html"))
+            endings.append(stem + slash if loses_suffix else name)
+        return endings
+
+    def usual_urls(self, folder: bytes, names: list[bytes], index_name: bytes | None) -> dict[bytes, str]:
+        """Return the URL of each of a folder's files in the chosen style, by name."""
+        folder_url = self.url(folder)
+        endings = encode_paths(self._in_style(names))
+        urls = dict(zip(names, map(folder_url.__add__, endings), strict=True))
+        if index_name in urls:
+            urls[index_name] = self.usual_url(folder, index_name, is_index=True)
+        return urls
 
     def usual_url(self, folder: bytes, name: bytes, is_index: bool) -> str:
         return self.base + encode_path(self.usual(folder, name, is_index))

@@ -51,7 +51,7 @@ class Pages(NamedTuple):
 
     def stored(self, are_final: bool) -> object:
         """As a batch keeps them."""
-        return entry_lines(self.urls, self.dates, self.tags) if are_final else tuple(self)
+        return self.lines() if are_final else tuple(self)
 
     def add(self, batch: StoredBatch) -> None:
         folder, has_files = batch.folder, not batch.key.startswith(EXTRA_SECTION)

@@ -38,7 +38,7 @@ class ListingRules:
         """The URLs of the pages that are listed, by name. The others go to the result's skips."""
         settings = self.judge.settings
         addresses, folder, index_name = self.judge.addresses, batch.folder, batch.index_name
-        urls = {name: addresses.usual_url(folder, name, name == index_name) for name in facts}
+        urls = addresses.usual_urls(folder, list(facts), index_name)
         respelt = {}  # the URLs that are as their canonical links spell them, and not in the usual style
         for name, said in facts.items() if settings.inspect else ():
             if said.unavailable_after:

@@ -13,7 +13,7 @@ from fsmap.scan.signature import Signature, signature_of, stat_file
 from fsmap.sitemap.format import digest_of, marker_in
 from fsmap.sitemap.partition import is_recent, news_name, part_name_pattern
 from fsmap.sitemap.source import read
-from fsmap.system.atomic import STAGED_SUFFIX, StagedFile, delete_file, sync_folder
+from fsmap.system.atomic import MOST_UNSYNCED, STAGED_SUFFIX, StagedFile, delete_file, sync_folder, sync_together
 
 NOT_OURS = ""  # in place of a digest
 PartDigests = dict[str, tuple[Signature, str]]  # by file name. A digest holds for as long as the signature does
@@ -90,6 +90,7 @@ class Staging:
         self._out, self._entry_name, self._home_page = out, entry_name, home_page
         self._is_dry, self._before_writing = is_dry, before_writing
         self._staged: dict[str, StagedFile] = {}
+        self._unsynced: list[StagedFile] = []
         self.names: list[str] = []
 
     def __enter__(self) -> Self:
@@ -115,6 +116,14 @@ class Staging:
             target = Path(os.path.realpath(self._out.path / name))
             entry_point = self._out.path / self._entry_name
             self._staged[name] = StagedFile(target, [packed], entry_point if entry_point.exists() else self._home_page)
+            self._unsynced.append(self._staged[name])
+            if len(self._unsynced) == MOST_UNSYNCED:
+                self.sync()
+
+    def sync(self) -> None:
+        """Wait until every staged file is on the disk."""
+        sync_together(self._unsynced)
+        self._unsynced.clear()
 
     def add_compressed_twin(self, entry_point: bytes) -> None:
         """Keep `sitemap.xml.gz` in step where there is one. MkDocs writes it, and crawlers may know it."""
@@ -130,6 +139,7 @@ class Staging:
         for staged in self._staged.values():
             staged.discard()
         self._staged.clear()
+        self._unsynced.clear()
         self.names.clear()
 
     def put_in_place(self, obsolete: Iterable[str]) -> None:

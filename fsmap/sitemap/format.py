@@ -4,7 +4,7 @@ A list of URLs has one entry on each line. "Lines" are such entries in UTF-8, so
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import quote, unquote
@@ -80,14 +80,21 @@ def digest_of(data: bytes) -> str:
 
 
 def entry_line(url: str, lastmod: str, tags: str = "", fingerprint: str = "") -> str:
-    date = f"<lastmod>{lastmod}</lastmod>" if lastmod else ""
-    comment = f"<!-- content={fingerprint} -->" if fingerprint else ""
-    return f"<url><loc>{_escape_url(url)}</loc>{date}{tags}</url>{comment}\n"
+    """Return the line of the sitemap for one URL."""
+    return entry_lines([url], [lastmod], [tags], [fingerprint]).decode()
 
 
-def entry_lines(*columns: Iterable[str]) -> bytes:
-    """The lines for a column of each of `entry_line`'s arguments."""
-    return "".join(map(entry_line, *columns)).encode()
+def entry_lines(urls: list[str], dates: list[str], tags: list[str], fingerprints: list[str]) -> bytes:
+    """Return the lines of the sitemap for these URLs. The other lists have a value for each URL, which may be empty."""
+    escaped_urls = _escape_url("\n".join(urls)).splitlines()  # all at once, which is quicker
+    lines = []
+    for url, date, own_tags, fingerprint in zip(escaped_urls, dates, tags, fingerprints, strict=True):
+        comment = f"<!-- content={fingerprint} -->" if fingerprint else ""
+        if date:
+            lines.append(f"<url><loc>{url}</loc><lastmod>{date}</lastmod>{own_tags}</url>{comment}\n")
+        else:
+            lines.append(f"<url><loc>{url}</loc>{own_tags}</url>{comment}\n")
+    return "".join(lines).encode()
 
 
 def with_original_part(lines: bytes, original_part: str) -> bytes:

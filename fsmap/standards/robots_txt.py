@@ -21,6 +21,7 @@ _LINE = re.compile(
     re.IGNORECASE,
 )
 _AGENT = re.compile(r"\*(?!\S)|[\w-]*")  # so `Googlebot/2.1` is `Googlebot`
+_ALL_SAFE = re.compile(r"[A-Za-z0-9_.~/=-]*")
 _ESCAPE_OR_UNSAFE = re.compile(r"%[\dA-Fa-f]{2}|[^\w.~/=-]", re.ASCII)
 _SITEMAP_LINE = re.compile(rb"(?:\A(?:\xef\xbb\xbf)?|[\r\n])[ \t]*sitemap[ \t]*:[ \t]*([^\s#]+)", re.IGNORECASE)
 _LINE_END = re.compile(rb"\r\n?|\n")
@@ -169,6 +170,8 @@ def _path_rules(pattern: str, allows: bool, line: int) -> Iterator[_PathRule]:
 
 def _normalised(path: str) -> str:
     """In one spelling, so that `/é+`, `/%c3%a9+` and `/%C3%A9%2B` compare equal. `%2F` stays apart from `/`."""
+    if _ALL_SAFE.fullmatch(path):  # which is several times quicker than a search
+        return path
     return _ESCAPE_OR_UNSAFE.sub(_respelt, path)
 
 

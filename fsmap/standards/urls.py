@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Iterator
 from itertools import takewhile
 from urllib.parse import quote, quote_from_bytes, unquote, unquote_to_bytes, urlsplit
 
@@ -23,6 +24,12 @@ _SESSION_IN_QUERY = re.compile(rf"{_SESSION}(?:=.*)?", re.IGNORECASE)
 
 def encode_path(path: bytes) -> str:
     return quote_from_bytes(path, _PLAIN) if path.translate(None, _PLAIN) else path.decode()
+
+
+def encode_paths(paths: list[bytes]) -> Iterator[str]:
+    """Percent-encode many paths. In most folders, one look at them all shows that none needs it."""
+    needs_escapes = b"".join(paths).translate(None, _PLAIN)
+    return map(encode_path if needs_escapes else bytes.decode, paths)
 
 
 def decode_path(path: str) -> bytes:

@@ -5,10 +5,14 @@ import stat
 import sys
 import time
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 STAGED_SUFFIX = ".fsmap-tmp"
+MOST_UNSYNCED = 64  # Each is an open file, and macOS allows only 256 of those.
+_SYNC_THREADS = 8
 
 # Windows refuses to replace or delete a file while a server or a virus scanner has it open. These are the seconds
 # between tries. Elsewhere a refusal is final.
@@ -26,35 +30,69 @@ class StagedFile:
         self.path = path
         self.temporary = path.with_name(f".{path.name}{STAGED_SUFFIX}")
         self.temporary.unlink(missing_ok=True)  # never write through a link that someone left under this name
+        self._file: BinaryIO | None = None  # open until it is synced
         try:
-            with self.temporary.open("xb") as file:
-                if like and not path.exists():
-                    _copy_access(like, file.fileno(), lambda mode: mode & 0o666 | stat.S_IWUSR)
-                else:
-                    _copy_access(path, file.fileno(), lambda mode: mode & 0o777)
-                file.writelines(chunks)
-                file.flush()
-                sync(file.fileno())
+            self._file = file = self.temporary.open("xb")
+            if like and not path.exists():
+                _copy_access(like, file.fileno(), lambda mode: mode & 0o666 | stat.S_IWUSR)
+            else:
+                _copy_access(path, file.fileno(), lambda mode: mode & 0o777)
+            file.writelines(chunks)
+            file.flush()
         except BaseException:
             self.discard()
             raise
 
+    def sync(self) -> None:
+        """Wait until the new bytes are on the disk, and close the file."""
+        if self._file:
+            with self._file as file:
+                sync(file.fileno())
+            self._file = None
+
     def put_in_place(self) -> None:
-        _outlasting_readers(lambda: self.temporary.replace(self.path))
+        """Rename the new version over the old one. If that fails, delete the new one."""
+        try:
+            self.sync()
+            _outlasting_readers(lambda: self.temporary.replace(self.path))
+        except BaseException:
+            self.discard()
+            raise
 
     def discard(self) -> None:
-        with suppress(OSError):  # the next run clears up
+        """Delete the new version. If that fails, the next run does it."""
+        with suppress(OSError):
+            if self._file:
+                self._file.close()
+        with suppress(OSError):
             self.temporary.unlink()
+
+
+def sync_together(files: list[StagedFile]) -> None:
+    """Sync these files at once. The file system then commits them together, which is several times quicker."""
+    with ThreadPoolExecutor(_SYNC_THREADS) as threads:
+        list(threads.map(StagedFile.sync, files))
 
 
 def replace_file(path: Path, chunks: Iterable[bytes], like: Path | None = None) -> None:
     """Stage one file and put it in place. Where `path` is a link, the link stays and its target is replaced."""
-    staged = StagedFile(Path(os.path.realpath(path)), chunks, like)
-    try:
-        staged.put_in_place()
-    except BaseException:
-        staged.discard()
-        raise
+    StagedFile(Path(os.path.realpath(path)), chunks, like).put_in_place()
+
+
+def copy_files(sources: dict[Path, Path]) -> None:
+    """Replace each key with a copy of its value. Each file is replaced atomically, but not the set as a whole."""
+    copies = list(sources)
+    for start in range(0, len(copies), MOST_UNSYNCED):
+        staged: list[StagedFile] = []
+        try:
+            for copy in copies[start : start + MOST_UNSYNCED]:
+                staged.append(StagedFile(copy, [sources[copy].read_bytes()]))
+            sync_together(staged)
+            while staged:
+                staged.pop().put_in_place()
+        finally:
+            for file in staged:
+                file.discard()
 
 
 def delete_file(path: Path) -> None:

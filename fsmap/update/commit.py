@@ -36,6 +36,7 @@ def commit(
     """Put the staged files in place."""
     settings, said = snapshot.site.settings, CommitNotices()
     entry_point = snapshot.out.path / settings.entry_name
+    staging.sync()
     if preview := sign_of_preview():
         said.notes.append(f"This is a preview ({preview}), so no history is saved and no change is logged.")
     else:

@@ -4,6 +4,7 @@ import errno
 import io
 import os
 import pickle
+import threading
 import traceback
 import warnings
 from contextlib import ExitStack, contextmanager, suppress
@@ -58,6 +59,7 @@ class Disk:
     def __init__(self, fault, at, counts=lambda operation, path: True):
         self.fault, self.at, self._counts = fault, at, counts
         self.operations = []
+        self._one_sync_at_a_time = threading.Lock()
         self._unsynced_sizes = {}  # by path
         self._unsynced_names = []  # each path, with what it held
 
@@ -132,6 +134,10 @@ class Disk:
         return (io.BufferedRandom if "+" in mode else io.BufferedWriter)(file)
 
     def _fsync(self, handle):
+        with self._one_sync_at_a_time:  # they come from several threads
+            self._sync(handle)
+
+    def _sync(self, handle):
         self._attempt("fsync")
 
         def is_synced(path):
