@@ -1,4 +1,4 @@
-"""The entry point, and the one place where a failure becomes a message and an exit code."""
+"""Starts the command line. This is the one place where a failure becomes a message and an exit code."""
 
 import atexit
 import gc
@@ -8,45 +8,53 @@ import sys
 import time
 import traceback
 from importlib import import_module
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import typer
 from typer.core import TyperGroup
 
-from fsmap.commands.options import CommandWithShortHelp, with_plain_switches
+from fsmap.commands.short_help import CommandWithShortHelp, with_plain_switches
 from fsmap.commands.terminal import Terminal
 from fsmap.errors import FsmapError, cause
 from fsmap.version import __version__
 from fsmap.wording import without_logins
 
-COMMANDS = {  # each with the module in this package that has its `command` function
-    "build": "build",
-    "watch": "watch.command",
-    "hook": "hook.command",
-    "diff": "diff.command",
-    "redirects": "redirects.command",
-    "links": "links",
-    "list": "list",
-    "explain": "explain.command",
-    "init": "init.command",
-    "validate": "validate.command",
-    "notify": "notify",
-    "report": "report.command",
+
+class Command(NamedTuple):
+    """A command's line in `fsmap --help`, and the module in this package that has its `command` function."""
+
+    module: str
+    summary: str
+
+
+COMMANDS = {
+    "build": Command("build", "Write or update the sitemap."),
+    "watch": Command("watch.command", "Keep the sitemap up to date while files change."),
+    "hook": Command("hook.command", "Update the sitemap for a git commit."),
+    "diff": Command("diff.command", "Show what a build would change."),
+    "redirects": Command("redirects.command", "Find broken addresses, and fix them with redirects."),
+    "links": Command("links", "Find dead links within the site."),
+    "list": Command("list", "Print the URLs that the sitemap would list."),
+    "explain": Command("explain.command", "Say whether a file or URL is listed, and why."),
+    "init": Command("init.command", "Write this site's settings to fsmap.toml."),
+    "validate": Command("validate.command", "Check any sitemap for errors."),
+    "notify": Command("notify", "Tell search engines what changed."),
+    "report": Command("report.command", "Write an HTML report on the site and its sitemap."),
 }
 _SAME_INTERRUPT_SECONDS = 1
 
 
 def main() -> None:
-    # Looking for cycles among what the imports make, and once more at exit, is a fifth of a small build.
+    """Run the command that the arguments name."""
+    # Garbage collection during the imports, and once more at exit, would take a fifth of a small build.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    for stream in (sys.stdout, sys.stderr) if sys.platform == "win32" else ():
-        if isinstance(stream, io.TextIOWrapper):  # a pipe would get the ANSI code page, which lacks most letters
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    _hear_ctrl_c_once()
+    if sys.platform == "win32":
+        _print_in_utf8()
+    _ignore_repeated_ctrl_c()
     terminal = Terminal()
     try:
-        _app(sys.argv[1] if len(sys.argv) > 1 else "")(prog_name="fsmap", windows_expand_args=False)
+        _app()(prog_name="fsmap", windows_expand_args=False)
     except FsmapError as error:
         terminal.error(str(error))
         sys.exit(error.exit_code)
@@ -61,7 +69,14 @@ def main() -> None:
         sys.exit(FsmapError.exit_code)
 
 
-def _hear_ctrl_c_once() -> None:
+def _print_in_utf8() -> None:
+    """Print in UTF-8. On Windows a pipe would otherwise get the ANSI code page, which lacks most letters."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def _ignore_repeated_ctrl_c() -> None:
     """Ignore a Ctrl-C that comes within a second of another.
 
     Under npm, one Ctrl-C comes from the terminal and again from each parent. A repeat would break the clean-up.
@@ -75,12 +90,20 @@ def _hear_ctrl_c_once() -> None:
             ignored_until = time.monotonic() + _SAME_INTERRUPT_SECONDS
             raise KeyboardInterrupt
 
-    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # a shell's background job ignores it
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # A shell's background job ignores Ctrl-C.
         signal.signal(signal.SIGINT, interrupt)
-        atexit.register(signal.signal, signal.SIGINT, signal.SIG_IGN)  # Python drops its handlers before it ends
+        atexit.register(signal.signal, signal.SIGINT, signal.SIG_IGN)  # Python drops its handlers before it ends.
 
 
 class _Commands(TyperGroup):
+    """The group of fsmap's commands. Importing a command takes time, so only the one that is run is imported."""
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        name, placeholder, arguments = super().resolve_command(ctx, args)
+        if name is None:  # The shell asks to complete a name that is no command's.
+            return name, placeholder, arguments
+        return name, _load(name), arguments
+
     def get_params(self, ctx: Any) -> Any:
         return with_plain_switches(super().get_params(ctx))
 
@@ -93,7 +116,7 @@ class _Commands(TyperGroup):
             raise
 
 
-def _app(first_argument: str) -> typer.Typer:
+def _app() -> typer.Typer:
     app = typer.Typer(
         cls=_Commands,
         no_args_is_help=True,
@@ -101,11 +124,21 @@ def _app(first_argument: str) -> typer.Typer:
         context_settings={"help_option_names": ["--help", "-h"]},
     )
     app.callback()(_overview)
-    # Loading and describing a command takes time, so the others are left out once one is named.
-    is_one_enough = first_argument in (*COMMANDS, "--version")
-    for name in COMMANDS.keys() & {first_argument} if is_one_enough else COMMANDS:
-        app.command(name, cls=CommandWithShortHelp)(import_module(f"fsmap.commands.{COMMANDS[name]}").command)
+    for name, command in COMMANDS.items():
+        app.command(name, help=command.summary)(_placeholder)
     return app
+
+
+def _placeholder() -> None:
+    """Stand for a command in the list of commands. It is never run."""
+
+
+def _load(name: str) -> Any:
+    """Import the command with this name, and return it as typer runs it."""
+    module = import_module(f"fsmap.commands.{COMMANDS[name].module}")
+    app = typer.Typer(add_completion=False)
+    app.command(name, cls=CommandWithShortHelp)(module.command)
+    return typer.main.get_command(app)
 
 
 def _print_version(wanted: bool) -> None:

@@ -183,7 +183,7 @@ def _texts_run_together(root: Element) -> Parts:
 
 def _figures_in_links(root: Element) -> list[str]:
     """Return the numbers in the links' text that may be prices. A link to a tag or an archive counts posts instead."""
-    figures = []
+    figures: list[str] = []
     for link in root.iter_elements("a"):
         in_link = _figures_in(link.text)
         if in_link and not patterns.LISTING.search(link.attr("href") or ""):

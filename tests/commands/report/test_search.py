@@ -30,7 +30,7 @@ ASK = """queries => queries.map(query => {
 
 def report_here(*flags):
     """Made in this process, so that a test can lower the caps."""
-    _app("report")(["report", "site", "-u", BASE, "--no-cache", *flags], standalone_mode=False)
+    _app()(["report", "site", "-u", BASE, "--no-cache", *flags], standalone_mode=False)
     return Path("fsmap-report.html").absolute()
 
 
