@@ -1,3 +1,5 @@
+"""Runs the benchmarks, and prints their figures as a Markdown table."""
+
 import compileall
 import os
 import platform
@@ -7,7 +9,7 @@ from typing import Annotated
 import typer
 
 import fsmap
-from benchmarks import crawling, linking, moving, rebuilding, speed, watching
+from benchmarks import commands, crawling, linking, moving, rebuilding, speed, watching
 from benchmarks.bench import Bench
 
 # The crawlers come last: they run in this process, whose size a child's peak memory would include.
@@ -21,7 +23,10 @@ PARTS = {
     "shapes": speed.odd_shapes,
     "folders": speed.many_folders,
     "ignore": speed.many_ignore_lines,
-    "small": speed.small_site,
+    "small": commands.starting_up,
+    "commands": commands.everyday_commands,
+    "hook": commands.hook_with_an_unstaged_page,
+    "apache": commands.apache_rules,
     "moved": moving.every_page_moved,
     "links": linking.checking_links,
     "watch": watching.edit_to_index,
@@ -38,18 +43,22 @@ def main(
     shrink: Annotated[int, typer.Option(min=1, help="Divide every size by this, for a quick look.")] = 1,
     peers: Annotated[bool, typer.Option(help="Install and run the other tools, which takes npm.")] = True,
     site: Annotated[
-        Path | None, typer.Option(exists=True, help="Rebuild a copy of this site instead, and check its links.")
+        Path | None, typer.Option(exists=True, help="Use a copy of this site in place of the lifelike one.")
     ] = None,
 ) -> None:
     """Make the sites, and print the figures as a Markdown table."""
-    if unknown := set(parts or ()) - PARTS.keys():
+    wanted = set(parts or PARTS)
+    unknown = wanted - PARTS.keys()
+    if unknown:
         raise typer.BadParameter(f"{unknown.pop()} is not one of {', '.join(PARTS)}.")
-    compileall.compile_dir(Path(fsmap.__file__).parent, quiet=1)  # as an install does
+    compileall.compile_dir(Path(fsmap.__file__).parent, quiet=1)  # An install does this too.
     bench = Bench(work.absolute(), shrink, peers, site)
     print(f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}, Python {platform.python_version()}\n")
     print("| Work | fsmap | Beside | Ratio | Target |\n|---|---|---|---|---|")
     for name, part in PARTS.items():
-        for row in part(bench) if not parts or name in parts else ():
+        if name not in wanted:
+            continue
+        for row in part(bench):
             print(f"| {' | '.join(row)} |", flush=True)
 
 

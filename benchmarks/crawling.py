@@ -1,4 +1,4 @@
-"""What a crawler must fetch, if it reads the index and then the parts that have a new date."""
+"""Measures what a crawler must fetch, if it reads the index and then the parts that have a new date."""
 
 import os
 import re
@@ -13,7 +13,7 @@ from typing import NamedTuple
 import fsmap
 from benchmarks.bench import Bench, Row, goal, slower
 from benchmarks.pages import BASE
-from benchmarks.sites import MILLION
+from benchmarks.sites import MILLION, touch
 from fsmap.scan.walk import Scope
 from fsmap.update.engine import Engine, Mode
 
@@ -26,16 +26,17 @@ RECENT = 10_000
 class Fetched(NamedTuple):
     entries: int
     size: int
-    seconds: float  # that the update took
+    seconds: float  # This is how long the update took.
 
 
 def one_change(bench: Bench) -> Iterator[Row]:
-    root, size = bench.sites.usual(), bench.sites.size(MILLION)
+    root = bench.sites.usual()
+    size = bench.sites.size(MILLION)
     visits = []
     with _published(bench, root) as publish:
         for page in bench.sites.some_pages(root, MILLION, max(PAGES_TRIED // bench.shrink, 2)):
             new = page.with_stem(f"{page.stem}-new")
-            for change in (Path.touch, _edit, Path.unlink):
+            for change in (Path.touch, touch, Path.unlink):
                 change(new)
                 visits.append(publish([new]))
     share = statistics.mean(visit.entries for visit in visits) / size
@@ -44,12 +45,14 @@ def one_change(bench: Bench) -> Iterator[Row]:
 
 
 def scattered_edits(bench: Bench) -> Iterator[Row]:
-    root, days, edits = bench.sites.usual(), max(DAYS // bench.shrink, 2), bench.sites.size(EDITS_A_DAY)
+    root = bench.sites.usual()
+    days = max(DAYS // bench.shrink, 2)
+    edits = bench.sites.size(EDITS_A_DAY)
     sizes, seconds = [], []
     for recent in (RECENT, None):
         pages = bench.sites.some_pages(root, MILLION, days * edits)
         with _published(bench, root, recent=recent) as publish:
-            visits = [publish(list(map(_edit, islice(pages, edits)))) for _ in range(days)]
+            visits = [publish(list(map(touch, islice(pages, edits)))) for _ in range(days)]
         sizes.append(sum(visit.size for visit in visits) / 1e6)
         seconds.append(statistics.median(visit.seconds for visit in visits))
     ratio = sizes[1] / sizes[0]
@@ -61,17 +64,22 @@ def scattered_edits(bench: Bench) -> Iterator[Row]:
 
 @contextmanager
 def _published(bench: Bench, root: Path, **values: object) -> Iterator[Callable[[list[Path]], Fetched]]:
-    """Gives a function that updates the sitemap for some pages, as a watch would, and then sends the crawler."""
+    """Publish a site, and yield a function that updates some of its pages as a watch would, and then crawls it."""
     bench.clear()
     places = {"out": bench.out, "cache_dir": bench.scratch / "cache", "state_dir": bench.scratch / "state"}
     known: set[tuple[str, str]] = set()
 
     def crawl() -> tuple[int, int]:
         index = (bench.out / "sitemap.xml").read_text()
-        news = set(re.findall(r"/([^/<]+)</loc><lastmod>([^<]+)", index)) - known
-        known.update(news)
-        counts = [(data.count(b"<url>"), len(data)) for name, _ in news for data in [(bench.out / name).read_bytes()]]
-        return sum(entries for entries, _ in counts), len(index) + sum(size for _, size in counts)
+        changed = set(re.findall(r"/([^/<]+)</loc><lastmod>([^<]+)", index)) - known
+        known.update(changed)
+        entries = 0
+        size = len(index)
+        for name, _ in changed:
+            part = (bench.out / name).read_bytes()
+            entries += part.count(b"<url>")
+            size += len(part)
+        return entries, size
 
     def publish(pages: list[Path]) -> Fetched:
         started = time.perf_counter()
@@ -84,9 +92,3 @@ def _published(bench: Bench, root: Path, **values: object) -> Iterator[Callable[
         engine.update()
         crawl()
         yield publish
-
-
-def _edit(page: Path) -> Path:
-    mtime = page.stat().st_mtime + 1
-    os.utime(page, (mtime, mtime))
-    return page

@@ -1,25 +1,30 @@
-"""`links`, beside lychee if that is installed."""
+"""Measures `links`, beside the link checker lychee if that is installed."""
 
 import shutil
 from collections.abc import Iterator
+from pathlib import Path
 
-from benchmarks.bench import Bench, Row, duration, memory, slower
-from benchmarks.moving import cpu_cost
-
-PAGES = 10_000
+from benchmarks.bench import Bench, Cost, Row, cost_of, duration, memory, slower
 
 
 def checking_links(bench: Bench) -> Iterator[Row]:
-    """Both exit with an error for a dead link, which real sites have."""
-    root = bench.site or bench.sites.usual(PAGES)
+    """Check a site's links twice. Both tools exit with an error for a dead link, which real sites have."""
+    root = bench.site or bench.sites.small(10_000)
     bench.clear()
-    first, again = (cpu_cost(bench.fsmap("links", root), bench, exit_codes=(0, 1)) for _ in range(2))
-    rows = [("`links` with no cache, in CPU time", first, 0.5), ("The same again", again, 0.1)]
-    lychee = shutil.which("lychee") if bench.has_peers else None
-    if lychee:
-        flags = ("--offline", "--include-fragments", "--no-progress", "--quiet", "--root-dir")
-        peer = cpu_cost([lychee, *flags, root.absolute(), f"{root}/**/*.html"], bench, exit_codes=(0, 2))
-        yield from (slower(work, cost.seconds, "lychee", peer.seconds, target) for work, cost, target in rows)
-    else:
-        yield from (Row(work, duration(cost.seconds)) for work, cost, _ in rows)
+    first = cost_of(bench.fsmap("links", root), exit_codes=(0, 1))
+    again = cost_of(bench.fsmap("links", root), exit_codes=(0, 1))
+    lychee = _lychee(bench, root)
+    for work, cost, target in [("`links` with no cache, in CPU time", first, 0.5), ("The same again", again, 0.1)]:
+        if lychee:
+            yield slower(work, cost.cpu_seconds, "lychee", lychee.cpu_seconds, target)
+        else:
+            yield Row(work, duration(cost.cpu_seconds))
     yield memory("Its largest process", first.megabytes)
+
+
+def _lychee(bench: Bench, root: Path) -> Cost | None:
+    program = shutil.which("lychee")
+    if not program or not bench.has_peers:
+        return None
+    flags = ("--offline", "--include-fragments", "--no-progress", "--quiet")
+    return cost_of([program, *flags, "--root-dir", root.absolute(), f"{root}/**/*.html"], exit_codes=(0, 2))

@@ -1,4 +1,4 @@
-"""The text of the benchmarks' pages: a small one, and one like those of a real site."""
+"""Writes the text of the benchmarks' pages: a small one, and one like those of a real site."""
 
 import random
 
@@ -25,12 +25,12 @@ def usual_path(number: int) -> str:
 
 
 def small_page(number: int) -> str:
-    """About 3 KB."""
+    """Return a page of about 3 KB."""
     return _SMALL.format(number)
 
 
 def lifelike_page(number: int) -> str:
-    """About 25 KB: a menu of 100 links, 30 more in the text, code, two images, a canonical link and a translation."""
+    """Return a page of about 25 KB, with a menu of 100 links, text, code, images and a translation."""
     dice, first = random.Random(number), number - number % PER_FOLDER
     twins = {"en": number & ~1, "fr": number | 1}
     links = "".join(f'<link rel="alternate" hreflang="{k}" href="{BASE}/{usual_path(v)}">' for k, v in twins.items())
@@ -62,7 +62,7 @@ def _section(number: int, part: int, dice: random.Random) -> str:
 
 
 def rule_files() -> dict[str, str]:
-    """A robots.txt, and 1,000 redirects of which a tenth are patterns. None takes a page."""
+    """Return a robots.txt and 1,000 redirects, a tenth of them patterns. None of them matches a page."""
     forbidden = "".join(f"Disallow: /private-{number}/\n" for number in range(20))
     moves = (
         f"/old/page-{number}.html /{usual_path(number)} 301!" if number % 10 else f"/old-{number}/* /new/:splat 301!"

@@ -1,4 +1,4 @@
-"""Other tools, installed from their registries into the work folder."""
+"""Installs other sitemap tools into the work folder, and gives the commands that run them."""
 
 import shutil
 import subprocess
@@ -15,7 +15,7 @@ FROM_NPM = ("sitemap@9.0.1", "gulp@5.0.1", "gulp-sitemap@8.0.0")
 
 
 def listers(bench: Bench, root: Path) -> dict[str, Command]:
-    """The tools that go by names and mtimes."""
+    """Return the commands of the tools that list files by their names and mtimes, without reading them."""
     home = _installed(bench)
     site = {"name": "site", "base_url": f"{BASE}/", "output_path": str(bench.out / "sitemap.xml")}
     site_folder = {"path": str(root), "url": f"{BASE}/", "directory_urls": False}

@@ -1,4 +1,4 @@
-"""The settings that the manual recommends: `content` dates, after a generator has rewritten every page."""
+"""Measures `content` dates after a generator has rewritten every page, which is how most sites are built."""
 
 import json
 import os
@@ -8,19 +8,20 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks.bench import Bench, Row, cat, cost_of, duration, memory, race, slower, wait_for
+from benchmarks.bench import CAT, Bench, Row, cat, cost_of, duration, memory, peak_megabytes, race, slower, wait_for
 
 PAGES = 30_000
 CONTENT = ("--lastmod", "content")
 EXTENSIONS = ("--images", "--alternates", "--videos")
-CAT = r"`find \| xargs cat`"
 
 
 def rebuilt(bench: Bench) -> Iterator[Row]:
-    root = bench.sites.copy_of(bench.site) if bench.site else bench.sites.lifelike(PAGES)
+    root = bench.realistic_site()
     pages = _pages_in(root)
-    start_up, touch = bench.start_up(*CONTENT), partial(_touch, pages)
-    cost_of(cached := bench.fsmap("build", root, *CONTENT))
+    start_up = bench.start_up(*CONTENT)
+    touch = partial(_touch, pages)
+    cached = bench.fsmap("build", root, *CONTENT)
+    cost_of(cached)
     floor, ours, fresh = race(cat(root), cached, [*cached, "--no-cache"], before=touch)
     work = f"Rebuilt: {len(pages):,} pages with new mtimes and the same bytes"
     yield slower(work, ours.seconds - start_up, CAT, floor.seconds, 2.5)
@@ -35,6 +36,7 @@ def rebuilt(bench: Bench) -> Iterator[Row]:
 
 
 def rebuilt_under_watch(bench: Bench) -> Iterator[Row]:
+    """Measure how soon a watch publishes one edit that comes at the end of a whole rebuild."""
     root = bench.sites.lifelike(PAGES)
     pages = _pages_in(root)
     original = pages[-1].read_bytes()
@@ -45,21 +47,25 @@ def rebuilt_under_watch(bench: Bench) -> Iterator[Row]:
         process.stdout.readline()
         for page in pages[:-1]:
             page.write_bytes(page.read_bytes())
-        (edited := bench.scratch / "edited").write_bytes(original.replace(b"<p>", b"<p>News. ", 1))
+        edited = bench.scratch / "edited"
+        edited.write_bytes(original.replace(b"<p>", b"<p>News. ", 1))
         edited.replace(pages[-1])
         ended = time.perf_counter()
         _wait_for_the_edit(process.stdout, len(pages))
         delay = time.perf_counter() - ended
     finally:
         process.terminate()
-        megabytes = wait_for(process)
+        megabytes = peak_megabytes(wait_for(process))
         pages[-1].write_bytes(original)
     yield Row(f"`watch`: from the end of a rebuild of {len(pages):,} pages to the new index", duration(delay))
     yield memory("Its largest process", megabytes)
 
 
 def _wait_for_the_edit(summaries: Iterable[bytes], pages: int) -> None:
-    """Updates during the rebuild do not count. They may catch a page while it is empty, and leave it out."""
+    """Read a watch's summaries until one shows the edit, with every page listed.
+
+    An update during the rebuild does not count. It may catch a page while it is empty, and leave it out.
+    """
     has_seen_it = False
     for summary in map(json.loads, summaries):
         has_seen_it = has_seen_it or summary["changes"]["changed"] > 0

@@ -2,8 +2,8 @@
 
     python -m benchmarks.replay REPOSITORY --branch gh-pages
 
-It also reports the pages that kept their dates though words of theirs changed. Those words come from a reader that owes
-nothing to the fingerprint rule, so an edit that the rule misses shows there. The repository is only read.
+It also reports the pages that kept their dates though words of theirs changed. Those words are found by code that
+shares nothing with the fingerprint, so an edit that the rule misses shows there. The repository is only read.
 """
 
 import difflib
@@ -41,49 +41,55 @@ class Repository(NamedTuple):
     folder: str
 
     def git(self, *arguments: str, given: bytes = b"", index: Path | None = None) -> bytes:
-        """A failure gives what there is: a commit may lack the folder, and a copy of a repository its largest files."""
+        """Return what a git command prints, even if it fails: a commit may lack the folder, or a clone large files."""
         environment = os.environ | ({"GIT_INDEX_FILE": str(index)} if index else {})
         return subprocess.run(
             ["git", "-C", self.path, *arguments], input=given, env=environment, capture_output=True
         ).stdout
 
     def deploys(self, branch: str) -> list[Deploy]:
-        """The commits that change a page, the oldest first."""
+        """Return the commits that change a page, the oldest first."""
         pages = f":(glob){self.folder}{'/' * bool(self.folder)}**/*.html"
         log = self.git("log", "--first-parent", "--reverse", "--format=%H %ct", branch, "--", pages).decode()
         return [Deploy(commit, int(seconds)) for commit, seconds in map(str.split, log.splitlines())]
 
     def check_out(self, deploy: Deploy, root: Path) -> None:
-        """Only the pages. Each gets a new mtime, as from a generator."""
+        """Write a deploy's pages into a folder. Each gets a new mtime, as from a generator."""
         listing = self.git("ls-tree", "-r", "-z", f"{deploy.commit}:{self.folder}").split(b"\0")
         pages = b"".join(line + b"\0" for line in listing if html_stem(line))
-        (index := root.with_name("index")).unlink(missing_ok=True)
+        index = root.with_name("index")
+        index.unlink(missing_ok=True)
         root.mkdir()
         self.git("--work-tree", str(root), "update-index", "-z", "--index-info", given=pages, index=index)
         self.git("--work-tree", str(root), "checkout-index", "--all", index=index)
 
 
 def blocks_in(markup: bytes) -> list[str]:
-    """The text of each paragraph, item or other block of a page, wherever it stands, but for scripts and styles."""
+    """Return the text of each paragraph, list item or other block of a page, without scripts and styles."""
     text = _INLINE_TAG.sub("", _UNSEEN.sub("", markup.decode(errors="replace")))
-    return [" ".join(words) for block in _TAG.split(text) if (words := html.unescape(block).split())]
+    blocks = (html.unescape(block).split() for block in _TAG.split(text))
+    return [" ".join(words) for words in blocks if words]
 
 
 def changed_words(old: bytes, new: bytes) -> Iterator[str]:
+    """Yield each run of words that differs between two pages, as `[-old-]{+new+}`."""
     for blocks in _differing(blocks_in(old), blocks_in(new)):
         for removed, added in _differing(*(" ".join(each).split() for each in blocks)):
             yield f"[-{' '.join(removed)}-]{{+{' '.join(added)}+}}"
 
 
 def _differing(old: list[str], new: list[str]) -> Iterator[tuple[list[str], list[str]]]:
-    for kind, *ends in difflib.SequenceMatcher(None, old, new).get_opcodes() if old != new else ():
+    if old == new:
+        return
+    for kind, old_start, old_end, new_start, new_end in difflib.SequenceMatcher(None, old, new).get_opcodes():
         if kind != "equal":
-            yield old[ends[0] : ends[1]], new[ends[2] : ends[3]]
+            yield old[old_start:old_end], new[new_start:new_end]
 
 
 def replay(
     repository: Repository, deploys: list[Deploy], base_url: str, exclude: list[str], width: int
 ) -> Counter[str]:
+    """Build each deploy in turn, print what changed in the pages, and return the totals."""
     totals: Counter[str] = Counter()
     with TemporaryDirectory() as temporary:
         work = Path(temporary)
@@ -103,7 +109,8 @@ def replay(
                 print(f"\n{deploy.commit[:8]}: {error}")
                 dates = {}
                 continue
-            earlier, dates = dates, with_preview(settings, lambda preview: {p.path: p.date for p in preview.pages()})
+            earlier = dates
+            dates = with_preview(settings, lambda preview: {p.path: p.date for p in preview.pages()})
             moved, kept = defaultdict(list), defaultdict(list)
             for path in sorted(filter(None, dates.keys() & earlier.keys())):
                 old, new = ((work / side / os.fsdecode(path)).read_bytes() for side in ("old", "new"))
@@ -133,7 +140,8 @@ def main(
 ) -> None:
     """Print a line for each difference: whether its pages' dates moved, how many they are, and the first."""
     source = Repository(repository.absolute(), folder.strip("/"))
-    if not (deploys := source.deploys(branch)):
+    deploys = source.deploys(branch)
+    if not deploys:
         raise typer.BadParameter("no commit changes a page there. Check the repository, --branch and --folder.")
     totals = replay(source, deploys[-last - 1 :], base_url, exclude or [], width)
     print("\n{deploys} deploys moved {moved} dates, and kept {kept} of pages with other words.".format_map(totals))

@@ -3,7 +3,7 @@
     python -m benchmarks.restructures REPOSITORY --branch gh-pages
 
 Whether a suggestion is right is for a reader to judge. So each page comes with its title, and with the new page that
-shares the most words with it, by a reader that owes nothing to fsmap's. The repository is only read.
+shares the most words with it, found by code that is not fsmap's. The repository is only read.
 """
 
 import html
@@ -34,7 +34,7 @@ Suggestions = dict[str, Successor | None]  # by the path of each broken address
 
 
 def restructures(repository: Repository, branch: str, most: int) -> Iterator[tuple[Deploy, list[str]]]:
-    """Each deploy that deletes pages, but no more than `most`, and adds others. It comes with those."""
+    """Yield each deploy that both deletes and adds pages, with the added ones. Skip any that deletes over `most`."""
     for deploy in repository.deploys(branch):
         trees = (f"{deploy.commit}{side}:{repository.folder}" for side in ("^", ""))
         fields = os.fsdecode(repository.git("diff", "--no-renames", "--name-status", "-z", *trees)).split("\0")
@@ -47,7 +47,7 @@ def restructures(repository: Repository, branch: str, most: int) -> Iterator[tup
 
 
 def suggestions(work: Path, lastmod: str, has_old_pages: bool) -> Suggestions:
-    """For the change from the folder `old` to the folder `new`."""
+    """Return where fsmap would redirect each address that breaks when the folder `old` becomes `new`."""
 
     def suggest(preview: Preview) -> Suggestions:
         check, changes = AddressCheck(preview.site, asks_server=False), preview.compared()
@@ -63,19 +63,31 @@ def suggestions(work: Path, lastmod: str, has_old_pages: bool) -> Suggestions:
 
 
 def lines(work: Path, added: list[str], sample: int) -> Iterator[dict[str, object]]:
-    """For a sample of the broken addresses, which is the same in every run."""
-    found, by_names = suggestions(work, "content", has_old_pages=True), suggestions(work, "mtime", has_old_pages=False)
-    new = {path: _words(work / "new" / path) for path in added[:_MOST_COMPARED]} if found else {}
-    for path in sorted(sorted(found, key=lambda path: crc32(os.fsencode(path)))[:sample]):
-        words, successor, named = _words(work / "old" / path), found[path], by_names.get(path)
-        shares = {other: len(words & theirs) / (len(words | theirs) or 1) for other, theirs in new.items()}
+    """Yield a line of the report for each of a sample of the broken addresses. The sample is the same in every run."""
+    by_content = suggestions(work, "content", has_old_pages=True)
+    by_names = suggestions(work, "mtime", has_old_pages=False)
+    if not by_content:
+        return
+    new_words = {path: _words(work / "new" / path) for path in added[:_MOST_COMPARED]}
+    shuffled = sorted(by_content, key=lambda path: crc32(os.fsencode(path)))
+    for path in sorted(shuffled[:sample]):
+        words = _words(work / "old" / path)
+        shares = {other: len(words & theirs) / (len(words | theirs) or 1) for other, theirs in new_words.items()}
         closest = max(shares, key=shares.__getitem__)
-        yield {
+        line: dict[str, object] = {
             "old": [path, _title(work / "old" / path)],
-            "suggested": successor and [to := _path(successor.url), _title(work / "new" / to), successor.evidence],
-            "by names alone": named and [_path(named.url), named.evidence],
+            "suggested": None,
+            "by names alone": None,
             "closest": [closest, _title(work / "new" / closest), round(shares[closest], 2)],
         }
+        successor = by_content[path]
+        if successor:
+            target = _path(successor.url)
+            line["suggested"] = [target, _title(work / "new" / target), successor.evidence]
+        successor_by_name = by_names.get(path)
+        if successor_by_name:
+            line["by names alone"] = [_path(successor_by_name.url), successor_by_name.evidence]
+        yield line
 
 
 def _path(url: str) -> str:
@@ -107,7 +119,8 @@ def main(
     source = Repository(repository.absolute(), folder.strip("/"))
     with TemporaryDirectory() as temporary:
         for deploy, added in list(restructures(source, branch, most))[-last:]:
-            (work := Path(temporary, deploy.commit)).mkdir()
+            work = Path(temporary, deploy.commit)
+            work.mkdir()
             source.check_out(deploy._replace(commit=f"{deploy.commit}^"), work / "old")
             source.check_out(deploy, work / "new")
             try:

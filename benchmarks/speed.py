@@ -1,18 +1,18 @@
-"""How long a build takes."""
+"""Measures how long a build takes."""
 
-import sys
 from collections.abc import Iterator
 from itertools import cycle, islice
 from pathlib import Path
 
 from benchmarks import peers, watching
-from benchmarks.bench import PROGRAMS, Bench, Command, Row, cat, cost_of, duration, faster, find, memory, race, slower
+from benchmarks.bench import CAT, Bench, Command, Row, cat, cost_of, duration, faster, find, memory, race, slower
 from benchmarks.sites import MILLION
 
 _WILDCARDS = ("*-draft-{}-*.html", "section-*/old-{}*", "**/tmp-{}/**", "/section-00/*/copy-of-*-{}.html")
 
 
 def first_build(bench: Bench) -> Iterator[Row]:
+    """Compare a first build by file names with `find`, and with other sitemap tools."""
     root = bench.sites.usual()
     others = peers.listers(bench, root) if bench.has_peers else {}
     floor, ours, *theirs = race(_warm_find(root), _by_names(bench, root), *others.values(), before=bench.clear)
@@ -27,18 +27,24 @@ def build_again(bench: Bench) -> Iterator[Row]:
 
 
 def reading_pages(bench: Bench) -> Iterator[Row]:
+    """Compare a first build that reads each page with `cat`, and with another tool that reads pages."""
     root = bench.sites.usual(100_000)
+    start_up = bench.start_up()
     cost_of(cat(root))
     others = [peers.gulp_sitemap(bench, root)] if bench.has_peers else []
     floor, ours, *theirs = race(cat(root), bench.fsmap("build", root), *others, before=bench.clear)
     work = f"First build, {bench.sites.size(100_000):,} pages, each parsed"
-    yield slower(work, ours.seconds, r"`find \| xargs cat`", floor.seconds, 1.5)
+    yield slower(work, ours.seconds - start_up, CAT, floor.seconds, 1.5)
     for cost in theirs:
         yield faster(ours.seconds, "gulp-sitemap", cost.seconds, 5)
 
+    floor, ours = race(_warm_find(root), _by_names(bench, root), rounds=bench.rounds(5), before=bench.clear)
+    yield slower("The same with `--no-inspect`", ours.seconds - start_up, "`find`", floor.seconds, 2.5)
+
 
 def lifelike_pages(bench: Bench) -> Iterator[Row]:
-    root, start_up = bench.sites.lifelike(100_000), bench.start_up()
+    root = bench.sites.lifelike(100_000)
+    start_up = bench.start_up()
     floor, ours = race(_warm_find(root), _by_names(bench, root), rounds=5, before=bench.clear)
     work = f"{bench.sites.size(100_000):,} lifelike pages"
     yield slower(f"{work}, `--no-inspect`", ours.seconds - start_up, "`find`", floor.seconds, 3)
@@ -46,7 +52,9 @@ def lifelike_pages(bench: Bench) -> Iterator[Row]:
 
 
 def odd_shapes(bench: Bench) -> Iterator[Row]:
-    sites, pages = bench.sites, 500_000
+    """Compare one huge folder, and a very deep tree, with a site of the usual shape."""
+    sites = bench.sites
+    pages = 500_000
     roots = sites.usual(pages), sites.flat(pages), sites.deep(pages, 200)
     race(*map(find, roots), rounds=1)
     usual, flat, deep = race(*(_by_names(bench, root) for root in roots), before=bench.clear)
@@ -55,6 +63,7 @@ def odd_shapes(bench: Bench) -> Iterator[Row]:
 
 
 def many_folders(bench: Bench) -> Iterator[Row]:
+    """Measure a site that has a folder for each page, as most generators write."""
     root = bench.sites.a_folder_each(200_000)
     work = f"{bench.sites.size(200_000):,} folders with one page each"
     floor, ours = race(_warm_find(root), _by_names(bench, root), before=bench.clear)
@@ -63,29 +72,25 @@ def many_folders(bench: Bench) -> Iterator[Row]:
 
 
 def many_ignore_lines(bench: Bench) -> Iterator[Row]:
+    """Check that ten times as many ignore patterns do not take ten times as long."""
     root = bench.sites.usual(20_000)
-    counts, builds = (bench.sites.size(500), bench.sites.size(5000)), []
+    counts = bench.sites.size(500), bench.sites.size(5000)
+    builds = []
     for count in counts:
         shapes = islice(cycle(_WILDCARDS), count)
         lines = "".join(f'  "{shape.format(number)}",\n' for number, shape in enumerate(shapes))
-        (settings := bench.work / f"ignore-{count}.toml").write_text(f"exclude = [\n{lines}]\n", encoding="utf-8")
+        settings = bench.work / f"ignore-{count}.toml"
+        settings.write_text(f"exclude = [\n{lines}]\n", encoding="utf-8")
         builds.append(bench.fsmap("build", root, "--config", str(settings)))
     few, many = race(*builds, before=bench.clear)
     work = f"{counts[1]:,} wildcard ignore lines, {bench.sites.size(20_000):,} pages"
     yield slower(work, many.seconds, f"{counts[0]} lines", few.seconds, 2)
 
 
-def small_site(bench: Bench) -> Iterator[Row]:
-    bench.clear()
-    build = bench.fsmap("build", bench.sites.usual(500))
-    race(build, rounds=2)
-    floor, ours = race([sys.executable, PROGRAMS / "nothing.py"], build, rounds=max(21 // bench.shrink, 1))
-    work = f"{bench.sites.size(500)} pages, nothing changed"
-    yield slower(work, ours.seconds, "an empty typer program", floor.seconds, 2)
-
-
 def ten_times_the_size(bench: Bench) -> Iterator[Row]:
-    root, huge = bench.sites.usual(), bench.sites.usual(10 * MILLION)
+    """Check that time grows in step with the size of the site, and that memory does not."""
+    root = bench.sites.usual()
+    huge = bench.sites.usual(10 * MILLION)
     commands = _warm_find(root), _by_names(bench, root), _warm_find(huge), _by_names(bench, huge)
     floor, usual, huge_floor, ours = race(*commands, before=bench.clear)
     work = f"{bench.sites.size(10 * MILLION):,} files, `--no-inspect`"
@@ -97,11 +102,12 @@ def ten_times_the_size(bench: Bench) -> Iterator[Row]:
 
 
 def _again(bench: Bench, work: str, root: Path, at_most: float, start_up: float = 0) -> Row:
+    """Return the row for a build that finds nothing changed."""
     bench.clear()
     race(bench.fsmap("build", root), rounds=2)
     written = _files(bench)
     floor, ours = race(find(root), bench.fsmap("build", root))
-    assert _files(bench) == written, "a build with nothing to do wrote a file"
+    assert _files(bench) == written, "A build with nothing to do wrote a file."
     return slower(work, ours.seconds - start_up, "`find`", floor.seconds, at_most)
 
 
@@ -114,5 +120,6 @@ def _by_names(bench: Bench, root: Path) -> Command:
 
 
 def _warm_find(root: Path) -> Command:
+    """Return the `find` command, after running it once so that the tree is in the kernel's cache."""
     cost_of(find(root))
     return find(root)

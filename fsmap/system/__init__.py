@@ -1,1 +1,1 @@
-"""What fsmap asks of the machine: files, locks, git, HTTP, the user's folders. None of it knows of sitemaps."""
+"""Wraps what fsmap needs from the machine, such as files, locks, git and HTTP. None of it knows of sitemaps."""

@@ -20,17 +20,17 @@ PAUSES: tuple[float, ...] = (0.01, 0.02, 0.05, *[0.1] * 20) if sys.platform == "
 
 
 class StagedFile:
-    """The next version of `path`, written beside it under a hidden name. The caller holds the lock that covers `path`.
+    """The next version of a file, written beside it under a hidden name. The caller must hold the file's lock.
 
     It takes the mode of the file that it replaces, and the owner and group where this user may set them. If it replaces
-    none, it takes those of the file `like`, but is writable by its owner and is no program.
+    none, it takes those of the file `like`, but is writable by its owner and not executable.
     """
 
     def __init__(self, path: Path, chunks: Iterable[bytes], like: Path | None = None) -> None:
         self.path = path
         self.temporary = path.with_name(f".{path.name}{STAGED_SUFFIX}")
-        self.temporary.unlink(missing_ok=True)  # never write through a link that someone left under this name
-        self._file: BinaryIO | None = None  # open until it is synced
+        self.temporary.unlink(missing_ok=True)  # Never write through a link that someone left under this name.
+        self._file: BinaryIO | None = None  # It stays open until it is synced.
         try:
             self._file = file = self.temporary.open("xb")
             if like and not path.exists():
@@ -54,7 +54,7 @@ class StagedFile:
         """Rename the new version over the old one. If that fails, delete the new one."""
         try:
             self.sync()
-            _outlasting_readers(lambda: self.temporary.replace(self.path))
+            _retry_while_open(lambda: self.temporary.replace(self.path))
         except BaseException:
             self.discard()
             raise
@@ -97,22 +97,22 @@ def copy_files(sources: dict[Path, Path]) -> None:
 
 def delete_file(path: Path) -> None:
     """Delete a file that a server may be reading, if it is there."""
-    _outlasting_readers(lambda: path.unlink(missing_ok=True))
+    _retry_while_open(lambda: path.unlink(missing_ok=True))
 
 
 def sync(handle: int) -> None:
-    """Make what was written to an open file or folder outlast a power cut."""
+    """Write an open file or folder to the disk, so that it survives a power cut."""
     if sys.platform == "darwin":
         import fcntl
 
-        with suppress(OSError):  # some file systems, such as network shares, have only fsync
-            fcntl.fcntl(handle, fcntl.F_FULLFSYNC)  # fsync would leave the data in the drive's cache
+        with suppress(OSError):  # Some file systems, such as network shares, have only fsync.
+            fcntl.fcntl(handle, fcntl.F_FULLFSYNC)  # A plain fsync leaves the data in the drive's cache.
             return
     os.fsync(handle)
 
 
 def sync_folder(folder: Path) -> None:
-    """Make the renames so far outlast a power cut, before any that follow."""
+    """Write the renames in a folder to the disk, before any that follow."""
     if sys.platform != "win32":
         handle = os.open(folder, os.O_RDONLY)
         try:
@@ -121,7 +121,8 @@ def sync_folder(folder: Path) -> None:
             os.close(handle)
 
 
-def _outlasting_readers(change: Callable[[], object]) -> None:
+def _retry_while_open(change: Callable[[], object]) -> None:
+    """Replace or delete a file, trying again for a while if another program has it open."""
     for pause in PAUSES:
         with suppress(PermissionError):
             change()

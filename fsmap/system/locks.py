@@ -1,4 +1,4 @@
-"""Locks between processes and between users, which leave no file behind where users look.
+"""Provides locks between processes and between users, which leave no file behind where users look.
 
 filelock alone would be plainer, but it needs a file. One in the web root would be published, and one elsewhere would
 not be shared by two containers that mount the same folder. So it serves only Windows, which cannot lock a folder.
@@ -22,9 +22,10 @@ _ANNOUNCE_AFTER_SECONDS = 2
 
 @contextmanager
 def locked(path: Path, on_wait: Callable[[str], None] | None = None) -> Iterator[None]:
-    """Hold `path`, a folder or file that exists, against every other fsmap."""
+    """Lock an existing file or folder against every other fsmap, waiting if another has it."""
     started = time.monotonic()
-    while not (release := _try_lock(path)):
+    release = _try_lock(path)
+    while release is None:
         waited = time.monotonic() - started
         if waited > PATIENCE_SECONDS:
             raise FsmapError(
@@ -35,6 +36,7 @@ def locked(path: Path, on_wait: Callable[[str], None] | None = None) -> Iterator
             on_wait(f"Waiting for another process to release {path}.")
             on_wait = None
         time.sleep(_RETRY_SECONDS)
+        release = _try_lock(path)
     try:
         yield
     finally:
@@ -42,6 +44,7 @@ def locked(path: Path, on_wait: Callable[[str], None] | None = None) -> Iterator
 
 
 def _try_lock(path: Path) -> Callable[[], None] | None:
+    """Take the lock, and return the function that releases it. Return None if another process has it."""
     if sys.platform == "win32":
         import filelock
         import platformdirs
@@ -63,7 +66,8 @@ def _try_lock(path: Path) -> Callable[[], None] | None:
         held = False
         try:
             fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            held = os.path.samestat(os.fstat(handle), os.stat(path))  # the last holder may have replaced it
+            # The last holder may have replaced the file, and a lock on the old one would keep nobody out.
+            held = os.path.samestat(os.fstat(handle), os.stat(path))
         except BlockingIOError:
             pass
         finally:

@@ -1,11 +1,14 @@
-"""How long work tells the command of its progress."""
+"""Defines the callbacks by which long work shows its progress."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 
-Progress = Callable[[int, int | None], None]  # how many are done, and of how many
-ProgressBar = Callable[[str], AbstractContextManager[Progress]]  # opens a bar with this label
-Say = Callable[[str], None]  # shows one line to the user
+# This is called with the number of items that are done, and with their total if that is known.
+Progress = Callable[[int, int | None], None]
+# This opens a progress bar with the given label.
+ProgressBar = Callable[[str], AbstractContextManager[Progress]]
+# This shows one line to the user.
+Say = Callable[[str], None]
 
 
 def no_progress_bar(label: str) -> AbstractContextManager[Progress]:

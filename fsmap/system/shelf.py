@@ -15,8 +15,8 @@ from fsmap.errors import FsmapError, cause
 _Value = TypeVar("_Value")
 _Row = TypeVar("_Row", bound=tuple[Any, ...])
 
-_ROWS_IN_A_RUN = 100_000  # that are sorted in memory at once
-_ROWS_IN_A_BLOCK = 1000  # of each run, that are in memory while the runs are merged
+_ROWS_IN_A_RUN = 100_000  # This many are sorted in memory at once.
+_ROWS_IN_A_BLOCK = 1000  # This many of each run are in memory while the runs are merged.
 
 
 class Shelf(Generic[_Value]):
@@ -84,5 +84,5 @@ def _rows_in(blocks: Shelf[list[_Row]]) -> Iterator[_Row]:
 
 
 def _close(file: IO[bytes]) -> None:
-    with suppress(OSError):  # on a full disk it tries once more to write what nobody will read
+    with suppress(OSError):  # On a full disk, closing fails as it tries to write what nobody will read.
         file.close()
