@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from fsmap.hosts.responses import Request, Response
 from fsmap.hosts.styles import Style
 from fsmap.scan.folders import Listing
-from fsmap.scan.rulefiles import Input, RuleFile, Where
+from fsmap.scan.rulefiles import Input, RuleFile, RuleFiles, Where
 from fsmap.scan.skips import Skip
 from fsmap.scan.tally import Tally
 from fsmap.settings import Settings
@@ -38,6 +38,9 @@ class HostConfig(NamedTuple):
     not_uploaded: Callable[[bytes], Skip | None] | None = None  # for a file's path, or a folder's with its slash
     paths_to_match: Callable[[Request], Sequence[str]] | None = None  # if not the URL's path as it is written
     serve: Callable[[Request], Response] | None = None  # answers where no route does, if `style` cannot say how
+    # Given a folder, its rule files and some of its files' names, this returns the names that `serve` may treat
+    # specially. `serve` must simply send each of the other files, when it is requested by its own path.
+    affected_files: Callable[[bytes, RuleFiles, list[bytes]], Iterable[bytes]] = lambda folder, files, names: names
     check_folder: Callable[[Listing], None] | None = None  # sees each folder of the site as it is scanned
     literal_sources: Callable[[RuleFile], Iterable[str]] | None = None  # of a file whose rules are not `routes`
     dropped: Mapping[str, str] = {}  # why the host ignores the rule for a path, by that path

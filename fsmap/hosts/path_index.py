@@ -30,10 +30,12 @@ class PathIndex:
     def matching(self, path: str) -> list[tuple[int, bool]]:
         """The positions of the patterns that may match, in order, each with whether it surely does."""
         positions = self._candidates(path) if shortcuts.ENABLED else range(len(self._patterns))
-        if not positions:
-            return []
-        outcomes = [(position, self._patterns[position].matches(path)) for position in sorted(positions)]
-        return [(position, bool(outcome)) for position, outcome in outcomes if outcome is not False]
+        matches = []
+        for position in sorted(positions):
+            outcome = self._patterns[position].matches(path)
+            if outcome is not False:
+                matches.append((position, bool(outcome)))
+        return matches
 
     def may_match_under(self, folder: str) -> bool:
         """False if no pattern could match any path that starts with `folder`."""

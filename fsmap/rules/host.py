@@ -15,7 +15,7 @@ from fsmap.scan.folders import Listing
 from fsmap.scan.rulefiles import Input, RuleFile, RuleFiles, Where
 from fsmap.scan.skips import Skip
 from fsmap.scan.tally import Tally
-from fsmap.standards.urls import same_page, shared_folder
+from fsmap.standards.urls import encode_paths, same_page, shared_folder
 from fsmap.system.textfile import name_bytes
 
 if TYPE_CHECKING:
@@ -82,12 +82,25 @@ class HostRule(Rule):
             self._count_exempt([self._addresses.url(files.path)], files, listing.tally)
 
     def prefilter(self, pages: Candidates) -> Iterable[bytes]:
-        may_lead_elsewhere = self.has_folder_files or self.settings.file_urls != "keep"  # `/a` may name a folder
-        if self.server.config.serve and may_lead_elsewhere:
-            return pages.urls
         if self.server.routes.may_match_under(shared_folder(pages.url_paths())):
             return pages.urls
+        may_lead_elsewhere = self.has_folder_files or self.settings.file_urls != "keep"  # `/a` may name a folder
+        if self.server.config.serve and may_lead_elsewhere:
+            return self._pages_that_folder_files_may_affect(pages)
         return [name for name, facts in pages.facts.items() if facts.canonical]
+
+    def _pages_that_folder_files_may_affect(self, pages: Candidates) -> Iterable[bytes]:
+        """Return the names of the pages to which a rule may apply, and of those whose URL is not their file's path."""
+        if self._catch_alls:  # The pages that no rule applies to must be counted as exempt.
+            return pages.urls
+        batch = pages.batch
+        names = list(pages.urls)
+        affected = set(self.server.config.affected_files(batch.folder, batch.rule_files, names))
+        folder_url = self._addresses.url(batch.folder)
+        for name, encoded_name in zip(names, encode_paths(names), strict=True):
+            if pages.urls[name] != folder_url + encoded_name:
+                affected.add(name)
+        return filter(affected.__contains__, names)
 
     def check(self, page: Candidate, tally: Tally) -> Skip | str | None:
         if page.path is None:

@@ -4,8 +4,10 @@ import os
 
 import pytest
 
+import fsmap
 from fsmap import messages
 from fsmap.hosts.host import MAX_BYTES
+from fsmap.hosts.server import Server
 from tests.hosts.htaccess import FAULTY
 from tests.support import BASE, page, posix_only
 
@@ -132,3 +134,39 @@ def test_extra_urls_meet_the_rules(site, left_out):
     extra = site.write("../extra.txt", "/shop?item=1\n/staff/list.php\n/old/x?a=b")
     left_out({".htaccess": "Redirect /old /new", "staff/.htaccess": "Deny from all"}, extra_urls=extra)
     assert site.urls() == ["/", "/a.html", "/b.pdf", "/shop?item=1"]
+
+
+def test_only_the_pages_that_a_rule_may_affect_go_through_apaches_steps(site, monkeypatch):
+    rules = r"""RewriteRule ^ - [E=PROTO:https]
+RewriteRule ^many/1\.html$ - [G]
+Redirect 301 /many/2.html /
+Require all granted
+<Files 3.html>
+Require all denied
+</Files>
+<Files 4.html>
+Header set X-Robots-Tag noindex
+</Files>
+"""
+    site.write(".htaccess", WORDPRESS.replace("RewriteRule . - [F]", "RewriteRule ^many/0 - [F]") + rules)
+    site.add(*(f"many/{number}.html" for number in range(9)))
+    assert site.build(host="apache").skipped == {"refused": 2, "redirect": 1, "noindex": 1}
+
+    urls, respond = set(), Server.respond
+    monkeypatch.setattr(Server, "respond", lambda server, url, *rest: urls.add(url) or respond(server, url, *rest))
+    fsmap.build(site.settings(host="apache", cache=False, jobs=1))
+    assert {url for url in urls if "/many/" in url} == {f"{BASE}/many/{number}.html" for number in range(5)}
+
+
+@pytest.mark.parametrize(
+    "conditions",
+    [
+        ["%{REQUEST_FILENAME} !-f [OR]", "%{HTTPS} on"],
+        ["%{HTTPS} on [OR]", "%{REQUEST_FILENAME} !-f"],
+        ["%{REQUEST_FILENAME} -f"],
+        ["%{REQUEST_FILENAME}.bak !-f"],
+    ],
+)
+def test_a_rule_that_tests_for_a_file_can_still_apply_to_one(left_out, conditions):
+    lines = ["RewriteEngine On", *(f"RewriteCond {each}" for each in conditions), r"RewriteRule ^a\.html - [G]"]
+    assert left_out({".htaccess": "\n".join(lines)}) == {"a.html": f"refused .htaccess:{len(lines)}"}

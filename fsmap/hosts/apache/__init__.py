@@ -17,6 +17,7 @@ def config_for(settings: Settings, style: Style) -> HostConfig:
     return HostConfig(
         style=style,
         serve=partial(serve, folders),
+        affected_files=folders.affected_files,
         check_folder=folders.check,
         literal_sources=folders.literal_sources,
     )

@@ -81,6 +81,15 @@ class FolderConfig:
     unreadable: RuleFile | None = None  # one below the root, which may ask for a login
     faults: Tally = field(default_factory=Tally)  # in the last of the files
 
+    def may_affect_file(self, url_path: str, name: str) -> bool:
+        """Return whether any rule may apply when an existing file is requested by its own path, with no query."""
+        if self.unreadable or self.rewrites.may_affect_file(url_path) or self.headers.matching(name):
+            return True
+        for gate, _ in self.gates.matching(name):
+            if not gate.is_open:
+                return True
+        return any(aliases.index.matching(url_path) for aliases in self.aliases)
+
 
 class Folders:
     """Parses each file once."""
@@ -101,6 +110,15 @@ class Folders:
                     self._by_digest[file.digest] = _with_file(config, file)
                 config = self._by_digest[file.digest]
         return config
+
+    def affected_files(self, folder: bytes, rule_files: RuleFiles, names: list[bytes]) -> Iterator[bytes]:
+        """Yield the names of the files in a folder to which a rule may apply."""
+        config = self.config(rule_files)
+        folder_url_path = config.rewrites.base_path + folder.decode("latin-1")
+        for name in names:
+            text = name.decode("latin-1")
+            if config.may_affect_file(folder_url_path + text, text):
+                yield name
 
     def check(self, listing: Listing) -> None:
         """Tell the scan which file stands for the folder, and whether it can be judged at all."""

@@ -7,7 +7,7 @@ import operator
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 from urllib.parse import quote, urlsplit
 
@@ -103,6 +103,19 @@ class _Rule(NamedTuple):
         only = self.conditions[0]
         is_required = only.is_sure and not (only.is_negated or only.is_or)
         return only.pattern if is_required and only.text == "%{REQUEST_URI}" else None
+
+    @property
+    def may_affect_file(self) -> bool:
+        """Return whether this can be the first rule that changes the response to a request for an existing file."""
+        if self.target == "-" and self.status == 200:  # It only sets variables, or steers other rules.
+            return False
+        is_alternative = False
+        for condition in self.conditions:
+            needs_no_file = condition.text == "%{REQUEST_FILENAME}" and condition.test == "-f" and condition.is_negated
+            if needs_no_file and condition.is_sure and not (is_alternative or condition.is_or):
+                return False
+            is_alternative = condition.is_or
+        return True
 
     @property
     def status(self) -> int:
@@ -205,16 +218,21 @@ class _RuleList:
         self._guarded = {position: guard for position, guard in guards.items() if guard}
         self._guarded_positions, self._guards = list(self._guarded), PathIndex(list(self._guarded.values()))
 
-    def matching(self, subject: str, state: _State, start: int) -> Iterator[tuple[int, bool]]:
-        """The positions from `start` on whose patterns may match, each with whether it surely does."""
-        assert state.attempt
-        positions, index = self._possible(state.query)
-        found = [(positions[number], is_sure) for number, is_sure in index.matching(subject)]
-        for number, _ in self._guards.matching(state.attempt.path) if self._guarded else ():
-            position = self._guarded_positions[number]
-            outcome = self.rules[position].pattern.matches(subject)
-            found += [] if outcome is False else [(position, bool(outcome))]
-        return iter(sorted(each for each in found if each[0] >= start))
+    def matching(self, subject: str, url_path: str, query: str, start: int = 0) -> list[tuple[int, bool]]:
+        """Return the position of each rule from `start` on that may match `subject`, and whether it surely does."""
+        matches = []
+        positions, index = self._possible(query)
+        for number, is_sure in index.matching(subject):
+            if positions[number] >= start:
+                matches.append((positions[number], is_sure))
+        if self._guarded:
+            for number, _ in self._guards.matching(url_path):
+                position = self._guarded_positions[number]
+                outcome = self.rules[position].pattern.matches(subject)
+                if position >= start and outcome is not False:
+                    matches.append((position, bool(outcome)))
+            matches.sort()
+        return matches
 
     def _find_possible(self, query: str) -> tuple[list[int], PathIndex]:
         """The rules that the site and the query alone do not rule out. Hundreds may be for one old query each."""
@@ -284,6 +302,17 @@ class Rewrites:
             elif rule.status in REDIRECTS and rule.path_condition and rule.path_condition.only_path:
                 yield rule.path_condition.only_path
 
+    def may_affect_file(self, url_path: str) -> bool:
+        """Return whether a rewrite may apply when an existing file is requested by its own path, with no query."""
+        if self.doubt:
+            return True
+        subject = url_path.removeprefix(self.base_path + self.folder)
+        return bool(self._rules_for_files.matching(subject, url_path, ""))
+
+    @cached_property
+    def _rules_for_files(self) -> _RuleList:
+        return _RuleList([rule for rule in self.rules.rules if rule.may_affect_file], self.site)
+
     def apply(self, attempt: Attempt, filename: str, below: str) -> Response | Rewritten | None:
         """None if the request goes on as it was. `filename` and `below` are its path, split where the disk has none."""
         request, prefix = attempt.request, DOCUMENT_ROOT + self.base_path + self.folder
@@ -295,7 +324,7 @@ class Rewrites:
         last: _Rule | None = None  # that changed the path
         is_final, matched = False, -1
         subject = (filename + below).removeprefix(prefix)
-        pending = self.rules.matching(subject, state, 0)
+        pending = iter(self.rules.matching(subject, attempt.path, state.query))
         while match := next(pending, None):
             position, is_sure = match
             rule, state.rule_match = self.rules.rules[position], (self.rules.rules[position].pattern, subject)
@@ -323,7 +352,7 @@ class Rewrites:
                 break
             skipped = int(count[:9]) if (count := flags.get("s", "")).isdecimal() else 0
             subject, matched = (state.filename + below).removeprefix(prefix), position + skipped
-            pending = self.rules.matching(subject, state, matched + 1)
+            pending = iter(self.rules.matching(subject, attempt.path, state.query, matched + 1))
         if last and " " in state.query and ("ne" in last.flags or not _ABSOLUTE.match(state.filename)):
             return Response(403, last.place, cause="the rule puts a space into the query, which Apache refuses")
         if not last or state.filename == filename:
