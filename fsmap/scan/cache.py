@@ -46,12 +46,12 @@ _CODE_STAMP = sorted(xxh3_64_hexdigest(path.read_bytes()) for path in Path(__fil
 
 
 class Cache:
-    def __init__(self, settings: Settings, is_for_hook: bool = False) -> None:
-        """The hook gets a cache of its own.
+    def __init__(self, settings: Settings, hook_root: Path | None = None) -> None:
+        """The hook gets a cache of its own for each `hook_root`: the site in the work tree, or in the staged copy.
 
         It sees only the staged pages, and a watch beside it would trust what the hook had stored.
         """
-        self._path = _cache_file(settings, is_for_hook) if settings.cache else None
+        self._path = _cache_file(settings, hook_root) if settings.cache else None
         self._sections = tuple(map(name_bytes, settings.section))
         self._temporary: sqlite3.Connection | None = None
         self._hints: list[Notice] = []
@@ -127,11 +127,11 @@ def _begin_in_file(path: Path) -> sqlite3.Connection | None:
     return database
 
 
-def _cache_file(settings: Settings, is_for_hook: bool) -> Path:
+def _cache_file(settings: Settings, hook_root: Path | None) -> Path:
     """`fsmap-SITE-CODE-SETTINGS.sqlite`. Each root and set of settings has its own, so no run meets another's rows."""
     site = settings.base_url, settings.name
     code = __version__, _CODE_STAMP, sys.version_info[:2]
-    rest = settings.root.absolute(), is_for_hook, settings.model_dump(exclude=_WITHOUT_EFFECT)
+    rest = settings.root.absolute(), hook_root, settings.model_dump(exclude=_WITHOUT_EFFECT)
     hashes = (xxh3_64_hexdigest(ascii(each).encode()) for each in (site, code, rest))
     return settings.folders_for("cache")[0] / f"fsmap-{'-'.join(hashes)}.sqlite"
 

@@ -28,6 +28,14 @@ class Git:
         with self._running(arguments) as output:
             return output.read()
 
+    def feed(self, data: bytes, *arguments: str) -> None:
+        """Run git with `data` as its standard input."""
+        with TemporaryFile() as file:
+            file.write(data)
+            file.seek(0)
+            with self._running(arguments, file) as output:
+                output.read()
+
     def line(self, *arguments: str) -> bytes:
         return self.output(*arguments).removesuffix(b"\n")
 
@@ -64,12 +72,12 @@ class Git:
             yield Git(self.folder, copy)
 
     @contextmanager
-    def _running(self, arguments: tuple[str, ...]) -> Iterator[IO[bytes]]:
+    def _running(self, arguments: tuple[str, ...], stdin: IO[bytes] | None = None) -> Iterator[IO[bytes]]:
         with TemporaryFile() as complaints:
             try:
                 process = subprocess.Popen(
                     ["git", "-C", self.folder, "--literal-pathspecs", *arguments],
-                    stdin=subprocess.DEVNULL,
+                    stdin=stdin or subprocess.DEVNULL,
                     stdout=subprocess.PIPE,
                     stderr=complaints,
                     env=self._environment(),

@@ -110,7 +110,8 @@ class Engine:
         self._is_first_update = True
         self._judge = Judge(settings)
         self._resources = ExitStack()
-        self._cache = self._resources.enter_context(closing(Cache(settings, is_for_hook=bool(staged))))
+        hook_root = staged.root.folder if staged else None
+        self._cache = self._resources.enter_context(closing(Cache(settings, hook_root)))
         self._unsaved_removals: list[RemovedEntry] = []
         self._previous: NamedSitemap | None = None
 
