@@ -1,15 +1,14 @@
-"""`fsmap hook`: reads the site as git's index has it, and stages the sitemap's files."""
+"""Gives the hook the site as git's index has it, without untracked files or unstaged edits."""
 
 import os
-import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Self
 
+from fsmap.commands.hook.checkout import Checkout, entries_to_copy, opened_checkout
+from fsmap.commands.hook.repository import at_top_of_work_tree, committing_git
 from fsmap.dates.git import BEYOND_THE_CLONE, by_real_path, commit_dates
 from fsmap.errors import FsmapError, UsageError
 from fsmap.rules.judge import inputs_of_rules
@@ -17,209 +16,236 @@ from fsmap.scan.folders import page_suffixes
 from fsmap.scan.rulefiles import Where
 from fsmap.scan.tree import SEPARATOR, Mount, Tree
 from fsmap.settings import Settings
-from fsmap.sitemap.partition import part_name_pattern
-from fsmap.standards.robots_txt import ROBOTS_FILE
-from fsmap.system.git import Git, NoRepositoryError
+from fsmap.system.git import Git
 from fsmap.system.textfile import name_bytes
-from fsmap.update.summary import Summary
 from fsmap.wording import some
 
-_UNMERGED, _NOT_CHECKED_OUT = b"M", b"S"  # among the letters that `git ls-files -t` gives
-
-_CHECKOUT_SECONDS = 10  # at most, from writing the patch to restoring the staged files
-_FIRST_BLOB = re.compile(rb"^index ([0-9a-f]{7})[0-9a-f]*\.\.", re.MULTILINE)
+# Two of the letters that `git ls-files -t` puts before a path.
+_UNMERGED = b"M"
+_OUTSIDE_SPARSE_CHECKOUT = b"S"
 
 
 @contextmanager
 def staged_tree(settings: Settings) -> Iterator[Tree]:
-    if unsettled := {"mtime", "git"}.intersection(settings.lastmod or ()):
+    """Yield a tree that shows only the staged version of the site.
+
+    It reads the work tree if that has the staged version of every page and rule file, and otherwise a copy.
+    The pre-commit framework stashes unstaged edits before it runs a hook, but git by itself does not.
+    """
+    _check_date_sources(settings)
+    site = _StagedSite(settings)
+    site.check_can_be_built()
+    if site.matches_work_tree():
+        yield site.in_work_tree()
+    else:
+        with opened_checkout(site.git, may_keep=settings.cache) as checkout:
+            yield site.copied_to(checkout)
+
+
+def _check_date_sources(settings: Settings) -> None:
+    unstable_sources = {"mtime", "git"}.intersection(settings.lastmod or ())
+    if unstable_sources:
         raise UsageError(
-            f"--lastmod {min(unsettled)} changes with every checkout or commit, so the hook would never pass. "
+            f"--lastmod {min(unstable_sources)} changes with every checkout or commit, so the hook would never pass. "
             "Use content, meta or none."
         )
-    tree, suffixes = Tree.of(settings), page_suffixes(settings)
-    whole = top_of(committing_git(tree.root.folder))
-    states = _states(whole)
-    # Each mount in the repository, with its path there. One that lies elsewhere is read as it is on disk.
-    in_git = {mount: prefix for mount in tree.mounts if (prefix := _path_in(whole, mount.folder, b"/")) is not None}
-    in_git = {mount: _as_git_spells(prefix, states) for mount, prefix in in_git.items()}
-    in_site = [path for path in states if path.startswith(tuple(in_git.values()))]
-    if not (pages := [path for path in in_site if path.lower().endswith(suffixes)]):
-        raise UsageError(
-            f"git tracks no page under {settings.root}. Add the pages, or for a generated site run `fsmap build` "
-            "after the generator instead."
+
+
+class _StagedSite:
+    """The files of one site in git's index. Every path is from the top of the repository."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._tree = Tree.of(settings)
+        self._suffixes = page_suffixes(settings)
+        self.git = at_top_of_work_tree(committing_git(self._tree.root.folder))
+        self._status_letters = _status_letters(self.git)
+        self._mount_paths = self._find_mount_paths()
+        self._named_files = self._find_named_files()
+        site_folders = tuple(self._mount_paths.values())
+        self._files = [path for path in self._status_letters if path.startswith(site_folders)]
+        self._pages = [path for path in self._files if path.lower().endswith(self._suffixes)]
+        # These are the files whose contents decide what the sitemap says.
+        self._inputs = {*self._pages, *self._find_rule_files(), *self._named_files.values()}
+
+    def check_can_be_built(self) -> None:
+        """Raise if no page is staged, or if a page or a rule file has a merge conflict."""
+        if not self._pages:
+            raise UsageError(
+                f"git tracks no page under {self._settings.root}. Add the pages, or for a generated site run "
+                "`fsmap build` after the generator instead."
+            )
+        unmerged = sorted(path for path in self._inputs if self._status_letters[path] == _UNMERGED)
+        if unmerged:
+            root = self._mount_paths[self._tree.root]
+            names = [os.fsdecode(path.removeprefix(root)) for path in unmerged]
+            raise FsmapError(f"The merge is unfinished in {some(names)}. Resolve and stage that, and run again.")
+
+    def matches_work_tree(self) -> bool:
+        """Return whether every page and rule file is on disk as it is staged, under the same name."""
+        if self._is_sparse or not self._inputs.isdisjoint(self._unstaged):
+            return False
+        return _disk_has_same_unicode_forms(self._inputs, self.git.folder)
+
+    def in_work_tree(self) -> Tree:
+        """Return a tree that reads the work tree, and hides the untracked files in it."""
+        return Tree(self._tree.mounts, self._tracked_names_under(self.git.folder))
+
+    def copied_to(self, checkout: Checkout) -> Tree:
+        """Bring the checkout up to date with the index, and return a tree that reads it."""
+        top = checkout.top
+        copies = {mount: Mount.of(mount.prefix, top / os.fsdecode(path)) for mount, path in self._mount_paths.items()}
+        dates = _CommitDates(copies, self.git.index_file, self._suffixes)
+
+        # git cannot check out a file with a conflict. Those outside a sparse checkout may have to be downloaded.
+        unavailable = [_UNMERGED] if self._is_sparse else [_UNMERGED, _OUTSIDE_SPARSE_CHECKOUT]
+        available = {path for path, letter in self._status_letters.items() if letter not in unavailable}
+        entries = entries_to_copy(self.git, {*self._files, *self._named_files.values()}, available)
+        checkout.update(entries, self._is_sparse, lambda new_paths: self._backdate_pages(new_paths, top, dates))
+        return Tree(
+            mounts=tuple(copies.get(mount, mount) for mount in self._tree.mounts),
+            tracked=self._tracked_names_under(top),
+            stand_ins={file: top / os.fsdecode(path) for file, path in self._named_files.items()},
+            committed=dates,
         )
-    named = {file: path for file in _named_files(settings) if (path := _path_in(whole, file)) and path in states}
-    rule_names = {name_bytes(each.name) for each in inputs_of_rules(settings) if each.where is not Where.PATH}
-    inputs = {*pages, *(path for path in in_site if path.rpartition(b"/")[2] in rule_names), *named.values()}
-    if unmerged := sorted(path.removeprefix(in_git[tree.root]) for path in inputs if states[path] == _UNMERGED):
-        names = some(list(map(os.fsdecode, unmerged)))
-        raise FsmapError(f"The merge is unfinished in {names}. Resolve and stage that, and run again.")
-    is_sparse = any(states[path] == _NOT_CHECKED_OUT for path in inputs)
-    if not (is_sparse or inputs & whole.differing()) and _are_spelt_so_on_disk(inputs, whole.folder):
-        yield Tree(tree.mounts, _by_folder(whole.folder, in_git.values(), in_site))
-        return
-    # The pre-commit framework puts unstaged edits aside, but git by itself does not.
-    with TemporaryDirectory(prefix="fsmap-") as temporary:
-        top = Path(temporary).resolve()
-        even_sparse = ["--ignore-skip-worktree-bits"] if is_sparse else []
-        whole.line("checkout-index", "--all", *even_sparse, f"--prefix={top.as_posix()}/")  # links may lead anywhere
-        copies = {mount: Mount.of(mount.prefix, top / os.fsdecode(prefix)) for mount, prefix in in_git.items()}
-        committed: dict[bytes, int] = {}
-        for mount, copy in copies.items():
-            committed |= by_real_path(commit_dates(Git(mount.folder, whole.index_file), suffixes, as_staged=True), copy)
-        _backdate(top, whole.folder, pages, committed)
-        yield Tree(
-            mounts=tuple(copies.get(mount, mount) for mount in tree.mounts),
-            tracked=_by_folder(top, in_git.values(), in_site),
-            stand_ins={file: top / os.fsdecode(path) for file, path in named.items()},
-            committed=committed,
-        )
+
+    @cached_property
+    def _unstaged(self) -> set[bytes]:
+        """The paths that are edited or deleted in the work tree, but not in the index."""
+        return self.git.differing()
+
+    @cached_property
+    def _is_sparse(self) -> bool:
+        """Whether a sparse checkout keeps any page or rule file out of the work tree."""
+        return any(self._status_letters[path] == _OUTSIDE_SPARSE_CHECKOUT for path in self._inputs)
+
+    def _find_mount_paths(self) -> dict[Mount, bytes]:
+        """Return the path of the root and of each mount in the repository. One outside it is read as it is on disk."""
+        paths = {}
+        for mount in self._tree.mounts:
+            path = self._path_in_repository(mount.folder)
+            if path is not None:
+                folder = path + b"/" if path else b""
+                paths[mount] = _in_unicode_form_of_index(folder, self._status_letters)
+        return paths
+
+    def _find_named_files(self) -> dict[Path, bytes]:
+        """Return the path of each tracked input that may lie outside the root, such as the list of extra URLs."""
+        files = [Path(source.name) for source in inputs_of_rules(self._settings) if source.where is Where.PATH]
+        if self._settings.extra_urls:
+            files.append(self._settings.extra_urls)
+        paths = {}
+        for file in files:
+            path = self._path_in_repository(file)
+            if path and path in self._status_letters:
+                paths[file] = path
+        return paths
+
+    def _find_rule_files(self) -> list[bytes]:
+        """Return the rule files that are inside the site, such as robots.txt."""
+        sources = inputs_of_rules(self._settings)
+        names = {name_bytes(source.name) for source in sources if source.where is not Where.PATH}
+        return [path for path in self._files if path.rpartition(b"/")[2] in names]
+
+    def _path_in_repository(self, file: Path) -> bytes | None:
+        """Return the file's path from the top of the repository, or None if it lies outside. The top's is empty."""
+        real = Path(os.path.realpath(file))
+        if real == self.git.folder:
+            return b""
+        if not real.is_relative_to(self.git.folder):
+            return None
+        return os.fsencode(real.relative_to(self.git.folder).as_posix())
+
+    def _tracked_names_under(self, top: Path) -> dict[bytes, set[bytes]]:
+        return _names_by_real_folder(top, self._files, always_included=self._mount_paths.values())
+
+    def _backdate_pages(self, paths: list[bytes], top: Path, dates: Mapping[bytes, int]) -> None:
+        """Give each new copy of a page its original's mtime, since the time of copying would become the page's date.
+
+        If the original has unstaged edits or is missing, its mtime says nothing, so the last commit's date is used.
+        """
+        pages = set(self._pages)
+        for path in filter(pages.__contains__, paths):
+            copy = os.path.join(top, os.path.normpath(os.fsdecode(path)))
+            original = os.path.join(self.git.folder, os.fsdecode(path))
+            if os.path.islink(copy):
+                continue
+            seconds: float = BEYOND_THE_CLONE
+            if path in self._unstaged or not os.path.exists(original):
+                seconds = dates.get(os.fsencode(copy), BEYOND_THE_CLONE)
+            with suppress(FileNotFoundError):
+                if seconds == BEYOND_THE_CLONE:
+                    seconds = os.stat(original).st_mtime
+                os.utime(copy, (seconds, seconds))
 
 
-def _named_files(settings: Settings) -> list[Path]:
-    """The inputs that are known by a path, which may lead out of the root."""
-    rule_files = [Path(each.name) for each in inputs_of_rules(settings) if each.where is Where.PATH]
-    return [*rule_files, settings.extra_urls] if settings.extra_urls else rule_files
+class _CommitDates(Mapping[bytes, int]):
+    """The time of each page's last commit, by the real path of its copy.
 
-
-def _path_in(whole: Git, file: Path, ending: bytes = b"") -> bytes | None:
-    """The path from the top of the repository, with this ending unless it is the top. None if it lies outside."""
-    real = Path(os.path.realpath(file))
-    if not real.is_relative_to(whole.folder):
-        return None
-    return b"" if real == whole.folder else os.fsencode(real.relative_to(whole.folder).as_posix()) + ending
-
-
-def _as_git_spells(folder: bytes, paths: Iterable[bytes]) -> bytes:
-    """On macOS, git composes each accent with its letter, while the disk may keep them apart."""
-    composed = os.fsencode(unicodedata.normalize("NFC", os.fsdecode(folder)))
-    return folder if composed == folder or any(path.startswith(folder) for path in paths) else composed
-
-
-def _are_spelt_so_on_disk(paths: Iterable[bytes], top: Path) -> bool:
-    """Whether the disk has git's Unicode form of each name. The server will have git's."""
-    names = _by_folder(top, (), (path for path in paths if not path.isascii()))
-    return all(os.path.isdir(folder) and inside.issubset(os.listdir(folder)) for folder, inside in names.items())
-
-
-def _states(git: Git) -> dict[bytes, bytes]:
-    """Each path in the index, with its letter."""
-    only_announced = git.differing("--diff-filter=A")  # by `git add --intent-to-add`
-    return {line[2:]: line[:1] for line in git.fields("ls-files", "-z", "-t") if line[2:] not in only_announced}
-
-
-def _backdate(copy: Path, original: Path, pages: Iterable[bytes], committed: dict[bytes, int]) -> None:
-    """Give each copied page git's date, or else its original's mtime, in place of the time of copying."""
-    for path in pages:
-        name = os.fsdecode(path)
-        with suppress(FileNotFoundError):
-            if not (copy / name).is_symlink():
-                date = committed.get(os.fsencode(copy / name), BEYOND_THE_CLONE)
-                seconds = (original / name).stat().st_mtime if date == BEYOND_THE_CLONE else date
-                os.utime(copy / name, (seconds, seconds))
-
-
-def _by_folder(top: Path, mounts: Iterable[bytes], paths: Iterable[bytes]) -> dict[bytes, set[bytes]]:
-    """The names in each real folder on these paths from `top`. Each mount is there, even if it has none."""
-    start = Mount.of(b"", top).real
-    names: dict[bytes, set[bytes]] = {start + mount.replace(b"/", SEPARATOR): set() for mount in mounts}
-    for path in paths:
-        folder = start
-        for step in path.split(b"/"):
-            names.setdefault(folder, set()).add(step)
-            folder += step + SEPARATOR
-    return names
-
-
-@dataclass(frozen=True)
-class Unstaged:
-    git: Git
-    paths: list[Path]
-    is_ignored: bool
-
-    @classmethod
-    def after(cls, summary: Summary, settings: Settings) -> Self:
-        out = settings.out_folder
-        git = committing_git(Path(os.path.realpath(out)))
-        tracked = set(map(os.fsdecode, git.fields("ls-files", "-z")))
-        parts = filter(part_name_pattern(settings.name).fullmatch, tracked)
-        deleted = sorted(name for name in parts if not (out / name).exists())
-        untracked = set(summary.files) - tracked
-        differing = untracked.union(map(os.fsdecode, git.differing()))
-        twin = f"{settings.entry_name}.gz"
-        paths = [out / name for name in (*summary.files, twin, *deleted) if name in differing]
-        if ROBOTS_FILE in summary.written:  # only then, since any other edit to it is the owner's to stage
-            paths.append(settings.root / ROBOTS_FILE)
-        ignored = ("ls-files", "--others", "--ignored", "--exclude-standard", "--")
-        return cls(git, paths, bool(untracked and git.line(*ignored, min(untracked))))
-
-    @property
-    def command(self) -> list[str]:
-        """For the user to run."""
-        return ["git", "add", *(["--force"] if self.is_ignored else []), "--", *map(os.fspath, self.paths)]
-
-    @property
-    def is_commit_of_named_files(self) -> bool:
-        """`git commit PATH` commits from an index of its own, which lacks whatever else is staged."""
-        return os.path.basename(self.git.index_file or "").startswith("next-index")
-
-    def stage(self) -> None:
-        paths = [os.path.join(os.path.realpath(path.parent), path.name) for path in self.paths]
-        gits = [self.git]
-        if self.git.index_file and self.is_commit_of_named_files:
-            # This becomes the usual index after the commit, and would else show the sitemap as changed back.
-            after = Path(self.git.index_file).with_name("index.lock")
-            gits += [Git(self.git.folder, os.fspath(after))] if after.exists() else []
-        for git in gits:
-            git.line("update-index", "--add", "--remove", "--", *paths)
-
-
-def is_under_framework() -> bool:
-    return bool(os.environ.get("PRE_COMMIT"))
-
-
-def files_put_aside(settings: Settings) -> list[Path]:
-    """The sitemap's files whose unstaged changes the framework holds in a patch while the hooks run.
-
-    If one were staged anew, the patch would no longer apply, and every unstaged edit in it would be left there.
+    It is read from git's history only when it is first used, since most commits do not need it.
     """
-    out = settings.out_folder
-    if not (is_under_framework() and out.is_dir()):
-        return []
-    is_part, files = part_name_pattern(settings.name).fullmatch, []
-    for line in committing_git(Path(os.path.realpath(out))).fields("ls-files", "-z", "--stage"):
-        about, _, name = os.fsdecode(line).partition("\t")
-        if name == settings.entry_name or is_part(name):
-            with suppress(OSError):
-                if about.split()[1][:7].encode() in _blobs_patched_before((out / name).stat().st_mtime):
-                    files.append(out / name)
-    return files
+
+    def __init__(self, copies: dict[Mount, Mount], index_file: str | None, suffixes: tuple[bytes, ...]) -> None:
+        self._copies = copies
+        self._index_file = index_file
+        self._suffixes = suffixes
+
+    def __getitem__(self, real: bytes) -> int:
+        return self._dates[real]
+
+    def __iter__(self) -> Iterator[bytes]:
+        return iter(self._dates)
+
+    def __len__(self) -> int:
+        return len(self._dates)
+
+    @cached_property
+    def _dates(self) -> dict[bytes, int]:
+        dates: dict[bytes, int] = {}
+        for original, copy in self._copies.items():
+            git = Git(original.folder, self._index_file)
+            dates |= by_real_path(commit_dates(git, self._suffixes, as_staged=True), copy)
+        return dates
 
 
-def _blobs_patched_before(mtime: float) -> set[bytes]:
-    """The start of the id of each staged file that has changes in a patch made just before this time."""
-    caches = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))
-    patches = Path(os.environ.get("PRE_COMMIT_HOME") or caches / "pre-commit").glob("patch*")
-    recent = (patch for patch in patches if 0 <= mtime - patch.stat().st_mtime < _CHECKOUT_SECONDS)
-    return {blob for patch in recent for blob in _FIRST_BLOB.findall(patch.read_bytes())}
+def _status_letters(git: Git) -> dict[bytes, bytes]:
+    """Return the letter that `git ls-files -t` gives each staged path."""
+    not_yet_added = git.differing("--diff-filter=A")  # after `git add --intent-to-add`
+    return {line[2:]: line[:1] for line in git.fields("ls-files", "-z", "-t") if line[2:] not in not_yet_added}
 
 
-def committing_git(folder: Path) -> Git:
-    """git, with the index that is being committed. `git commit -a` uses another than the usual, named in a variable."""
-    try:
-        repository = Git(folder).line("rev-parse", "--absolute-git-dir")
-    except NoRepositoryError as error:
-        raise FsmapError(f"{error} The hook reads git's index; `fsmap build` does not.") from None
-    if index_file := os.environ.get("GIT_INDEX_FILE"):
-        with suppress(NoRepositoryError):
-            if Git(Path.cwd()).line("rev-parse", "--absolute-git-dir") == repository:
-                top = os.fsdecode(Git(Path.cwd()).line("rev-parse", "--show-toplevel"))
-                return Git(folder, os.path.join(top, index_file))
-    return Git(folder)
+def _in_unicode_form_of_index(folder: bytes, staged_paths: Iterable[bytes]) -> bytes:
+    """Return a folder's path in the Unicode form that the index uses for it.
+
+    On macOS, git joins each accent to its letter, while the disk may keep them apart.
+    """
+    composed = os.fsencode(unicodedata.normalize("NFC", os.fsdecode(folder)))
+    if composed == folder or any(path.startswith(folder) for path in staged_paths):
+        return folder
+    return composed
 
 
-def top_of(git: Git) -> Git:
-    """The same git, in the top folder of its work tree."""
-    top = git.folder / os.fsdecode(git.line("rev-parse", "--show-cdup"))
-    return Git(Path(os.path.realpath(top)), git.index_file)
+def _disk_has_same_unicode_forms(paths: Iterable[bytes], top: Path) -> bool:
+    """Return whether each path is on disk in the same Unicode form as in git. The server will have git's form."""
+    names_by_folder = _names_by_real_folder(top, (path for path in paths if not path.isascii()))
+    for folder, names in names_by_folder.items():
+        if not (os.path.isdir(folder) and names.issubset(os.listdir(folder))):
+            return False
+    return True
+
+
+def _names_by_real_folder(
+    top: Path, paths: Iterable[bytes], always_included: Iterable[bytes] = ()
+) -> dict[bytes, set[bytes]]:
+    """Return the names that these paths from `top` use in each folder, by the folder's real path.
+
+    The folders that are `always_included` are in the result even if no path goes through them.
+    """
+    real_top = Mount.of(b"", top).real
+    names: dict[bytes, set[bytes]] = {real_top + folder.replace(b"/", SEPARATOR): set() for folder in always_included}
+    for path in paths:
+        folder = real_top
+        for name in path.split(b"/"):
+            names.setdefault(folder, set()).add(name)
+            folder += name + SEPARATOR
+    return names

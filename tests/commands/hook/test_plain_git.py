@@ -175,7 +175,7 @@ def test_of_two_edits_only_the_one_that_stays_is_dated(start, settings):
 
 def test_a_commit_of_named_files_is_told_to_name_the_sitemap(repository):
     repository.write("a.html", page("edited"), mtime=None)
-    names = repository.shell("git commit --message=Edit site/a.html", 3).stderr.partition("in it too: ")[2]
+    names = repository.shell("git commit --message=Edit site/a.html", 3).stderr.partition("Name these too: ")[2]
     repository.passes(3, f"git commit --message=Edit site/a.html {names}")
 
 
