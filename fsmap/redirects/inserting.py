@@ -1,71 +1,104 @@
-"""Puts rules at the top of a host's file, where no other can be in their way. Every byte that the file had stays."""
+"""Puts rules at the top of a host's file, where they take priority. The rest of the file keeps every byte."""
 
 import json
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 KeyPath = Sequence[str | int]  # from the top of a JSON document: the keys of objects, and positions in lists
 
-_TOKEN = re.compile(rb'"(?:[^"\\]|\\.)*+"|//[^\n]*|/\*.*?\*/|[{}\[\],:]|[^\s{}\[\],:"/]+', re.DOTALL)
+_TOKEN = re.compile(
+    rb"""
+      "(?:[^"\\]|\\.)*+"    # a string
+    | //[^\n]* | /\*.*?\*/  # a comment, which some hosts allow
+    | [{}\[\],:]            # punctuation
+    | [^\s{}\[\],:"/]+      # a number, true, false or null
+    """,
+    re.DOTALL | re.VERBOSE,
+)
 _FIRST_INDENT = re.compile(rb"\n([ \t]+)\S")
 
 
+class _Token(NamedTuple):
+    text: bytes
+    end: int  # its position in the file
+
+
 def with_lines_first(data: bytes, lines: Sequence[str]) -> bytes:
-    start = BOM_UTF8 if data.startswith(BOM_UTF8) else b""
-    added = b"".join(line.encode() + _line_end(data) for line in lines)
-    return start + added + data.removeprefix(start)
+    """Return a text file's content with the lines added at the top, after any byte order mark."""
+    mark = BOM_UTF8 if data.startswith(BOM_UTF8) else b""
+    line_end = _line_end(data)
+    added = b"".join(line.encode() + line_end for line in lines)
+    return mark + added + data.removeprefix(mark)
 
 
 def with_items_first(data: bytes, path: KeyPath, items: Sequence[str]) -> bytes | None:
-    """Put JSON items first in the list at `path`, and make the list if need be. Return None if it has no place."""
-    data = data if data.removeprefix(BOM_UTF8).strip() else data + b"{}\n"
-    step = next(iter(_FIRST_INDENT.findall(data)), b"  ")
-    indent = _line_end(data) + step * len(path)
-    listed = b",".join(indent + step + item.encode() for item in items)
+    """Return a JSON file's content with the items added at the start of the list at `path`.
 
-    starts = {where: (token, end) for where, token, end in _values(data)}
-    token, end = starts.get(tuple(path), (None, 0))
-    if token == b"[":
-        return _inserted(data, end, listed, before_closing=indent)
-    parent, end = starts.get(tuple(path[:-1]), (None, 0))
-    if token is None and parent == b"{":
-        member = indent + json.dumps(path[-1]).encode() + b": [" + listed + indent + b"]"
-        return _inserted(data, end, member, before_closing=indent.removesuffix(step))
+    A missing list is created. Return None if something else is at `path`, or if there is no object to hold the list.
+    """
+    is_blank = not data.removeprefix(BOM_UTF8).strip()
+    if is_blank:
+        data += b"{}\n"
+    first_indent = _FIRST_INDENT.search(data)
+    one_level = first_indent[1] if first_indent else b"  "
+    new_line = _line_end(data) + one_level * len(path)  # indented like the list's key
+    added = b",".join(new_line + one_level + item.encode() for item in items)
+
+    first_tokens = dict(_values(data))
+    existing = first_tokens.get(tuple(path))
+    parent = first_tokens.get(tuple(path[:-1]))
+    if existing and existing.text == b"[":
+        return _inserted(data, existing.end, added, before_closing=new_line)
+    if not existing and parent and parent.text == b"{":
+        member = new_line + json.dumps(path[-1]).encode() + b": [" + added + new_line + b"]"
+        return _inserted(data, parent.end, member, before_closing=new_line.removesuffix(one_level))
     return None
 
 
 def _inserted(data: bytes, position: int, text: bytes, before_closing: bytes) -> bytes:
-    """Put `text` first in the list or object whose opening bracket ends at `position`."""
-    following = next(token for token, _ in _tokens(data, position))
-    if following not in (b"]", b"}"):
-        return data[:position] + text + b"," + data[position:]
-    is_on_one_line = data[position : position + 1] == following
-    return data[:position] + text + (before_closing if is_on_one_line else b"") + data[position:]
+    """Return the data with `text` first in the list or object whose opening bracket ends at `position`."""
+    following = next(_tokens(data, position)).text
+    is_empty = following in (b"]", b"}")
+    if not is_empty:
+        text += b","
+    elif data.startswith(following, position):  # as in `[]`, whose closing bracket now needs a line of its own
+        text += before_closing
+    return data[:position] + text + data[position:]
 
 
-def _values(data: bytes) -> Iterator[tuple[tuple[str | int, ...], bytes, int]]:
-    """Yield the path of each value in a valid JSON document, with its first token and where that ends."""
+def _values(data: bytes) -> Iterator[tuple[tuple[str | int, ...], _Token]]:
+    """Yield the path and the first token of each value in a valid JSON document."""
     path: list[str | int] = []
     expects_key = False
-    for token, end in _tokens(data, len(BOM_UTF8) if data.startswith(BOM_UTF8) else 0):
-        if token in (b"]", b"}"):
+    start = len(BOM_UTF8) if data.startswith(BOM_UTF8) else 0
+    for token in _tokens(data, start):
+        if token.text in (b"]", b"}"):
             path.pop()
             expects_key = False
-        elif token == b",":
-            expects_key = isinstance(path[-1], str)
-            path[-1] = path[-1] + 1 if isinstance(path[-1], int) else ""
+        elif token.text == b",":
+            if isinstance(path[-1], int):
+                path[-1] += 1
+            else:
+                expects_key = True
         elif expects_key:
-            path[-1], expects_key = json.loads(token.decode(errors="replace")), False
-        elif token != b":":
-            yield tuple(path), token, end
-            if token in (b"[", b"{"):
-                expects_key = token == b"{"
-                path.append("" if expects_key else 0)
+            path[-1] = json.loads(token.text.decode(errors="replace"))
+            expects_key = False
+        elif token.text != b":":
+            yield tuple(path), token
+            if token.text == b"[":
+                path.append(0)
+            elif token.text == b"{":
+                path.append("")
+                expects_key = True
 
 
-def _tokens(data: bytes, start: int) -> Iterator[tuple[bytes, int]]:
-    return ((found[0], found.end()) for found in _TOKEN.finditer(data, start) if not found[0].startswith(b"/"))
+def _tokens(data: bytes, start: int) -> Iterator[_Token]:
+    """Yield the JSON tokens from a position on, except for comments."""
+    for match in _TOKEN.finditer(data, start):
+        if not match[0].startswith(b"/"):
+            yield _Token(match[0], match.end())
 
 
 def _line_end(data: bytes) -> bytes:

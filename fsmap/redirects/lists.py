@@ -1,4 +1,4 @@
-"""Lists of addresses to judge: a user's list of URLs, or the lines that `fsmap redirects --json` prints."""
+"""Reads and saves lists of addresses to check: plain URLs, or the lines that `fsmap redirects --json` prints."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -17,26 +17,23 @@ from fsmap.system.textfile import read_text
 AddressList = dict[str, Successor | None]  # by URL: the successor that the list gives it
 
 
-def as_json(outcome: Outcome) -> dict[str, str | None]:
-    suggestion = outcome.successor.url if outcome.successor else None
-    return {"url": outcome.url, "verdict": outcome.verdict, "target": outcome.target, "suggestion": suggestion}
-
-
 def read_list(file: Path, base: str) -> AddressList:
+    """Read a list in either format. Raises UsageError if it cannot be read or has a bad line."""
     text = read_text(file, "list of addresses", MAX_LIST_BYTES)
     if text.lstrip().startswith("{"):
         return dict(_json_lines(text, file, base))
-    urls = ((line.place, absolute_url(line.reference, base)) for line in url_lines(text, str(file)) if line.is_url)
-    found: AddressList = {}
-    for place, url in urls:
-        if not url:
-            raise UsageError(f"{place}: this is not a web address. Fix or remove the line.")
-        found[url] = None
-    return found
+    addresses: AddressList = {}
+    for line in url_lines(text, str(file)):
+        if line.is_url:
+            url = absolute_url(line.reference, base)
+            if not url:
+                raise UsageError(f"{line.place}: this is not a web address. Fix or remove the line.")
+            addresses[url] = None
+    return addresses
 
 
 def saved_list(settings: Settings) -> tuple[Path, AddressList]:
-    """The file in the state folder with the addresses that builds have broken, and those addresses."""
+    """Return the file in the state folder that lists the addresses which builds have broken, and those addresses."""
     folder = saved_copies(settings)[0].folder
     file = folder.with_name(f"{folder.name}-broken.jsonl")
     with suppress(UsageError):
@@ -46,31 +43,45 @@ def saved_list(settings: Settings) -> tuple[Path, AddressList]:
 
 def save_list(outcomes: Iterable[Outcome], settings: Settings) -> bool:
     """Add broken addresses to the list in the state folder, and return whether that could be written."""
-    file, earlier = saved_list(settings)
-    lines = (
-        {"url": url, **({"suggestion": successor.url, "evidence": successor.evidence} if successor else {})}
-        for url, successor in (earlier | {each.url: each.successor for each in outcomes}).items()
-    )
+    file, addresses = saved_list(settings)
+    for outcome in outcomes:
+        addresses[outcome.url] = outcome.successor
     try:
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        replace_file(file, (json.dumps(line).encode() + b"\n" for line in lines))
+        replace_file(file, (_saved_line(url, successor) for url, successor in addresses.items()))
     except OSError:
         return False
     return True
 
 
+def _saved_line(url: str, successor: Successor | None) -> bytes:
+    fields = {"url": url}
+    if successor:
+        fields |= {"suggestion": successor.url, "evidence": successor.evidence}
+    return json.dumps(fields).encode() + b"\n"
+
+
 def _json_lines(text: str, file: Path, base: str) -> Iterator[tuple[str, Successor | None]]:
+    """Yield the URL of each line, and the successor that the line suggests, if any."""
     for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
             continue
         try:
             fields = json.loads(line)
-            url, suggestion = (absolute_url(fields.get(key) or "#", base) for key in ("url", "suggestion"))
+            url = _url_in(fields, "url", base)
+            suggestion = _url_in(fields, "suggestion", base)
         except (ValueError, AttributeError, RecursionError):
             url = None
-        if not (url and fields.get("url")):
+        if not url:
             raise UsageError(f'{file}:{number}: this is not a line of JSON with a "url". Fix or remove it.')
+        if not suggestion:
+            yield url, None
+            continue
         evidence = str(fields.get("evidence") or f"{file.name}:{number}")
-        _, mark, fragment = str(fields.get("suggestion")).partition("#")
-        has_suggestion = suggestion and fields.get("suggestion")
-        yield url, Successor(f"{suggestion}{mark}{fragment}", evidence) if has_suggestion else None
+        _, mark, fragment = fields["suggestion"].partition("#")  # which `absolute_url` drops
+        yield url, Successor(suggestion + mark + fragment, evidence)
+
+
+def _url_in(fields: dict[str, str], key: str, base: str) -> str | None:
+    reference = fields.get(key)
+    return absolute_url(reference, base) if reference else None

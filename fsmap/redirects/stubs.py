@@ -1,4 +1,4 @@
-"""Writes mends as stubs, which are small pages that send the reader on. Only those that pass a trial are kept."""
+"""Writes fixes as stubs, which are small pages that send the reader on. Only those that pass a trial are kept."""
 
 import html
 import os
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fsmap.errors import FsmapError, cause
 from fsmap.hosts.server import WithFile
-from fsmap.redirects.mends import Mend, Refused
+from fsmap.redirects.fixes import Fix, Refused
 from fsmap.redirects.trial import Trial
 from fsmap.scan.tree import folders_down_to
 from fsmap.site.site import Site
@@ -27,37 +27,40 @@ _PAGE = """\
 
 
 class Stub(NamedTuple):
-    mend: Mend
+    """This is the file that would carry out a fix."""
+
+    fix: Fix
     path: bytes  # in the site
     data: bytes
 
 
-def stubs_for(mends: list[Mend], site: Site, folder: Path) -> tuple[list[Stub], Refused]:
-    """Return the stubs that would work from `folder`, and why each other mend has none."""
+def stubs_for(fixes: list[Fix], site: Site, folder: Path) -> tuple[list[Stub], Refused]:
+    """Return the stubs that would work from `folder`, and why each other fix has none."""
     refused: Refused = {}
-    paths: dict[Mend, bytes] = {}
-    first_at: dict[bytes, Mend] = {}
-    for mend in mends:
-        path = file_for(site.addresses.origin + mend.old, site) or b""
-        obstacle = _obstacle_to(path, site, folder, first_at) if path else "no file could have that address"
+    paths: dict[Fix, bytes] = {}
+    first_fix_at: dict[bytes, Fix] = {}  # several spellings of an address may share one stub
+    for fix in fixes:
+        path = file_for(site.addresses.origin + fix.old, site)
+        if not path:
+            refused[fix.old] = "no file could have that address"
+            continue
+        obstacle = _obstacle_to(path, site, folder, first_fix_at)
         if obstacle:
-            refused[mend.old] = obstacle
+            refused[fix.old] = obstacle
         else:
-            paths[mend] = path
-            first_at.setdefault(path, mend)
+            paths[fix] = path
+            first_fix_at.setdefault(path, fix)
 
+    # Try the stubs together, and again without those that fail, until all pass.
     while paths:
-        targets = {path: first_at[path].new for path in paths.values()}
-        trial = Trial(site, stubs=targets)
-        faults = {mend: fault for mend in paths if (fault := trial.fault_of(mend))}
-        harm = trial.harm_beyond(paths)
-        if harm and not faults:
-            faults = dict.fromkeys(paths, harm)
-        if not faults:
+        targets = {path: first_fix_at[path].new for path in paths.values()}
+        failures = Trial(site, stubs=targets).failures(paths)
+        if not failures:
             break
-        refused.update((mend.old, fault) for mend, fault in faults.items())
-        paths = {mend: path for mend, path in paths.items() if mend not in faults}
-    return [Stub(mend, path, _page(mend.new, site)) for mend, path in paths.items()], refused
+        for fix, reason in failures.items():
+            refused[fix.old] = reason
+            del paths[fix]
+    return [Stub(fix, path, _page(fix.new, site)) for fix, path in paths.items()], refused
 
 
 def file_for(url: str, site: Site) -> bytes | None:
@@ -71,14 +74,17 @@ def file_for(url: str, site: Site) -> bytes | None:
         is_page = html_stem(path.rpartition(b"/")[2])
         if is_page and site.host_rule.respond(url, WithFile(site.probe, path)).file == path:
             return path
-    return address if html_stem(address.rpartition(b"/")[2]) else index
+    is_named_like_a_page = html_stem(address.rpartition(b"/")[2])
+    return address if is_named_like_a_page else index
 
 
 def write_stub(stub: Stub, folder: Path) -> Path:
     file = folder / os.fsdecode(stub.path)
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        if not (file.is_file() and file.read_bytes() == stub.data):  # one stub may serve several spellings
+        # One stub may serve several spellings of an address, so it may have been written just now.
+        is_written = file.is_file() and file.read_bytes() == stub.data
+        if not is_written:
             with file.open("xb") as stream:
                 stream.write(stub.data)
     except OSError as error:
@@ -86,15 +92,17 @@ def write_stub(stub: Stub, folder: Path) -> Path:
     return file
 
 
-def _obstacle_to(path: bytes, site: Site, folder: Path, other_stubs: dict[bytes, Mend]) -> str:
+def _obstacle_to(path: bytes, site: Site, folder: Path, other_stubs: dict[bytes, Fix]) -> str:
+    """Return why no stub can be written at this path, or an empty string if one can."""
     if site.tree.is_mounted(path):
-        return "a mounted folder answers there"
+        return "it is inside a mounted folder"
     file = folder / os.fsdecode(path)
     if not Path(os.path.realpath(file)).is_relative_to(os.path.realpath(folder)):
-        return f"its stub would lie outside {folder}"
+        return f"its redirect page would be outside {folder}"
     if site.tree.exists(path) or os.path.lexists(file):
         return f"{os.fsdecode(path)} is in the way"
-    for above in (each.removesuffix(b"/") for each in folders_down_to(path)[1:]):
+    for parent in folders_down_to(path)[1:]:
+        above = parent.removesuffix(b"/")
         if above in other_stubs or site.tree.is_file(above) or os.path.isfile(folder / os.fsdecode(above)):
             return f"{os.fsdecode(above)} is in the way"
     return ""

@@ -1,4 +1,4 @@
-"""`redirects --fix`, and the trial that each mend must pass."""
+"""`redirects --fix`, and the trial that each fix must pass."""
 
 import json
 from pathlib import Path
@@ -21,13 +21,13 @@ def all_files():
 
 
 @pytest.mark.parametrize("host", [*HOSTS_WITH_RULES, "github", "nginx"])
-def test_each_spelling_is_mended_and_a_second_run_changes_nothing(site, host):
+def test_each_spelling_is_fixed_and_a_second_run_changes_nothing(site, host):
     Path("firebase.json").write_text('{"hosting": {"public": "site"}}')
     publish(site, "old/b", host=host)
     move(site, "old", "new")
     assert site.run("redirects", "--fix", "--host", host).returncode == 0
-    mended = all_files()
-    assert site.run("redirects", "--fix", "--host", host).returncode == 0 and all_files() == mended
+    fixed = all_files()
+    assert site.run("redirects", "--fix", "--host", host).returncode == 0 and all_files() == fixed
     Path("list").write_text("/old/b/\n/old/b\n/old/b/index.html")
     assert {target for _, target, _ in judged(site, "--host", host, "--against", "list")[1].values()} == {"/new/b/"}
 
@@ -82,7 +82,7 @@ def test_an_address_that_only_its_query_tells_apart_gets_no_rule(site):
     publish(site, "a", "b")
     targets = {"/index.php?page=a": "/a/", "/index.php?page=b": "/b/", "/old/?utm_source=x": "/a/"}
     done = fix_list(site, targets, "--host", "netlify")
-    assert done.returncode == 1 and "every other query" in done.stderr
+    assert done.returncode == 1 and "its path with any query" in done.stderr
     assert "php" not in (site.root / "_redirects").read_text() and "/old/ /a/ 301" in done.stderr
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from tests.end_to_end.clients.conftest import running_nginx
 from tests.redirects.support import article, judged, move, publish, remove, stub, verdicts
-from tests.redirects.test_mending import ODD_NAMES, ODDER_NAMES
+from tests.redirects.test_rules_and_stubs import ODD_NAMES, ODDER_NAMES
 
 RULES = """
 location = /good/ { return 301 /new/good/; }

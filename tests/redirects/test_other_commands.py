@@ -29,7 +29,7 @@ def test_a_build_hints_and_names_a_command_that_still_works(site):
     assert {"/a/ /renamed/ 301", "/c/ /too/ 301"} <= set((site.root / "_redirects").read_text().splitlines())
 
 
-def test_the_command_recalls_what_a_build_broke_until_that_is_mended(site):
+def test_the_command_recalls_what_a_build_broke_until_that_is_fixed(site):
     publish(site, "a", "b", "c")
     remove(site, "a")
     site.run("build")
@@ -50,7 +50,7 @@ def test_a_build_is_silent_about_what_is_redirected_or_waived(site):
 
 @posix_only
 @pytest.mark.parametrize("check", [[], ["--check"]])
-def test_require_redirects_writes_nothing_until_all_is_mended(site, tmp_path, check):
+def test_require_redirects_writes_nothing_until_all_is_fixed(site, tmp_path, check):
     flags = ["--require-redirects", "--host", "netlify", "--changes", "log", "--robots-line"]
     publish(site, "a", "b")
     move(site, "a", "renamed")

@@ -1,4 +1,4 @@
-"""Random sites are restructured and mended, and then the hosts' own code is asked about every address."""
+"""Random sites are restructured and fixed, and then the hosts' own code is asked about every address."""
 
 import json
 import shutil
@@ -45,7 +45,7 @@ RULES = {  # the file of each host, with a rule that is there already
 }
 
 
-def mended(site, host, moves):
+def fixed(site, host, moves):
     """Restructure and fix the site. Returns what each address should lead to, and any rules that were printed."""
     flags = [site.root, "-u", BASE, "--host", host, "--extra-urls", "extra"]
     Path("extra").write_text("/shop?item=7\n/shop?item=8")
@@ -100,7 +100,7 @@ def asking(server):
 @given(moves=restructures)
 def test_by_our_model(host, moves):
     with temporary_site() as site:
-        targets, listed, _ = mended(site, host, moves)
+        targets, listed, _ = fixed(site, host, moves)
         Path("list").write_text("\n".join(targets) or "/")
         lines = run("redirects", site.root, "-u", BASE, "--host", host, "--against", "list", "--json").stdout
         reached = {each["url"]: unquote(each["target"]) for each in map(json.loads, lines.splitlines())}
@@ -113,7 +113,7 @@ def test_by_our_model(host, moves):
 @given(moves=restructures)
 def test_on_a_real_apache(moves):
     with temporary_site() as site, running_apache() as apache:
-        targets, listed, _ = mended(site, "apache", moves)
+        targets, listed, _ = fixed(site, "apache", moves)
         shutil.copytree(site.root, apache.root, dirs_exist_ok=True)
         check(asking(apache), targets, listed)
 
@@ -123,7 +123,7 @@ def test_on_a_real_apache(moves):
 @given(moves=restructures)
 def test_on_a_real_nginx(moves):
     with temporary_site() as site, TemporaryDirectory() as folder:
-        targets, listed, rules = mended(site, "nginx", moves)
+        targets, listed, rules = fixed(site, "nginx", moves)
         with running_nginx(site.root, Path(folder, "nginx"), rules) as address:
             check(asking(Apache(site.root, int(address.rpartition(":")[2]))), targets, listed)
 
@@ -134,7 +134,7 @@ def test_on_a_real_nginx(moves):
 @given(moves=restructures)
 def test_by_the_hosts_own_code(script, host, moves):  # noqa: F811
     with temporary_site() as site:
-        targets, listed, _ = mended(site, host, moves)
+        targets, listed, _ = fixed(site, host, moves)
         files = [path.relative_to(site.root).as_posix() for path in site.root.rglob("*.html")]
         answers = {}
 

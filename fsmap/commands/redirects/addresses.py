@@ -1,4 +1,4 @@
-"""`fsmap redirects`: finds the addresses to judge, in a sitemap or in a list of URLs."""
+"""Finds the addresses for `fsmap redirects` to check, in a sitemap or in a list of URLs."""
 
 from codecs import BOM_UTF8
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ _SITEMAP_STARTS = (b"<", b"\x1f")  # XML and gzip
 
 
 class Against(NamedTuple):
-    """What `--against` names. With neither, it is the sitemap that a build would replace."""
+    """This is what `--against` names. If both are None, the sitemap that a build would replace is used."""
 
     sitemap: NamedSitemap | None = None
     addresses: AddressList | None = None
@@ -26,30 +26,40 @@ class Against(NamedTuple):
 
 @contextmanager
 def opened(given: str | None, settings: Settings) -> Iterator[Against]:
+    """Open the sitemap or read the list that `--against` names."""
     if given is None:
         yield Against()
         return
     with closing(NamedSitemap(given, settings, "--against")) as sitemap:
         file = Path(sitemap.given)
-        yield Against(addresses=read_list(file, settings.base_url)) if _is_list(file) else Against(sitemap)
+        if _is_list(file):
+            yield Against(addresses=read_list(file, settings.base_url))
+        else:
+            yield Against(sitemap)
 
 
 def outcomes(preview: Preview, against: Against, check: AddressCheck) -> Iterator[Outcome]:
-    """The broken ones come last, with their successors."""
+    """Check the addresses, and yield the outcome of each. The broken ones come last, with their successors."""
+    settings = preview.site.settings
     sitemap, addresses = against
     changes = preview.compared(sitemap.files() if sitemap else None)
-    yield from check.judge((entry.url for entry in changes.removed()) if addresses is None else addresses)
-    if not (sitemap or addresses is not None):
+    if addresses is not None:
+        yield from check.judge(addresses)
+    else:
+        yield from check.judge(entry.url for entry in changes.removed())
         # A build replaces the sitemap, after which only its saved list knows of the addresses that it broke.
-        addresses = saved_list(preview.site.settings)[1]
+        addresses = {} if sitemap else saved_list(settings)[1]
         check.judge_earlier(addresses)
     check.judge_redirects()
-    given = {url: successor for url, successor in (addresses or {}).items() if successor and url in check.broken}
-    check.suggest(changes, sitemap.given if sitemap else preview.site.settings.previous_location, given)
+
+    chosen = {url: successor for url, successor in addresses.items() if successor and url in check.broken}
+    old_site = sitemap.given if sitemap else settings.previous_location
+    check.suggest(changes, old_site, chosen)
     yield from check.broken.values()
 
 
 def _is_list(file: Path) -> bool:
+    """Return whether this is a readable file that is not an XML or gzipped sitemap."""
     with suppress(OSError, ValueError):
         start = read_start(file, 1000).removeprefix(BOM_UTF8).lstrip()
         return file.suffix.lower() not in (".xml", ".gz") and not start.startswith(_SITEMAP_STARTS)

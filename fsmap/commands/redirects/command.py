@@ -1,3 +1,5 @@
+"""Defines `fsmap redirects`, with its flags and its output."""
+
 import json
 from functools import partial
 from pathlib import Path
@@ -8,18 +10,17 @@ import typer
 from fsmap import messages
 from fsmap.commands.options import PUBLISHING, Json, with_settings, with_terminal
 from fsmap.commands.preview import Preview, with_preview
-from fsmap.commands.redirects import addresses, mending
+from fsmap.commands.redirects import addresses, fixing
 from fsmap.commands.terminal import Terminal
 from fsmap.errors import UsageError
 from fsmap.redirects.check import AddressCheck
-from fsmap.redirects.lists import as_json as fields_of
-from fsmap.redirects.mends import mends_for
+from fsmap.redirects.fixes import fixes_for
 from fsmap.redirects.verdicts import VERDICTS, Outcome
 from fsmap.settings import Settings
 from fsmap.settings.model import ESSENTIALS
-from fsmap.wording import counted, some
+from fsmap.wording import some
 
-Against = Annotated[
+_Against = Annotated[
     str | None,
     typer.Option(
         metavar="FILE|DIR|URL",
@@ -27,19 +28,19 @@ Against = Annotated[
         rich_help_panel=ESSENTIALS,
     ),
 ]
-Fix = Annotated[
+_Fix = Annotated[
     bool,
     typer.Option(
         "--fix", help="Fix them, with rules or redirect pages among your sources.", rich_help_panel=ESSENTIALS
     ),
 ]
-Suggest = Annotated[
+_Suggest = Annotated[
     bool,
     typer.Option(
         "--suggest", help="Print only the rules that would fix them, for the host.", rich_help_panel=ESSENTIALS
     ),
 ]
-Stubs = Annotated[
+_Stubs = Annotated[
     Path | None,
     typer.Option(metavar="DIR", help="Write redirect pages into this folder instead.", rich_help_panel=ESSENTIALS),
 ]
@@ -53,41 +54,48 @@ Stubs = Annotated[
 def command(
     settings: Settings,
     terminal: Terminal,
-    against: Against = None,
-    fix: Fix = False,
-    suggest: Suggest = False,
-    stubs: Stubs = None,
+    against: _Against = None,
+    fix: _Fix = False,
+    suggest: _Suggest = False,
+    stubs: _Stubs = None,
     as_json: Json = False,
 ) -> None:
     """Say what each address that leaves the sitemap would answer, and where it should lead. Exit 1 if one is broken."""
     if suggest and (stubs or as_json):
-        raise UsageError(f"--suggest prints only rules, so it cannot go with {'--stubs' if stubs else '--json'}.")
+        other_flag = "--stubs" if stubs else "--json"
+        raise UsageError(f"--suggest prints only rules, so it cannot go with {other_flag}.")
     if fix and (suggest or stubs):
         raise UsageError("--fix chooses between rules and redirect pages, so it cannot go with --suggest or --stubs.")
     print_new_lines = terminal.resumable_data()
 
     def run(source: addresses.Against, preview: Preview) -> bool:
+        """Check the addresses, make any fixes, and return whether the command should fail."""
         site = preview.site
-        host = mending.host_to_suggest_for(site) if suggest else None
+        host = fixing.host_to_suggest_for(site) if suggest else None
         check = AddressCheck(site, settings.ask_server)
-        show = (lambda outcome: json.dumps(fields_of(outcome))) if as_json else _as_text
-        print_new_lines(show(outcome) for outcome in addresses.outcomes(preview, source, check) if not suggest)
+        as_line = _as_json_line if as_json else _as_text
+        # The check runs as its outcomes are read, so they are read even under `--suggest`, which prints none.
+        print_new_lines(as_line(outcome) for outcome in addresses.outcomes(preview, source, check) if not suggest)
         for warning in preview.warnings:
             terminal.warn(warning)
-        terminal.say(_counts(check))
-        mends, refused = mends_for(check.broken.values(), site.addresses.origin)
+        terminal.say(_summary(check))
+
+        fixes, refused = fixes_for(check.broken.values(), site.addresses.origin)
         still_broken = set(check.broken)
         if host:
-            mending.print_rules(mends, host, site, terminal)
+            fixing.print_rules(fixes, host, site, terminal)
         elif stubs:
-            mending.write_stubs(mends, [stubs], site, terminal)
-        elif fix and mends:
-            still_broken -= {url for mend in mending.fix(mends, site, terminal) for url in mend.urls}
-        elif mends:
+            fixing.write_stubs(fixes, [stubs], site, terminal)
+        elif fix and fixes:
+            for made in fixing.write_fixes(fixes, site, terminal):
+                still_broken.difference_update(made.urls)
+        elif fixes:
             terminal.say("To fix them, run `fsmap redirects --fix`.")
-        mending.tell_of_refused(refused, terminal)
-        if unmended := [url for url, outcome in check.broken.items() if not outcome.successor]:
-            terminal.say(f"Found no page for {some(unmended)}. Redirect each yourself, or name it in --gone.")
+        fixing.report_refused(refused, terminal)
+
+        without_successor = [url for url, outcome in check.broken.items() if not outcome.successor]
+        if without_successor:
+            terminal.say(f"Found no page for {some(without_successor)}. Redirect each yourself, or name it in --gone.")
         for hint in check.hints:
             terminal.hint(hint)
         if not (against or preview.is_published):
@@ -97,19 +105,33 @@ def command(
     # The server is asked only about the addresses to judge, since it does not have the new pages yet.
     without_server = settings.model_copy(update={"ask_server": False})
     with addresses.opened(against, settings) as source:
-        if with_preview(without_server, partial(run, source), terminal.progress, source.sitemap):
-            raise typer.Exit(1)
+        has_failed = with_preview(without_server, partial(run, source), terminal.progress, source.sitemap)
+    if has_failed:
+        raise typer.Exit(1)
+
+
+def _as_json_line(outcome: Outcome) -> str:
+    suggestion = outcome.successor.url if outcome.successor else None
+    fields = {"url": outcome.url, "verdict": outcome.verdict, "target": outcome.target, "suggestion": suggestion}
+    return json.dumps(fields)
 
 
 def _as_text(outcome: Outcome) -> str:
-    successor = f"; now at {outcome.successor.url} ({outcome.successor.evidence})" if outcome.successor else ""
-    return f"{outcome.verdict:<10}  {outcome.url}  {outcome.why}{successor}"
+    line = f"{outcome.verdict:<10}  {outcome.url}  {outcome.why}"
+    if outcome.successor:
+        line += f"; now at {outcome.successor.url} ({outcome.successor.evidence})"
+    return line
 
 
-def _counts(check: AddressCheck) -> str:
-    counts = ", ".join(f"{check.counts[verdict]:,} {verdict}" for verdict in VERDICTS if check.counts[verdict])
-    broken = len(check.broken)
-    opening = (
-        f"{counted(broken, 'address', 'addresses')} {'is' if broken == 1 else 'are'}" if broken else "No address is"
-    )
-    return f"{opening} broken{f' ({counts})' if counts else ''}."
+def _summary(check: AddressCheck) -> str:
+    """Return a line like `2 addresses are broken (1 redirected, 2 missing).`"""
+    if not check.broken:
+        summary = "No address is broken"
+    elif len(check.broken) == 1:
+        summary = "1 address is broken"
+    else:
+        summary = f"{len(check.broken):,} addresses are broken"
+    counts = [f"{check.counts[verdict]:,} {verdict}" for verdict in VERDICTS if check.counts[verdict]]
+    if counts:
+        summary += f" ({', '.join(counts)})"
+    return f"{summary}."

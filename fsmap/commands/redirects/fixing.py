@@ -1,4 +1,4 @@
-"""The three ways to mend broken addresses: `--suggest`, `--stubs` and `--fix`. Each returns the mends that it made."""
+"""Carries out the three ways to fix broken addresses: `--suggest`, `--stubs` and `--fix`."""
 
 from pathlib import Path
 
@@ -7,7 +7,7 @@ from fsmap.commands.terminal import Terminal
 from fsmap.errors import FsmapError, UsageError, cause
 from fsmap.guess.static_folder import source_for, static_folder
 from fsmap.hosts.host import Host
-from fsmap.redirects.mends import Mend, Refused
+from fsmap.redirects.fixes import Fix, Refused
 from fsmap.redirects.rules import Rules, host_with_rules, rules_for
 from fsmap.redirects.stubs import stubs_for, write_stub
 from fsmap.scan.rulefiles import Where
@@ -17,43 +17,54 @@ from fsmap.wording import counted, folder_name
 
 
 def host_to_suggest_for(site: Site) -> Host:
-    host, name = host_with_rules(site), site.settings.host
+    """Return the host whose syntax `--suggest` prints. Raises UsageError if there is none."""
+    host = host_with_rules(site)
     if host:
         return host
+    name = site.settings.host
     if name:
-        raise UsageError(f"fsmap cannot write rules for --host {name}. Use --stubs DIR, which needs none.")
+        raise UsageError(f"fsmap cannot write rules for --host {name}. Use --stubs DIR to write redirect pages.")
     raise UsageError("--suggest needs --host, to know the syntax. For a host without rules, use --stubs DIR.")
 
 
-def print_rules(mends: list[Mend], host: Host, site: Site, terminal: Terminal) -> None:
-    rules, syntax = rules_for(mends, host, site), host.redirect_syntax
+def print_rules(fixes: list[Fix], host: Host, site: Site, terminal: Terminal) -> None:
+    """Print the rules for the user to add, and say where they go."""
+    rules = rules_for(fixes, host, site)
+    syntax = host.redirect_syntax
     assert syntax
     if rules.lines:
         if syntax.list_at:
             terminal.data(*(f"{line}," for line in rules.lines[:-1]), rules.lines[-1])
         else:
             # With `>>`, the first rule would run into a last line that has no line end.
-            lacks_line_end = bool(rules.file and rules.file.data[-1:].strip())
-            terminal.data(*[""] * lacks_line_end, *rules.lines)
-        terminal.say(f"Add {'this' if len(rules.lines) == 1 else 'these'} to {syntax.where}, above any others.")
-    _tell_of_failures(rules, host, terminal)
+            lacks_line_end = rules.file and rules.file.data[-1:].strip()
+            if lacks_line_end:
+                terminal.data("")
+            terminal.data(*rules.lines)
+        these = "this" if len(rules.lines) == 1 else "these"
+        terminal.say(f"Add {these} to {syntax.where}, above any others.")
+    _report_failures(rules, host, terminal)
 
 
-def write_stubs(mends: list[Mend], folders: list[Path], site: Site, terminal: Terminal) -> list[Mend]:
-    """Write the stubs into the first folder, and copy them into any other."""
-    stubs, refused = stubs_for(mends, site, folders[0])
+def write_stubs(fixes: list[Fix], folders: list[Path], site: Site, terminal: Terminal) -> list[Fix]:
+    """Write the stubs into the first folder, copy them into any other, and return the fixes that were made."""
+    stubs, refused = stubs_for(fixes, site, folders[0])
     for stub in stubs:
         files = [write_stub(stub, folder) for folder in folders]
-        terminal.say(f"  {files[0]} leads to {stub.mend.new}")
+        terminal.say(f"  {files[0]} leads to {stub.fix.new}")
     pages = counted(len({stub.path for stub in stubs}), "redirect page")
     terminal.say(f"Wrote {pages} in {' and '.join(map(folder_name, folders))}.")
-    tell_of_refused(refused, terminal)
-    return [stub.mend for stub in stubs]
+    report_refused(refused, terminal)
+    return [stub.fix for stub in stubs]
 
 
-def fix(mends: list[Mend], site: Site, terminal: Terminal) -> list[Mend]:
-    """Write rules or stubs among the site's sources. The built site gets them too, as it would from the next build."""
-    settings, host = site.settings, host_with_rules(site)
+def write_fixes(fixes: list[Fix], site: Site, terminal: Terminal) -> list[Fix]:
+    """Write rules or stubs among the site's sources, and return the fixes that were made.
+
+    The built site gets them too, as it would from the next build.
+    """
+    settings = site.settings
+    host = host_with_rules(site)
     if not (host and host.redirect_syntax and host.redirect_syntax.file):
         folder = static_folder(settings)
         if folder is None:
@@ -61,9 +72,9 @@ def fix(mends: list[Mend], site: Site, terminal: Terminal) -> list[Mend]:
                 f"Cannot tell which folder your build copies into {folder_name(settings.root)}, so nothing was "
                 "written. Name that folder with --stubs DIR, in place of --fix."
             )
-        return write_stubs(mends, list(dict.fromkeys([folder, settings.root])), site, terminal)
+        return write_stubs(fixes, list(dict.fromkeys([folder, settings.root])), site, terminal)
 
-    rules = rules_for(mends, host, site)
+    rules = rules_for(fixes, host, site)
     if rules.lines:
         files = _files_to_write(rules, site)
         for file in files:
@@ -71,27 +82,29 @@ def fix(mends: list[Mend], site: Site, terminal: Terminal) -> list[Mend]:
         terminal.say(f"Added {counted(len(rules.lines), 'line')} to {' and '.join(map(str, files))}:")
         for line in rules.lines:
             terminal.say(f"  {line}")
-    _tell_of_failures(rules, host, terminal)
-    return rules.mended
+    _report_failures(rules, host, terminal)
+    return rules.fixes
 
 
-def tell_of_refused(refused: Refused, terminal: Terminal) -> None:
+def report_refused(refused: Refused, terminal: Terminal) -> None:
     if refused:
         terminal.hint(messages.NOT_FIXED([f"{address} ({why})" for address, why in refused.items()]))
 
 
-def _tell_of_failures(rules: Rules, host: Host, terminal: Terminal) -> None:
-    tell_of_refused(rules.refused, terminal)
+def _report_failures(rules: Rules, host: Host, terminal: Terminal) -> None:
+    report_refused(rules.refused, terminal)
     if rules.limit:
         terminal.warn(messages.OVER_HOST_LIMIT(host=host.title, limit=rules.limit))
 
 
 def _files_to_write(rules: Rules, site: Site) -> list[Path]:
+    """Return the source of the host's rule file, and its copy in the built site if that is another file."""
     assert rules.file
     name = rules.file.name
     if rules.file.input.where is Where.PATH:  # it lies in the project, and no build copies it
         return [Path(name)]
-    built, source = site.settings.root / name, source_for(name, site.settings)
+    built = site.settings.root / name
+    source = source_for(name, site.settings)
     if source is None:
         raise UsageError(
             f"Cannot tell which of your sources becomes {built}, so nothing was written. If you have edited it, build "

@@ -1,4 +1,4 @@
-"""The suggested rules and stub pages mend what was broken."""
+"""The suggested rules and stub pages fix what was broken."""
 
 import json
 import os
@@ -41,7 +41,7 @@ def restructure(site, host, names):
 
 
 @pytest.mark.parametrize("host", HOSTS_WITH_RULES)
-def test_the_rules_mend_each_address_and_no_other(site, host):
+def test_the_rules_fix_each_address_and_no_other(site, host):
     before = restructure(site, host, ODD_NAMES + ODDER_NAMES)
     suggested = {url: new for url, (_, _, new) in judged(site, "--host", host)[1].items() if url in before}
     done = site.run("redirects", "--host", host, "--suggest")
@@ -50,12 +50,12 @@ def test_the_rules_mend_each_address_and_no_other(site, host):
     Path("others.txt").write_text("/old/other\n/old/other/\n/old/sub/other/\n/b\n/old/xzy.html\n")
     assert set(verdicts(site, "--host", host, "--against", "others.txt").values()) == {"missing"}
     _, found = judged(site, "--host", host)
-    unmended = {
+    unfixed = {
         url for url in before if found[url][0] != "redirected" or unquote(found[url][1]) != unquote(suggested[url])
     }
     wildcard = {"netlify": "/*", "cloudflare": "*", "gitlab": "*", "azure": "*"}.get(host)
-    assert unmended <= {url for url in before if wildcard and (wildcard in url or "/%3A" in url)}
-    assert all(url in done.stderr.partition("not-fixed")[2] for url in sorted(unmended)[:3])
+    assert unfixed <= {url for url in before if wildcard and (wildcard in url or "/%3A" in url)}
+    assert all(url in done.stderr.partition("not-fixed")[2] for url in sorted(unfixed)[:3])
 
 
 @posix_only
@@ -75,7 +75,7 @@ def test_the_rules_work_on_a_real_apache(site):
 @pytest.mark.parametrize(
     ("host", "style"), [("github", "keep"), ("github", "bare"), ("cloudflare", "bare"), ("none", "keep")]
 )
-def test_stubs_mend_each_address_and_are_not_listed(site, host, style):
+def test_stubs_fix_each_address_and_are_not_listed(site, host, style):
     flags = ["--host", host, "--file-urls", style]
     for name in ODD_NAMES:
         site.write(f"old/{name}.html", article(name))
