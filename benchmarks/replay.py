@@ -21,7 +21,7 @@ from typing import Annotated, NamedTuple
 import typer
 
 import fsmap
-from fsmap.commands.diff.content import changes_between
+from fsmap.commands.diff.words import changes_between
 from fsmap.commands.preview import with_preview
 from fsmap.pages.facts import Selectors
 from fsmap.standards.urls import html_stem

@@ -1,1 +1,1 @@
-"""The commands, each in one module or package with its printing. `app` is the entry point."""
+"""Has a module or package for each command, with its printing. `app` is the entry point."""

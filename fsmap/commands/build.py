@@ -1,4 +1,6 @@
-from contextlib import closing, nullcontext
+"""`fsmap build` writes or updates the sitemap."""
+
+from contextlib import ExitStack, closing
 from typing import Annotated
 
 import typer
@@ -22,7 +24,7 @@ RestoreDates = Annotated[
     str | None,
     typer.Option(
         metavar="FILE|DIR|URL",
-        help="Give each page the date that it has in this sitemap, even an earlier one. For one build.",
+        help="For this build, give each page the date that it has in this sitemap, even if that is earlier.",
         rich_help_panel=DATES,
     ),
 ]
@@ -46,10 +48,16 @@ def command(
         shows_every_place=terminal.verbose,
         command_line=lambda name: command_line(name, source, settings),
     )
-    dates = NamedSitemap(restore_dates, settings, "--restore-dates") if restore_dates is not None else None
     mode = Mode.CHECK if check else Mode.BUILD
-    with closing(dates) if dates else nullcontext(), Engine(settings, mode, observer, restores_from=dates) as engine:
+    with ExitStack() as stack:
+        old_sitemap = None
+        if restore_dates is not None:
+            old_sitemap = stack.enter_context(closing(NamedSitemap(restore_dates, settings, "--restore-dates")))
+        engine = stack.enter_context(Engine(settings, mode, observer, restores_from=old_sitemap))
         summary = engine.update()
+
     print_summary(summary, settings, terminal, as_json, check)
-    if (check and summary.changed) or (settings.strict and summary.warnings):
+    if check and summary.changed:
+        raise typer.Exit(1)
+    if settings.strict and summary.warnings:
         raise typer.Exit(1)

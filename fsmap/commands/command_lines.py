@@ -1,4 +1,4 @@
-"""Commands for the user to paste, with the arguments that this run was given."""
+"""Writes commands for the user to paste, with the arguments that this run was given."""
 
 from collections.abc import Iterator
 
@@ -7,33 +7,53 @@ from fsmap.settings import Settings
 from fsmap.settings.model import key_of
 from fsmap.wording import printable, shell_word
 
-HIDDEN = "..."
-_MAX_LENGTH = 2000
-_FOR_PUBLISHING = ("strict", "require_redirects", "robots_line", "changes", "indexnow_key")
+HIDDEN = "..."  # what is shown in place of a secret
+_MAX_OPTIONS_LENGTH = 2000
+_PUBLISHING_SETTINGS = ("strict", "require_redirects", "robots_line", "changes", "indexnow_key")  # never repeated
 
 
 def command_line(command: str, source: SettingsSource, settings: Settings) -> str:
-    """`fsmap COMMAND` for the same site. It is ready for a shell, and may be followed by more arguments."""
-    words = [shell_word(without_secrets(word, settings)) for word in _options(source)]
-    options = " ".join(words) if sum(map(len, words)) <= _MAX_LENGTH else "[the same options]"
+    """Return `fsmap COMMAND` for the same site, quoted for a shell. More arguments may be added to its end."""
+    words = ["fsmap", command]
+
     root = without_secrets(str(source.flags.get("root") or ""), settings)
-    root = root and "--root " * (command == "explain") + shell_word(f"./{root}" if root.startswith("-") else root)
-    return " ".join(filter(None, ("fsmap", command, root, options)))
+    if root:
+        if command == "explain":  # Its argument is the file to explain.
+            words.append("--root")
+        if root.startswith("-"):  # It would be read as a flag.
+            root = f"./{root}"
+        words.append(shell_word(root))
+
+    options = [shell_word(without_secrets(word, settings)) for word in _option_words(source)]
+    if sum(map(len, options)) <= _MAX_OPTIONS_LENGTH:
+        words += options
+    else:
+        words.append("[the same options]")
+    return " ".join(words)
 
 
 def without_secrets(text: str, settings: Settings) -> str:
-    """Printable, and with neither a URL's password nor the query of `--previous`, which may hold a token."""
-    if query := (settings.previous or "").partition("://")[2].partition("?")[2]:
+    """Return printable text with no URL's password, and without the query of `--previous`, which may hold a token."""
+    after_scheme = (settings.previous or "").partition("://")[2]
+    query = after_scheme.partition("?")[2]
+    if query:
         text = text.replace(f"?{query}", f"?{HIDDEN}")
     return printable(text)
 
 
-def _options(source: SettingsSource) -> Iterator[str]:
-    for field, value in {**source.flags, "config": source.file}.items():
-        if value is None or field == "root" or field in _FOR_PUBLISHING:
+def _option_words(source: SettingsSource) -> Iterator[str]:
+    """Yield the flags that this run was given, each followed by its value."""
+    given = {**source.flags, "config": source.file}
+    for field, value in given.items():
+        if value is None or field == "root" or field in _PUBLISHING_SETTINGS:
             continue
-        if isinstance(value, bool):
-            yield f"--{'' if value else 'no-'}{key_of(field)}"
+        key = key_of(field)
+        if value is True:
+            yield f"--{key}"
+        elif value is False:
+            yield f"--no-{key}"
+        elif isinstance(value, list | tuple):
+            for item in value:
+                yield from (f"--{key}", str(item))
         else:
-            for each in value if isinstance(value, list | tuple) else [value]:
-                yield from (f"--{key_of(field)}", str(each))
+            yield from (f"--{key}", str(value))

@@ -1,13 +1,18 @@
+"""`fsmap links` prints the dead links, broken addresses and orphan pages that `fsmap.links` finds."""
+
 import json
 from collections import Counter
+from dataclasses import replace
 from typing import Annotated, NamedTuple
 
 import typer
 
 from fsmap import messages
+from fsmap.commands.command_lines import command_line
 from fsmap.commands.options import PUBLISHING, Json, with_settings, with_terminal
 from fsmap.commands.preview import Preview, with_preview
 from fsmap.commands.terminal import Terminal
+from fsmap.guess.locate import SettingsSource
 from fsmap.links.check import check_links, scope_of
 from fsmap.links.findings import LinkFinding
 from fsmap.messages import Notice
@@ -15,6 +20,7 @@ from fsmap.settings import Settings
 from fsmap.settings.model import ESSENTIALS
 from fsmap.wording import counted
 
+# Each kind of finding has a noun, and then its plural if that is irregular.
 _NOUNS = {
     "link": ("dead link",),
     "address": ("broken address", "broken addresses"),
@@ -34,42 +40,62 @@ Changed = Annotated[
 
 @with_terminal
 @with_settings(*PUBLISHING)
-def command(settings: Settings, terminal: Terminal, changed: Changed = False, as_json: Json = False) -> None:
-    """Find dead links, as the host would answer them. Exit 1 if a link or a published address is broken."""
-    findings, warnings, is_published = _look(settings.model_copy(update={"ask_server": False}), changed, terminal)
-    lines = map(_as_json, findings) if as_json else (_as_text(finding, terminal.verbose) for finding in findings)
-    terminal.resumable_data()(lines)
+def command(source: SettingsSource, terminal: Terminal, changed: Changed = False, as_json: Json = False) -> None:
+    """Find dead links within the site. Exit 1 if a link or a published address is broken."""
+    settings = source.load(terminal.say)
+    terminal = replace(terminal, mute=settings.mute)
+    offline_settings = settings.model_copy(update={"ask_server": False})
+    findings, warnings, is_published = _check_site(offline_settings, changed, terminal)
+
+    print_lines = terminal.resumable_data()
+    if as_json:
+        print_lines(_as_json(finding) for finding in findings)
+    else:
+        print_lines(_as_text(finding, terminal.verbose) for finding in findings)
     for warning in warnings:
         terminal.warn(warning)
-    terminal.say(_counts(findings))
+    terminal.say(_totals(findings))
     if any(finding.kind == "address" and finding.suggestion for finding in findings):
-        terminal.say("To fix the addresses, run `fsmap redirects --fix`.")
+        terminal.say(f"To fix the addresses, run `{command_line('redirects', source, settings)} --fix`.")
     if changed and not is_published:
         terminal.hint(messages.NOTHING_PUBLISHED())
-    if any(finding.is_broken for finding in findings) or (settings.strict and warnings):
+
+    if any(finding.is_broken for finding in findings):
+        raise typer.Exit(1)
+    if settings.strict and warnings:
         raise typer.Exit(1)
 
 
 class _Result(NamedTuple):
     findings: list[LinkFinding]
     warnings: list[Notice]
-    is_published: bool
+    is_published: bool  # whether the site has an earlier sitemap
 
 
-def _look(settings: Settings, changed: bool, terminal: Terminal) -> _Result:
-    """Dating pages can cost more than all the rest. It is needed only to tell what was edited or where a page went."""
+def _check_site(settings: Settings, only_changed: bool, terminal: Terminal) -> _Result:
+    """Scan the site and check its links.
+
+    Dating the pages can take longer than all the rest, and is needed only to tell which pages were edited and where
+    a removed page went. So a check of the whole site is first tried without dates.
+    """
 
     def check(preview: Preview) -> _Result:
         comparison = preview.compared()
-        scope = scope_of(comparison.for_crawlers()) if changed else None
-        return _Result(check_links(preview.site, comparison, scope), preview.warnings, preview.is_published)
+        scope = scope_of(comparison.for_crawlers()) if only_changed else None
+        findings = check_links(preview.site, comparison, scope)
+        return _Result(findings, preview.warnings, preview.is_published)
 
-    def check_unless_pages_went(preview: Preview) -> _Result | None:
-        return None if any(preview.compared().removed()) else check(preview)
+    def check_unless_pages_were_removed(preview: Preview) -> _Result | None:
+        if any(preview.compared().removed()):
+            return None
+        return check(preview)
 
-    undated = settings.model_copy(update={"lastmod": ("none",)})
-    result = None if changed else with_preview(undated, check_unless_pages_went, terminal.progress)
-    return result or with_preview(settings, check, terminal.progress)
+    if not only_changed:
+        without_dates = settings.model_copy(update={"lastmod": ("none",)})
+        result = with_preview(without_dates, check_unless_pages_were_removed, terminal.progress)
+        if result is not None:
+            return result
+    return with_preview(settings, check, terminal.progress)
 
 
 def _as_text(finding: LinkFinding, names_every_page: bool) -> str:
@@ -77,13 +103,22 @@ def _as_text(finding: LinkFinding, names_every_page: bool) -> str:
 
 
 def _as_json(finding: LinkFinding) -> str:
-    fields = {"kind": finding.kind, "url": finding.url, "broken": finding.is_broken}
-    return json.dumps({**fields, "pages": finding.pages(), "suggestion": finding.suggestion})
+    fields = {
+        "kind": finding.kind,
+        "url": finding.url,
+        "broken": finding.is_broken,
+        "pages": finding.pages(),
+        "suggestion": finding.suggestion,
+    }
+    return json.dumps(fields)
 
 
-def _counts(findings: list[LinkFinding]) -> str:
+def _totals(findings: list[LinkFinding]) -> str:
+    """Return the closing line, like `Found 2 dead links, 1 orphan.`"""
+    if not findings:
+        return "No link is dead."
     counts = Counter(finding.kind for finding in findings)
-    found = ", ".join(counted(count, *_NOUNS[kind]) for kind, count in counts.items())
+    totals = ", ".join(counted(count, *_NOUNS[kind]) for kind, count in counts.items())
     if any(finding.is_broken for finding in findings):
-        return f"Found {found}."
-    return f"No link is dead. Found {found}." if found else "No link is dead."
+        return f"Found {totals}."
+    return f"No link is dead. Found {totals}."

@@ -1,3 +1,5 @@
+"""`fsmap list` prints the URLs that a build would list, or the files that it would leave out."""
+
 import json
 import os
 from collections.abc import Iterator
@@ -20,11 +22,14 @@ Skipped = Annotated[
 @with_terminal
 @with_settings(*LOOKING)
 def command(settings: Settings, terminal: Terminal, skipped: Skipped = False, as_json: Json = False) -> None:
-    """Print the URLs, one a line, and write nothing."""
+    """Print the URLs that the sitemap would list, one on each line. Nothing is written."""
     print_new_lines = terminal.resumable_data()
 
     def print_lines(preview: Preview) -> tuple[list[Notice], list[Notice]]:
-        print_new_lines(_skips(preview, as_json) if skipped else _pages(preview, as_json))
+        if skipped:
+            print_new_lines(_skip_lines(preview, as_json))
+        else:
+            print_new_lines(_page_lines(preview, as_json))
         return preview.warnings, preview.page_hints
 
     warnings, hints = with_preview(settings, print_lines, terminal.progress)
@@ -36,15 +41,19 @@ def command(settings: Settings, terminal: Terminal, skipped: Skipped = False, as
         raise typer.Exit(1)
 
 
-def _pages(preview: Preview, as_json: bool) -> Iterator[str]:
-    for path, url, date, *_ in preview.pages():
+def _page_lines(preview: Preview, as_json: bool) -> Iterator[str]:
+    for page in preview.pages():
         if as_json:
-            yield json.dumps({"path": path and os.fsdecode(path), "url": url, "lastmod": date or None})
+            path = os.fsdecode(page.path) if page.path else None
+            yield json.dumps({"path": path, "url": page.url, "lastmod": page.date or None})
         else:
-            yield url
+            yield page.url
 
 
-def _skips(preview: Preview, as_json: bool) -> Iterator[str]:
+def _skip_lines(preview: Preview, as_json: bool) -> Iterator[str]:
     for skip in preview.site.skips():
         path = os.fsdecode(skip.path)
-        yield json.dumps({"path": path, "reason": skip.reason}) if as_json else f"{skip.reason:<10}  {path}: {skip.why}"
+        if as_json:
+            yield json.dumps({"path": path, "reason": skip.reason})
+        else:
+            yield f"{skip.reason:<10}  {path}: {skip.why}"

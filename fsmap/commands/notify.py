@@ -1,4 +1,4 @@
-"""`fsmap notify`: tells search engines what changed."""
+"""`fsmap notify` tells search engines what changed."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,10 +38,11 @@ def command(*, log: Log = None, settings: Settings, terminal: Terminal) -> None:
 
     The URLs in the change log go to IndexNow. Those that it accepts leave the log, and the rest stay for next time.
     """
-    log, key = log or settings.changes, settings.indexnow_key
+    log = log or settings.changes
+    key = settings.indexnow_key
     notifier = _Notifier(settings, terminal)
     if log and key:
-        notifier.drain(log, key)
+        notifier.send_log(log, key)
     elif not settings.ping:
         raise UsageError(_NO_KEY if log else _NO_LOG)
     elif log:
@@ -53,20 +54,25 @@ def command(*, log: Log = None, settings: Settings, terminal: Terminal) -> None:
 
 @dataclass
 class _Notifier:
-    """Goes on after a refusal, so that one engine's trouble keeps nothing from another."""
+    """An object that sends the notifications and prints the results, with the IndexNow key hidden.
+
+    A failure only sets `exit_code`, so that trouble with one search engine does not stop the others from being told.
+    """
 
     settings: Settings
     terminal: Terminal
     exit_code: int = 0
 
-    def drain(self, log: Path, key: str) -> None:
+    def send_log(self, log: Path, key: str) -> None:
+        """Send the change log's URLs to IndexNow, and remove from the log those that it accepts."""
         with draining(log, self._say) as backlog:
-            if urls := self._urls_to_send(log, backlog):
+            urls = self._urls_to_send(log, backlog)
+            if urls:
                 self._submit(log, key, urls, backlog)
+            elif log.exists():
+                self._say(f"Nothing to send: {log} holds no changes to this site.")
             else:
-                self._say(
-                    f"Nothing to send: {log} {'holds no changes to this site' if log.exists() else 'does not exist'}."
-                )
+                self._say(f"Nothing to send: {log} does not exist.")
 
     def ping(self, template: str) -> None:
         try:
@@ -76,13 +82,15 @@ class _Notifier:
             self._fail(str(error))
 
     def _urls_to_send(self, log: Path, backlog: Backlog) -> list[str]:
+        """Return the log's URLs that belong to this site. The others are reported, and will leave the log."""
         base_url = self.settings.base_url
         if backlog.damaged_lines:
             places = [f"{log}:{line}" for line in backlog.damaged_lines]
             self._warn(messages.NOTIFY_DAMAGED_LINE(places))
-        if strangers := [url for url in backlog.urls if not is_covered(url, base_url)]:
-            self._warn(messages.NOTIFY_OTHER_SITE(strangers, base_url=base_url))
-            backlog.settled.update(strangers)
+        other_sites_urls = [url for url in backlog.urls if not is_covered(url, base_url)]
+        if other_sites_urls:
+            self._warn(messages.NOTIFY_OTHER_SITE(other_sites_urls, base_url=base_url))
+            backlog.settled.update(other_sites_urls)
         return [url for url in backlog.urls if url not in backlog.settled]
 
     def _submit(self, log: Path, key: str, urls: list[str], backlog: Backlog) -> None:
@@ -93,8 +101,9 @@ class _Notifier:
                     backlog.settled.update(batch)
                     accepted += len(batch)
                     advance(accepted, len(urls))
-                    for url in batch if self.terminal.verbose else ():
-                        self._say(f"  {url}")
+                    if self.terminal.verbose:
+                        for url in batch:
+                            self._say(f"  {url}")
         except NotDeliveredError as error:
             self._fail(f"{error} Kept {counted(len(urls) - accepted, 'URL')} in {log}.")
         if accepted:
@@ -107,8 +116,10 @@ class _Notifier:
         if notice.message.name in self.settings.mute:
             return
         places = [without_key(self.settings, place) for place in notice.places]
-        self.terminal.warn(Notice(notice.message, without_key(self.settings, notice.topic), places))
-        self.exit_code = max(self.exit_code, int(self.settings.strict))
+        topic = without_key(self.settings, notice.topic)
+        self.terminal.warn(Notice(notice.message, topic, places))
+        if self.settings.strict:
+            self.exit_code = max(self.exit_code, 1)
 
     def _fail(self, text: str) -> None:
         self.terminal.error(without_key(self.settings, text))

@@ -1,4 +1,4 @@
-"""What a build would make of each file. It writes no sitemap, and goes through the same code as one that does."""
+"""Works out what a build would do with each file. It runs the same code as a build, but writes no sitemap."""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
@@ -25,14 +25,16 @@ _T = TypeVar("_T")
 
 
 class SitemapFile(NamedTuple):
+    """One file that a build would write."""
+
     name: str
-    date: str  # in the index
-    urls: int
-    size: int  # before gzip
+    date: str  # as the index gives it
+    urls: int  # how many it lists
+    size: int  # in bytes, before gzip
 
 
 class _DryStaging(Staging):
-    """Notes the size of each part, and which part lists `url`."""
+    """A staging area that writes nothing. It records the size of each part, and which part lists `url`."""
 
     def __init__(self, snapshot: Snapshot, url: str = "") -> None:
         super().__init__(snapshot.out, snapshot.site.settings.entry_name, is_dry=True)
@@ -42,11 +44,15 @@ class _DryStaging(Staging):
 
     def add(self, name: str, data: bytes, is_on_disk: bool) -> None:
         self.sizes[name] = len(data)
-        if self._url and not self.part_with_url and self._url in urls_in(data):  # the news part comes last
+        # Only the first match counts, because the news part, which comes last, lists some URLs again.
+        is_searching = self._url and not self.part_with_url
+        if is_searching and self._url in urls_in(data):
             self.part_with_url = name
 
 
 class Preview:
+    """A scanned site, with the pages, changes, files and messages that a build of it would produce."""
+
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self.site = snapshot.site
@@ -57,46 +63,54 @@ class Preview:
 
     @property
     def page_hints(self) -> list[Notice]:
-        """All the hints about pages, including those that a build has given before."""
+        """Return all the hints about pages, including those that a build has given before."""
         return self._to_show([*hints_about_pages(self.site), *canonical_hints(self.site)])
 
     @property
     def date_hints(self) -> list[Notice]:
         history = self._snapshot.history
-        return [
-            *history.hints,
-            *hints_on_dates(self.site, history, self._comparison.date_counts, self._snapshot.keeps_dates),
-        ]
+        hints = hints_on_dates(self.site, history, self._comparison.date_counts, self._snapshot.keeps_dates)
+        return [*history.hints, *hints]
 
     @property
     def is_published(self) -> bool:
+        """Return whether the site has an earlier sitemap to compare with."""
         return self._snapshot.history.is_published
 
     def compared(self, against: Iterable[OldFile] | None = None) -> Comparison:
-        """Compare the site with the sitemap that a build would replace, or else with these files."""
-        return self._comparison if against is None else self._comparison.against(against)
+        """Compare the site with the sitemap files in `against`, or by default with those that a build would replace."""
+        if against is None:
+            return self._comparison
+        return self._comparison.against(against)
 
     def pages(self, part_ranges: list[PartRange] | None = None) -> Iterator[Page]:
-        """Yield the listed pages of these ranges or of all, with the dates that a build would give them."""
-        for part_range in self.site.part_ranges if part_ranges is None else part_ranges:
+        """Yield the listed pages of these ranges, or by default of all, with the dates that a build would give them."""
+        if part_ranges is None:
+            part_ranges = self.site.part_ranges
+        for part_range in part_ranges:
             # Only `content` dates depend on the comparison, which takes time.
-            dated = self._comparison if self.site.has_fingerprints else self.site
-            yield from dated.pages_in(part_range).each()
+            source = self._comparison if self.site.has_fingerprints else self.site
+            yield from source.pages_in(part_range).each()
 
     @cached_property
     def files(self) -> list[SitemapFile]:
-        """The entry point, and then the parts."""
+        """Return the files that a build would write: the entry point, and then the parts."""
         if not self.site.urls:
             return []
-        plan = self._plan(staging := _DryStaging(self._snapshot))
+        staging = _DryStaging(self._snapshot)
+        plan = self._plan(staging)
+        entry_point = SitemapFile(self.site.settings.entry_name, "", self.site.urls, len(plan.entry_point))
         parts = [SitemapFile(part.name, part.date, part.urls, staging.sizes[part.name]) for part in plan.parts]
-        return [SitemapFile(self.site.settings.entry_name, "", self.site.urls, len(plan.entry_point)), *parts]
+        return [entry_point, *parts]
 
     def file_with(self, url: str) -> str:
-        self._plan(staging := _DryStaging(self._snapshot, url))
+        """Return the name of the sitemap file that would list this URL."""
+        staging = _DryStaging(self._snapshot, url)
+        self._plan(staging)
         return staging.part_with_url or self.site.settings.entry_name
 
     def _to_show(self, notices: list[Notice]) -> list[Notice]:
+        """Return the notices that are not muted, each with the full list of the files that it is about."""
         return with_every_place(unmuted(notices, self.site.settings.mute), self.site)
 
     def _plan(self, staging: Staging) -> Plan:
@@ -113,11 +127,11 @@ def with_preview(
     progress_bar: ProgressBar = no_progress_bar,
     against: NamedSitemap | None = None,
 ) -> _T:
-    """Scan the site and call `use`. It is called again if the cache proves damaged.
+    """Scan the site, and return what `use` makes of its preview. If the cache is damaged, `use` is called again.
 
     `against` is a sitemap to compare with. Where there is no other history, the pages take their dates from it.
     """
     if against:
-        against.whole()
+        against.whole()  # If there is no such sitemap, fail before the scan.
     with Engine(settings, Mode.PREVIEW, Observer(progress_bar), fallback=against) as engine:
         return engine.with_snapshot(EVERYTHING, lambda snapshot: use(Preview(snapshot)))

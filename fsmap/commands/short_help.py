@@ -53,6 +53,7 @@ def _for_short_help(parameter: Any) -> Any:
 
 
 def _show_all(ctx: typer.Context, is_wanted: bool) -> None:
+    """Print the full help and exit, if `--help-all` is given."""
     if is_wanted:
         ctx.meta[_SHOWS_ALL] = True
         typer.echo(ctx.get_help())

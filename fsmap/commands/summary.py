@@ -1,4 +1,4 @@
-"""Prints what an update did."""
+"""Prints the summary of an update: what is listed, what changed, and which files were written."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -13,23 +13,13 @@ from fsmap.wording import counted, folder_name, some
 
 
 def print_summary(summary: Summary, settings: Settings, terminal: Terminal, as_json: bool, check: bool = False) -> None:
-    print_guesses(summary.guesses, terminal)
+    """Print what an update did. With `check`, nothing was written, so print what is out of date."""
+    _print_guesses(summary.guesses, terminal)
     for warning in summary.warnings:
         terminal.warn(warning)
-    terminal.say(f"Listed {counted(summary.urls, 'URL')}{_left_out(summary)}.")
-    if any(summary.changes.values()):
-        terminal.say(f"{change_counts(summary.changes)}:")
-    print_changed_urls(summary, terminal)
-    if not summary.changed:
-        terminal.say(f"{settings.out_folder / settings.entry_name} is up to date.")
-    elif check:
-        terminal.say(f"Out of date: {some(summary.written + summary.removed)}. Run without --check to update it.")
-    else:
-        terminal.say(_files_written(summary, settings))
-    for name in summary.files:
-        terminal.detail(f"  {settings.base_url}{name}{' (written)' * (name in summary.written and not check)}")
-    if terminal.verbose and not check:
-        terminal.say(f"The state folder has a copy in {saved_copies(settings)[0].folder}.")
+    terminal.say(_totals(summary))
+    _print_changes(summary, terminal)
+    _print_files(summary, settings, terminal, check)
     for note in summary.notes:
         terminal.say(note)
     for hint in summary.hints:
@@ -38,55 +28,101 @@ def print_summary(summary: Summary, settings: Settings, terminal: Terminal, as_j
         terminal.json(summary.as_json())
 
 
-def print_guesses(guesses: list[Guess], terminal: Terminal) -> None:
-    """Say in one line what was worked out, and with `--verbose` why. Plain mtimes are not worth the line."""
-    chosen = [f"{guess.key} = {guess.shown}" for guess in guesses if guess.value != "mtime"]
+def _print_guesses(guesses: list[Guess], terminal: Terminal) -> None:
+    """Print the settings that fsmap worked out, in one line. With `--verbose`, print a table with the reasons."""
     if terminal.verbose and guesses:
         terminal.say("Worked out these settings:")
         print_guess_table(guesses, terminal)
-    elif chosen:
-        terminal.say(f"Worked out: {', '.join(chosen)} (--verbose says why).")
+        return
+    # Taking dates from mtimes is what anyone would expect, so it is not worth a mention.
+    notable = [f"{guess.key} = {guess.shown}" for guess in guesses if guess.value != "mtime"]
+    if notable:
+        terminal.say(f"Worked out: {', '.join(notable)} (--verbose says why).")
 
 
 def print_guess_table(guesses: list[Guess], terminal: Terminal) -> None:
+    """Print a line for each setting that fsmap worked out, with its value and the reason."""
     width = max(len(guess.key) for guess in guesses)
     for guess in guesses:
         reason = f"  ({guess.reason})" if guess.reason else ""
         terminal.say(f"  {guess.key:<{width}}  {guess.shown}{reason}")
 
 
+def _totals(summary: Summary) -> str:
+    """Return a sentence like `Listed 8 URLs, and left out 3 (2 ignored, 1 noindex).`"""
+    listed = counted(summary.urls, "URL")
+    if not summary.skipped:
+        return f"Listed {listed}."
+    left_out = sum(summary.skipped.values())
+    reasons = ", ".join(f"{count:,} {reason}" for reason, count in summary.skipped.items())
+    return f"Listed {listed}, and left out {left_out:,} ({reasons})."
+
+
+def _print_changes(summary: Summary, terminal: Terminal) -> None:
+    """Print a line for each kind of change, like `2 removed: https://example.com/a, https://example.com/b`."""
+    for kind, word in CHANGE_WORDS.items():
+        count = summary.changes.get(kind)
+        if count:
+            terminal.say(f"{count:,} {word}: {some(summary.changed_urls[kind], count)}")
+
+
 def change_counts(counts: Mapping[str, int]) -> str:
-    """Like `2 added, 1 re-dated, 2 removed`."""
+    """Return the number of changes of each kind, like `2 added, 1 re-dated, 2 removed`."""
     return ", ".join(f"{counts[kind]:,} {word}" for kind, word in CHANGE_WORDS.items() if counts[kind])
 
 
 def print_changed_urls(summary: Summary, terminal: Terminal) -> None:
+    """Print the first few URLs for each kind of change, indented to go under a line of the watch's log."""
     for kind, urls in summary.changed_urls.items():
         if urls:
             terminal.say(f"  {CHANGE_WORDS[kind]:<8}  {some(urls, summary.changes[kind])}")
 
 
+def _print_files(summary: Summary, settings: Settings, terminal: Terminal, check: bool) -> None:
+    """Print which files were written or are out of date. With `--verbose`, add the URL of every sitemap file."""
+    if not summary.changed:
+        terminal.say(f"{settings.out_folder / settings.entry_name} is up to date.")
+    elif check:
+        terminal.say(f"Out of date: {some(summary.written + summary.removed)}. Run without --check to update it.")
+    else:
+        terminal.say(_files_written(summary, settings))
+
+    if not terminal.verbose:
+        return
+    for name in summary.files:
+        mark = " (written)" if name in summary.written and not check else ""
+        terminal.say(f"  {settings.base_url}{name}{mark}")
+    if not check:
+        terminal.say(f"fsmap keeps its own copy in {saved_copies(settings)[0].folder}.")
+
+
 def _files_written(summary: Summary, settings: Settings) -> str:
-    """The sentence that says what was written. robots.txt is kept in the root, wherever the sitemap goes."""
-    in_root = [name for name in summary.written if name == ROBOTS_FILE and settings.out_folder != settings.root]
-    in_out = replace(summary, written=[name for name in summary.written if name not in in_root])
-    clauses = [f"{files_changed(in_out)} in {folder_name(settings.out_folder)}"] if in_out.changed else []
-    text = ", and ".join([*clauses, *(f"wrote {name} in {folder_name(settings.root)}" for name in in_root)])
-    return f"{text[0].upper()}{text[1:]}{_unchanged(summary)}."
+    """Return the sentence that says which files were written, and where.
+
+    robots.txt stays in the root wherever the sitemap goes, so it may need a clause of its own.
+    """
+    is_robots_apart = ROBOTS_FILE in summary.written and settings.out_folder != settings.root
+    in_out_folder = summary
+    if is_robots_apart:
+        in_out_folder = replace(summary, written=[name for name in summary.written if name != ROBOTS_FILE])
+
+    clauses = []
+    if in_out_folder.changed:
+        clauses.append(f"{files_changed(in_out_folder)} in {folder_name(settings.out_folder)}")
+    if is_robots_apart:
+        clauses.append(f"wrote {ROBOTS_FILE} in {folder_name(settings.root)}")
+    text = ", and ".join(clauses)
+    if summary.unchanged:
+        text += f"; {counted(summary.unchanged, 'file')} unchanged"
+    return f"{text[0].upper()}{text[1:]}."
 
 
 def files_changed(summary: Summary) -> str:
-    entry_first = sorted(summary.written, key=lambda name: name != summary.files[0])
-    clauses = [
-        f"{verb} {some(names)}" for verb, names in (("wrote", entry_first), ("removed", summary.removed)) if names
-    ]
+    """Return a clause like `wrote sitemap.xml, sitemap-1.xml; removed sitemap-2.xml`."""
+    clauses = []
+    if summary.written:
+        entry_point_first = sorted(summary.written, key=lambda name: name != summary.files[0])
+        clauses.append(f"wrote {some(entry_point_first)}")
+    if summary.removed:
+        clauses.append(f"removed {some(summary.removed)}")
     return "; ".join(clauses) or "nothing to write"
-
-
-def _left_out(summary: Summary) -> str:
-    reasons = ", ".join(f"{count:,} {reason}" for reason, count in summary.skipped.items())
-    return f", and left out {sum(summary.skipped.values()):,} ({reasons})" if reasons else ""
-
-
-def _unchanged(summary: Summary) -> str:
-    return f"; {counted(summary.unchanged, 'file')} unchanged" if summary.unchanged else ""

@@ -1,4 +1,7 @@
-"""Data goes to stdout, and everything else to stderr. Users' text is shown, never obeyed."""
+"""Prints data to stdout, and messages to stderr.
+
+Control characters are printed as escapes, so that a file's name or a page's text cannot give orders to the terminal.
+"""
 
 import json
 import os
@@ -22,76 +25,90 @@ _BAR_AFTER_SECONDS = 0.3
 
 @dataclass(frozen=True)
 class Terminal:
+    """An object through which a command prints everything, so that `--quiet`, `--verbose` and `--mute` apply."""
+
     quiet: bool = False
     verbose: bool = False
     mute: Collection[str] = ()  # the names of the warnings and hints to leave out
 
     def data(self, *lines: str) -> None:
+        """Print lines to stdout. If the reader has closed the pipe, as `head` does, exit without a message."""
         text = "".join(f"{printable(line)}\n" for line in lines)
         try:
             sys.stdout.flush()
             sys.stdout.buffer.write(text.encode(sys.stdout.encoding, "backslashreplace"))
             sys.stdout.flush()
         except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush would complain
+            # Python flushes stdout as it exits, and would report the broken pipe then.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             raise typer.Exit(_CLOSED_PIPE) from None
 
     def resumable_data(self) -> Callable[[Iterable[str]], None]:
-        """A function that prints many lines. Called again, after a damaged cache, it skips those already printed."""
+        """Return a function that prints many lines to stdout.
+
+        A command starts again if it finds that the cache is damaged. So on a second call, the function skips as many
+        lines as it has already printed.
+        """
         printed = 0
 
         def print_new(lines: Iterable[str]) -> None:
             nonlocal printed
             rest = islice(lines, printed, None)
-            while some := list(islice(rest, _LINES_AT_ONCE)):
-                self.data(*some)
-                printed += len(some)
+            while True:
+                chunk = list(islice(rest, _LINES_AT_ONCE))
+                if not chunk:
+                    return
+                self.data(*chunk)
+                printed += len(chunk)
 
         return print_new
 
     def json(self, *values: object) -> None:
+        """Print each value to stdout as one line of JSON."""
         self.data(*map(json.dumps, values))
 
     def say(self, text: str) -> None:
+        """Print a message, unless `--quiet` is given."""
         if not self.quiet:
-            _tell("", text)
+            _print_message("", text)
 
-    def detail(self, text: str) -> None:
-        if self.verbose:
-            self.say(text)
-
-    def hint(self, text: Notice) -> None:
+    def hint(self, notice: Notice) -> None:
         if not self.quiet:
-            self._notice("hint", text, "cyan")
+            self._print_notice("hint", notice, "cyan")
 
-    def warn(self, text: Notice) -> None:
-        self._notice("warning", text, "yellow")
+    def warn(self, notice: Notice) -> None:
+        self._print_notice("warning", notice, "yellow")
 
     def error(self, text: str) -> None:
-        _tell("error: ", text, "red")
+        _print_message("error: ", text, "red")
 
-    def _notice(self, kind: str, notice: Notice, colour: str) -> None:
-        """Print a warning or hint under its name. With `--verbose`, each of its places gets a line."""
+    def _print_notice(self, kind: str, notice: Notice, colour: str) -> None:
+        """Print a warning or hint with its name. With `--verbose`, a long list of files gets a line for each."""
         if notice.message.name in self.mute:
             return
         label = f"{kind}[{notice.message.name}]: "
-        if not (self.verbose and len(notice.places) > EXAMPLES):
-            _tell(label, notice, colour)
+        if not self.verbose or len(notice.places) <= EXAMPLES:
+            _print_message(label, notice, colour)
             return
-        _tell(label, f"{notice.topic}:", colour)
-        more = [f"and {left:,} more"] if (left := notice.total - len(notice.places)) else []
-        for place in (*notice.places, *more):
-            _tell("  ", place)
+        _print_message(label, f"{notice.topic}:", colour)
+        for place in notice.places:
+            _print_message("  ", place)
+        unnamed = notice.total - len(notice.places)
+        if unnamed:
+            _print_message("  ", f"and {unnamed:,} more")
 
     @contextmanager
     def progress(self, label: str) -> Iterator[Progress]:
-        """A bar that appears only on a terminal, and only once the work has proved slow."""
+        """Yield a function that reports progress. A bar appears only on a terminal, and only if the work is slow."""
         show_from = time.monotonic() + _BAR_AFTER_SECONDS
         bar: Progress | None = None
 
+        def is_time_to_show() -> bool:
+            return not self.quiet and time.monotonic() > show_from and sys.stderr.isatty()
+
         def advance(done: int, total: int | None) -> None:
             nonlocal bar
-            if not bar and not self.quiet and time.monotonic() > show_from and sys.stderr.isatty():
+            if bar is None and is_time_to_show():
                 bar = stack.enter_context(_bar(label))
             if bar:
                 bar(done, total)
@@ -102,7 +119,7 @@ class Terminal:
 
 @contextmanager
 def _bar(label: str) -> Iterator[Progress]:
-    from rich import console, progress
+    from rich import console, progress  # These are slow to import, and most runs show no bar.
 
     columns = (label, progress.BarColumn(), "{task.completed:,}", progress.TimeElapsedColumn())
     with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
@@ -110,7 +127,7 @@ def _bar(label: str) -> Iterator[Progress]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def _tell(label: str, text: str, colour: str | None = None) -> None:
+def _print_message(label: str, text: str, colour: str | None = None) -> None:
     if colour and not os.environ.get("NO_COLOR"):
         label = typer.style(label, fg=colour, bold=True)
     typer.echo(label + printable(text), err=True)

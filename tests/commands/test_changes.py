@@ -31,7 +31,7 @@ def test_diff_prints_each_change_and_writes_nothing(site, flags):
         f"re-dated  {BASE}/edited.html  {date(0)} -> {date(2)}",
         f"added     {BASE}/new.html  {date(0)}",
         f"added     {BASE}/newer.html  {date(0)}",
-        f"removed   {BASE}/deleted.html  missing: no file answers to it",
+        f"removed   {BASE}/deleted.html  missing: the file is gone",
         f"removed   {BASE}/drafts/a.html  ignored: the folder drafts/ is left out: "
         "it matches `drafts/` (.sitemapignore:1)",
         f"removed   {BASE}/hidden.html  noindex: it says noindex (hidden.html:1)",
@@ -44,7 +44,11 @@ def test_diff_agrees_with_the_summary_and_the_log(site, flags, tmp_path):
     lines = list(map(json.loads, site.run("diff", "--json", *flags).stdout.splitlines()))
     assert [line.pop("reason") for line in lines] == [None, None, None, "missing", "ignored", "noindex"]
     checked = site.run("build", "--check", "--json", *flags)
-    assert "2 added, 1 re-dated, 3 removed" in checked.stderr and f"re-dated  {BASE}/edited.html\n" in checked.stderr
+    assert checked.stderr.splitlines()[1:4] == [
+        f"2 added: {BASE}/new.html, {BASE}/newer.html",
+        f"1 re-dated: {BASE}/edited.html",
+        f"3 removed: {BASE}/deleted.html, {BASE}/drafts/a.html, {BASE}/hidden.html",
+    ]
     built = site.run("build", "--json", "--changes=log", *flags)
     for done in (checked, built):
         assert json.loads(done.stdout)["changes"] == {"added": 2, "changed": 1, "removed": 3}

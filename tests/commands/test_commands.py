@@ -17,8 +17,7 @@ def test_build_reports_on_stderr_and_gives_data_on_stdout(site):
     assert (done.returncode, done.stdout) == (0, "")
     assert done.stderr.splitlines() == [
         "Listed 1 URL, and left out 1 (1 ignored).",
-        "1 added:",
-        "  added     https://e.test/a.html",
+        "1 added: https://e.test/a.html",
         f"Wrote sitemap.xml in {site.root}.",
     ]
     done = site.run("build", "--json", "--quiet")
@@ -100,7 +99,7 @@ def test_list_prints_what_a_build_would_write(site):
     [
         (
             "seeds/beans.html",
-            r"is listed\n.*https://seeds.example/seeds/beans.html\n.*\(from (mtime|content)\)\n.*sitemap-",
+            r"is listed in sitemap-.*\n.*https://seeds.example/seeds/beans.html\n.*\(from (mtime|content)\)\n",
         ),
         (PROJECT / "sample_site/guides", r"guides/index.html is listed"),
         ("https://seeds.example", r"^index.html is listed"),

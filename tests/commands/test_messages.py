@@ -64,8 +64,7 @@ def test_a_first_build_is_plain_and_keeps_the_state_folder_for_verbose(site, mon
     monkeypatch.chdir(site.add("a.html").root)
     assert run("build", ".", "-u", BASE, "--lastmod", "content").stderr.splitlines() == [
         "Listed 1 URL.",
-        "1 added:",
-        f"  added     {BASE}/a.html",
+        f"1 added: {BASE}/a.html",
         "Wrote sitemap.xml in this folder.",
         "Found no earlier sitemap of fsmap's in this folder or in the state folder, so dates start here.",
     ]

@@ -236,7 +236,7 @@ def test_explain_prints_each_step(site):
     ]
     done = explain(f"{BASE}/blog/none.html")
     assert (done.returncode, done.stdout.splitlines()[-1]) == (0, f"    {BASE}/posts/none.html: 404")
-    assert explain("/x").stdout.endswith("and so on, for ever\n")
+    assert explain("/x").stdout.endswith("This is a redirect loop.\n")
     assert explain(f"{BASE}/none.html").returncode == 2
 
 

@@ -1,11 +1,12 @@
 import json
 import os
+import shlex
 from pathlib import Path
 
 import pytest
 
 from tests.redirects.support import article, remove, stub
-from tests.support import BASE, page
+from tests.support import BASE, page, run
 
 NOINDEX = '<meta name="robots" content="noindex">'
 
@@ -35,6 +36,17 @@ def test_a_dead_link_in_a_menu_is_one_finding_and_nothing_is_written(site):
     done = site.run("links")
     assert done.stdout == f"link       {BASE}/gone.html  404; linked from {', '.join(pages)}\n"
     assert "Found 1 dead link." in done.stderr and not (site.root / "sitemap.xml").exists()
+
+
+def test_the_advised_command_is_for_the_same_site(site):
+    site.write("index.html", linking("new.html"))
+    site.write("old.html", article("peas"))
+    site.run("build", "--lastmod", "content")
+    (site.root / "old.html").rename(site.root / "new.html")
+    advice = site.run("links", "--lastmod", "content").stderr.splitlines()[-1]
+    program, *arguments = shlex.split(advice.split("`")[1])
+    assert (program, arguments[0], arguments[-1]) == ("fsmap", "redirects", "--fix")
+    assert f"{BASE}/old.html" in run(*arguments[:-1]).stdout
 
 
 def test_what_a_browser_fetches_counts(site):

@@ -203,7 +203,7 @@ def test_diff_and_the_report_show_where_a_removed_address_leads(site):
     assert site.run("diff").stdout.replace(BASE, "").splitlines() == [
         "removed   /dead/  dead-end: 301 to /lost/ (_redirects:2), then 404",
         "removed   /good/  redirected: 301 to /stays/ (_redirects:1), then 200 with stays/index.html",
-        "removed   /lost/  missing: no file answers to it",
+        "removed   /lost/  missing: the file is gone",
     ]
     lines = [json.loads(line) for line in site.run("diff", "--json").stdout.replace(BASE, "").splitlines()]
     assert [(line["reason"], line.get("target")) for line in lines] == [

@@ -1,6 +1,8 @@
+"""Defines the command `fsmap diff`, and prints its changes as text or JSON."""
+
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING, Annotated
 
@@ -25,7 +27,9 @@ _SAME_CONTENT = "Its words and links are the same."
 Against = Annotated[
     str | None,
     typer.Option(
-        metavar="FILE|DIR|URL", help="Compare with this sitemap, whoever wrote it.", rich_help_panel=ESSENTIALS
+        metavar="FILE|DIR|URL",
+        help="Compare with this sitemap, which may be another tool's.",
+        rich_help_panel=ESSENTIALS,
     ),
 ]
 ShowContent = Annotated[
@@ -47,51 +51,80 @@ def command(
     show_content: ShowContent = False,
     as_json: Json = False,
 ) -> None:
-    """Print what a build would change, a URL a line, and write nothing. Exit 1 if there is anything."""
+    """Print each URL that a build would add, re-date or remove, and write nothing. Exit 1 if there are any."""
     counts: Counter[str] = Counter()
     print_new_lines = terminal.resumable_data()
 
     def lines(preview: Preview, content: "ContentDiff | None") -> Iterator[str]:
-        counts.clear()
-        for each in diff(preview, other):
-            counts[each.change.change] += 1
-            differences = content.lines(each.change.url) if content and each.change.change == "changed" else None
-            if as_json:
-                yield _as_json(each, {"content": differences} if content else {})
-            else:
-                yield as_text(each)
-                yield from (f"  {line}" for line in (differences or [_SAME_CONTENT] * (differences == [])))
+        counts.clear()  # If the cache is damaged, this runs a second time.
+        for explained in diff(preview, old_sitemap):
+            counts[explained.change.change] += 1
+            yield from _lines_for(explained, content, as_json)
 
     def print_changes(preview: Preview) -> tuple[list[Notice], list[Notice]]:
-        content = None
-        if show_content:
-            from fsmap.commands.diff.content import ContentDiff  # which loads the parser
-
-            content = ContentDiff(preview.site, other.given if other else settings.previous_location)
-        print_new_lines(lines(preview, content))
-        if not content:
+        if not show_content:
+            print_new_lines(lines(preview, None))
             return preview.warnings, preview.date_hints
-        hints = [hint for hint in preview.date_hints if hint.message is not MANY_DATES_MOVED]  # which names this flag
+
+        from fsmap.commands.diff.content import ContentDiff  # This loads the HTML parser, which is slow to import.
+
+        old_location = old_sitemap.given if old_sitemap else settings.previous_location
+        content = ContentDiff(preview.site, old_location)
+        print_new_lines(lines(preview, content))
+        # The hint about many new dates advises `--show-content`, which the user has already given.
+        hints = [hint for hint in preview.date_hints if hint.message is not MANY_DATES_MOVED]
         return preview.warnings, [*hints, *content.hints()]
 
     with ExitStack() as stack:
-        other = stack.enter_context(closing(NamedSitemap(against, settings, "--against"))) if against else None
-        warnings, hints = with_preview(settings, print_changes, terminal.progress, other)
+        old_sitemap = None
+        if against:
+            old_sitemap = stack.enter_context(closing(NamedSitemap(against, settings, "--against")))
+        warnings, hints = with_preview(settings, print_changes, terminal.progress, old_sitemap)
+
     for warning in warnings:
         terminal.warn(warning)
-    terminal.say(f"{change_counts(counts)}." if counts else "No URL would be added, re-dated or removed.")
+    if counts:
+        terminal.say(f"{change_counts(counts)}.")
+    else:
+        terminal.say("No URL would be added, re-dated or removed.")
     for hint in hints:
         terminal.hint(hint)
     if counts or (settings.strict and warnings):
         raise typer.Exit(1)
 
 
-def _as_json(explained: ExplainedChange, more: Mapping[str, object]) -> str:
-    url, change, lastmod, _ = explained.change
-    fields = {"url": url, "change": change, "lastmod": lastmod or None, "reason": explained.reason or None}
-    target = explained.outcome and explained.outcome.target
-    return json.dumps({**fields, **({"target": target} if target else {}), **more})
+def _lines_for(explained: ExplainedChange, content: "ContentDiff | None", as_json: bool) -> list[str]:
+    """Return the lines to print for one change. `content` is None unless `--show-content` is given."""
+    differences = None
+    if content and explained.change.change == "changed":
+        differences = content.lines(explained.change.url)
+
+    if as_json:
+        fields = _json_fields(explained)
+        if content:
+            fields["content"] = differences
+        return [json.dumps(fields)]
+
+    lines = [as_text(explained)]
+    if differences is not None:
+        lines += [f"  {line}" for line in differences or [_SAME_CONTENT]]
+    return lines
+
+
+def _json_fields(explained: ExplainedChange) -> dict[str, object]:
+    change = explained.change
+    fields: dict[str, object] = {
+        "url": change.url,
+        "change": change.change,
+        "lastmod": change.lastmod or None,
+        "reason": explained.reason or None,
+    }
+    if explained.outcome and explained.outcome.target:
+        fields["target"] = explained.outcome.target
+    return fields
 
 
 def as_text(explained: ExplainedChange) -> str:
-    return f"{CHANGE_WORDS[explained.change.change]:<8}  {explained.change.url}  {explained.detail}".rstrip()
+    """Return a line like `added     https://example.com/a.html  2024-01-08`."""
+    word = CHANGE_WORDS[explained.change.change]
+    return f"{word:<8}  {explained.change.url}  {explained.detail}".rstrip()

@@ -1,15 +1,18 @@
+"""Defines the command `fsmap explain`, and prints its answer."""
+
 import os
 from typing import Annotated
 
 import typer
 
+from fsmap.commands.explain.explanation import ListedPage, compared_content, explain
 from fsmap.commands.explain.targets import other_readings
-from fsmap.commands.explain.verdict import ListedAt, explain, hashed_content
 from fsmap.commands.options import LOOKING, with_settings, with_terminal
 from fsmap.commands.preview import Preview, with_preview
 from fsmap.commands.terminal import Terminal
 from fsmap.dates.page_sources import source_of
 from fsmap.errors import UsageError
+from fsmap.hosts.server import Step
 from fsmap.redirects.answers import describe
 from fsmap.scan.skips import Skip
 from fsmap.settings import Settings
@@ -17,7 +20,12 @@ from fsmap.settings.model import ESSENTIALS
 
 Target = Annotated[str, typer.Argument(metavar="TARGET", help="A file under the root, or a URL.", show_default=False)]
 ShowContent = Annotated[
-    bool, typer.Option("--show-content", help="Also print what its fingerprint covers.", rich_help_panel=ESSENTIALS)
+    bool,
+    typer.Option(
+        "--show-content",
+        help="Also print the content that is compared to tell if the page has changed.",
+        rich_help_panel=ESSENTIALS,
+    ),
 ]
 
 
@@ -26,43 +34,67 @@ ShowContent = Annotated[
 def command(target: Target, settings: Settings, terminal: Terminal, show_content: ShowContent = False) -> None:
     """Say whether a file or URL is listed, why, and what the host answers for it."""
 
-    def lines(preview: Preview) -> list[str]:
+    def answer(preview: Preview) -> list[str]:
         try:
-            return lines_about(target, preview)
+            return _lines_about(target, preview, show_content)
         except UsageError:
             readings = other_readings(target, preview.site)
             if not readings:
                 raise
-        return [line for reading in readings for line in lines_about(reading, preview)]
+        lines = []
+        for reading in readings:
+            lines += _lines_about(reading, preview, show_content)
+        return lines
 
-    def lines_about(target: str, preview: Preview) -> list[str]:
-        verdict, steps = explain(preview, target)
-        path, said = (
-            (verdict.path, _left_out(verdict))
-            if isinstance(verdict, Skip)
-            else (verdict.page.path, _listed(verdict, preview.site.settings))
-        )
-        said += ["  The host answers:", *(f"    {url}: {describe(response)}" for url, response in steps)] * bool(steps)
-        if steps and steps[-1].response.is_redirect and any(url == steps[-1].response.target for url, _ in steps):
-            said.append("    and so on, for ever")
-        content = hashed_content(preview.site, path or b"") if show_content else None
-        return said if content is None else [*said, "  Its fingerprint covers:", *(f"    {line}" for line in content)]
-
-    terminal.data(*with_preview(settings, lines, terminal.progress))
+    terminal.data(*with_preview(settings, answer, terminal.progress))
 
 
-def _listed(verdict: ListedAt, settings: Settings) -> list[str]:
-    page, sources = verdict.page, settings.traits.source_folder
-    source = source_of(page.path, sources) if page.path and sources else None
-    return [
-        f"{os.fsdecode(page.path) if page.path else page.url} is listed",
-        f"  URL:   {page.url}",
-        *([f"  Source: {source}"] if source else []),
-        f"  Date:  {page.date} (from {page.date_source})" if page.date else "  Date:  none",
-        f"  Part:  {verdict.file}",
-    ]
+def _lines_about(target: str, preview: Preview, show_content: bool) -> list[str]:
+    result, steps = explain(preview, target)
+    if isinstance(result, ListedPage):
+        path = result.page.path or b""
+        lines = _listed_lines(result, preview.site.settings)
+    else:
+        path = result.path
+        lines = _left_out_lines(result)
+    if steps:
+        lines += _response_lines(steps)
+    if show_content:
+        lines.append("  The content that is compared between builds:")
+        lines += [f"    {line}" for line in compared_content(preview.site, path)]
+    return lines
 
 
-def _left_out(skip: Skip) -> list[str]:
+def _listed_lines(listed: ListedPage, settings: Settings) -> list[str]:
+    page = listed.page
+    name = os.fsdecode(page.path) if page.path else page.url
+    lines = [f"{name} is listed in {listed.sitemap_file}", f"  URL:   {page.url}"]
+
+    if page.date and page.date_source:
+        lines.append(f"  Date:  {page.date} (from {page.date_source})")
+    else:
+        lines.append(f"  Date:  {page.date or 'none'}")
+
+    source_folder = settings.traits.source_folder
+    if page.path and source_folder:
+        source = source_of(page.path, source_folder)
+        if source:
+            lines.append(f"  Source: {source}")
+    return lines
+
+
+def _left_out_lines(skip: Skip) -> list[str]:
     lines = [f"{os.fsdecode(skip.path)} is not listed ({skip.reason})", f"  Why:   {skip.why}"]
-    return [*lines, f"  URL:   {skip.url}"] if skip.url else lines
+    if skip.url:
+        lines.append(f"  URL:   {skip.url}")
+    return lines
+
+
+def _response_lines(steps: list[Step]) -> list[str]:
+    """Return a line for each URL that a browser would request, with the host's response."""
+    lines = ["  The host answers:"]
+    lines += [f"    {step.url}: {describe(step.response)}" for step in steps]
+    last = steps[-1].response
+    if last.is_redirect and any(step.url == last.target for step in steps):
+        lines.append("    This is a redirect loop.")
+    return lines

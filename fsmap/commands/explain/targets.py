@@ -13,10 +13,12 @@ def other_readings(target: str, site: Site) -> list[str]:
     if target.lower().startswith("file:"):
         return [url2pathname(urlsplit(target).path)]
     base = site.addresses.base
-    if f"{target}/".startswith(f"{host_of(base)}/"):
+    if f"{target}/".startswith(f"{host_of(base)}/"):  # It is a URL without its scheme.
         return [f"{urlsplit(base).scheme}://{target.partition('?')[0]}"]
     if "?" in target:
         return [target.partition("?")[0]]
+
+    # It may be a file's name, or the end of its path.
     ending = b"/" + os.fsencode(target)
     paths = [*(path for path, _ in site.listed_files()), *(skip.path for skip in site.skips())]
     return sorted(os.fsdecode(path) for path in paths if path.endswith(ending))

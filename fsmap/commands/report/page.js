@@ -88,7 +88,7 @@ function wordsFor({ file, isInside, emptyFolder, namesakes }, query, readings) {
   const isOutside = !readings.paths.length && !readings.addresses.length;
   if (isOutside) return [noSuchPage, " That URL is not under ", code(site.base), "."];
   const byRule = ruleAnswerFor(readings);
-  if (byRule) return [strong("Not listed."), ` It has no file, and answers ${byRule}.`];
+  if (byRule) return [strong("Not listed."), ` It has no file, and the host answers ${byRule}.`];
   if (isSample) return [strong("Not in the sample."), " This report cannot tell, so ask: ", explainCommand(query)];
   const indexNames = site.indexNames.join(" or ");
   if (emptyFolder) return [noSuchPage, " ", code(emptyFolder), ` is a folder with no ${indexNames}.`];

@@ -29,7 +29,7 @@ def test_a_name_finds_the_files_that_have_it(site, look_at):
 def test_an_address_that_only_a_rule_answers(site, look_at):
     site.add("a.html").write("_redirects", "/old /a 301\n/wild/* /a 301")
     tab = look_at(report_of(site, "--host", "netlify"))
-    answer = f"has no file, and answers 301 to {BASE}/a (_redirects:1)"
+    answer = f"has no file, and the host answers 301 to {BASE}/a (_redirects:1)"
     tab.fill("#search", f"{BASE}/old")
     assert answer in tab.inner_text("#answer")
     assert answer in explained(site, f"{BASE}/old", "--host", "netlify")

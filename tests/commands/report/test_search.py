@@ -10,8 +10,8 @@ import pytest
 
 from fsmap.commands.app import _app
 from fsmap.commands.command_lines import command_line
+from fsmap.commands.explain.explanation import ListedPage, explain
 from fsmap.commands.explain.targets import other_readings
-from fsmap.commands.explain.verdict import ListedAt, explain
 from fsmap.commands.preview import with_preview
 from fsmap.errors import UsageError
 from fsmap.guess.locate import SettingsSource
@@ -39,11 +39,11 @@ def explained(settings, queries):
 
     def answer(preview, query):
         try:
-            found = explain(preview, query).verdict
+            found = explain(preview, query).result
         except UsageError:
             readings = [] if "?" in query else other_readings(query, preview.site)
             return answer(preview, readings[0]) if readings else None
-        if isinstance(found, ListedAt):
+        if isinstance(found, ListedPage):
             return os.fsdecode(found.page.path or found.page.url), "listed"
         return None if found.reason == "not a page" else (os.fsdecode(found.path), found.reason)
 
@@ -118,7 +118,7 @@ def test_a_removed_page_is_found(site, look_at):
     tab = look_at(report_of(site))
     for query in (f"{BASE}/old/gone.html", "old/gone.html", "site/old/gone", "gone"):
         tab.fill("#search", query)
-        assert table(tab, "#rows tr") == [[f"{BASE}/old/gone.html", "removed", "missing: no file answers to it", ""]]
+        assert table(tab, "#rows tr") == [[f"{BASE}/old/gone.html", "removed", "missing: the file is gone", ""]]
     for query, expected in {"hid": ["hidden.html"], "": ["a.html", "b.html", "hidden.html", "index.html"]}.items():
         tab.fill("#search", query)
         assert paths(tab) == expected
