@@ -1,1 +1,1 @@
-"""Formats that others define: URLs, hreflang codes, robots.txt, gitignore patterns and response headers."""
+"""Handles formats that others define: URLs, hreflang codes, robots.txt, gitignore patterns and response headers."""

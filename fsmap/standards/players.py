@@ -1,4 +1,4 @@
-"""Tells the page of a video player from a video file, by its address."""
+"""Tells the page of a video player from a video file, by its URL."""
 
 import re
 
@@ -12,4 +12,5 @@ _FILE = re.compile(r"\.(?:mp4|m4v|webm|og[gv]|mov|avi|mkv|mpe?g|wmv|3gp|m3u8|mpd
 
 
 def is_player(url: str) -> bool:
+    """Return whether the URL looks like the page of a video player, such as a YouTube embed."""
     return bool(_PLAYER.match(url)) and not _FILE.search(url)

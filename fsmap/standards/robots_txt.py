@@ -1,4 +1,7 @@
-"""robots.txt, by RFC 9309 and with Google's leniency. Unlike the parsers on PyPI, it tells which line decides."""
+"""Reads robots.txt by RFC 9309, and forgives the same mistakes as Google.
+
+Unlike the parsers on PyPI, it reports which line blocks a URL.
+"""
 
 import re
 from bisect import bisect_right
@@ -6,6 +9,7 @@ from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, Self
 from urllib.parse import quote
@@ -20,7 +24,7 @@ _LINE = re.compile(
     r"\s*(?:(?P<agent>user[- ]?agent)|(?P<allow>allow)|dis{1,2}al{1,2}ow|diasllow|disallaw)(?:\s*:|\s)(?P<value>[^#]*)",
     re.IGNORECASE,
 )
-_AGENT = re.compile(r"\*(?!\S)|[\w-]*")  # so `Googlebot/2.1` is `Googlebot`
+_AGENT = re.compile(r"\*(?!\S)|[\w-]*")  # This reads `Googlebot/2.1` as `Googlebot`.
 _ALL_SAFE = re.compile(r"[A-Za-z0-9_.~/=-]*")
 _ESCAPE_OR_UNSAFE = re.compile(r"%[\dA-Fa-f]{2}|[^\w.~/=-]", re.ASCII)
 _SITEMAP_LINE = re.compile(rb"(?:\A(?:\xef\xbb\xbf)?|[\r\n])[ \t]*sitemap[ \t]*:[ \t]*([^\s#]+)", re.IGNORECASE)
@@ -28,55 +32,69 @@ _LINE_END = re.compile(rb"\r\n?|\n")
 
 
 class _PathRule(NamedTuple):
-    """An Allow or Disallow line. Of two that match, the greater wins."""
+    """An Allow or Disallow line. The fields are ordered so that, of two rules that match, the greater one wins."""
 
     length: int
     allows: bool
     line: int
-    pieces: tuple[str, ...]  # the text between its stars
-    is_anchored: bool  # by a final $
+    pieces: tuple[str, ...]  # These are the texts between its stars.
+    is_anchored: bool  # The pattern ends in `$`.
 
     def matches(self, path: str) -> bool:
-        """For a path that starts with the first piece."""
+        """Return whether the rule matches a path, which is already known to start with the first piece."""
         first, *rest = self.pieces
         if not rest:
             return not self.is_anchored or path == first
-        at = len(first)
-        for piece in rest[:-1] if self.is_anchored else rest:
-            if (at := path.find(piece, at)) < 0:
+        floating_pieces = rest[:-1] if self.is_anchored else rest
+        position = len(first)
+        for piece in floating_pieces:
+            position = path.find(piece, position)
+            if position < 0:
                 return False
-            at += len(piece)
-        return not self.is_anchored or path.endswith(rest[-1], at)
+            position += len(piece)
+        return not self.is_anchored or path.endswith(rest[-1], position)
 
 
 class _Group:
-    """The rules for one crawler, by how they start, so that a long file costs no more for each URL than a short one."""
+    """The rules for one crawler. They are indexed by prefix, so a long file costs no more per URL than a short one."""
 
     def __init__(self, rules: list[_PathRule]) -> None:
-        self._by_start: dict[str, list[_PathRule]] = defaultdict(list)
+        self._by_prefix: dict[str, list[_PathRule]] = defaultdict(list)
         for rule in rules:
-            self._by_start[rule.pieces[0]].append(rule)
-        self._starts = sorted(self._by_start)
-        self._lengths = sorted(set(map(len, self._by_start)))
+            self._by_prefix[rule.pieces[0]].append(rule)
+        self._prefixes = sorted(self._by_prefix)
+        self._prefix_lengths = sorted(set(map(len, self._by_prefix)))
 
     def line_against(self, path: str) -> int | None:
-        matching = [rule for rule in self._rules_that_start(path) if rule.matches(path)]
-        return None if not matching or (winner := max(matching)).allows else winner.line
+        """Return the number of the line that blocks the path, or None if it is allowed."""
+        matching = [rule for rule in self._rules_with_prefix_of(path) if rule.matches(path)]
+        if not matching:
+            return None
+        winner = max(matching)
+        return None if winner.allows else winner.line
 
-    def may_forbid_any(self, shared: str, text: str) -> bool:
-        """Of some paths that all start with `shared`, and all stand in `text`."""
-        after = bisect_right(self._starts, shared)
-        if after < len(self._starts) and self._starts[after].startswith(shared):  # it starts only some of the paths
-            return True
-        forbidding = (rule for rule in self._rules_that_start(shared) if not rule.allows)
-        return any(all(piece in text for piece in rule.pieces) for rule in forbidding)
+    def may_forbid_any(self, folder: str, joined_paths: str) -> bool:
+        """Return whether a rule could block one of some paths, given the folder that they share and all their text."""
+        position = bisect_right(self._prefixes, folder)
+        if position < len(self._prefixes) and self._prefixes[position].startswith(folder):
+            return True  # A rule's prefix goes on past the folder, so it may fit some of the paths.
+        for rule in self._rules_with_prefix_of(folder):
+            if not rule.allows and all(piece in joined_paths for piece in rule.pieces):
+                return True
+        return False
 
-    def _rules_that_start(self, path: str) -> list[_PathRule]:
-        starts = [path[:length] for length in self._lengths if length <= len(path)]
-        return [rule for start in starts for rule in self._by_start.get(start, ())]
+    def _rules_with_prefix_of(self, path: str) -> list[_PathRule]:
+        """Return the rules whose first piece is a prefix of the path."""
+        rules: list[_PathRule] = []
+        for length in self._prefix_lengths:
+            if length <= len(path):
+                rules += self._by_prefix.get(path[:length], ())
+        return rules
 
 
 class RobotsTxt:
+    """The rules and Sitemap lines of a robots.txt file. Only the first megabyte is read."""
+
     def __init__(self, data: bytes = b"") -> None:
         self.data = data[:MEGABYTE]
         self.is_too_long = len(data) > MEGABYTE
@@ -84,7 +102,7 @@ class RobotsTxt:
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        """A missing file counts as empty."""
+        """Read the file at `path`. A missing file counts as empty."""
         try:
             return cls(read_start(path))
         except (FileNotFoundError, NotADirectoryError, SpecialFileError):
@@ -97,84 +115,108 @@ class RobotsTxt:
         return bool(self._rules_by_agent)
 
     def line_against(self, url: str) -> int | None:
-        """The number of the line that keeps search engines from `url`, if any does."""
+        """Return the number of the line that blocks search engines from `url`, or None if one of them may crawl it."""
         path = _normalised(url.removeprefix(origin_of(url)))
         lines = [group.line_against(path) for group in self._deciding_groups]
         return lines[0] if all(lines) else None
 
     def may_forbid_any(self, paths: list[str]) -> bool:
-        """False if no line could match any of these URL paths. That is quicker than asking about each."""
-        folder, text = _normalised(shared_folder(paths)), _normalised("".join(paths))
-        return all(group.may_forbid_any(folder, text) for group in self._deciding_groups)
+        """Return whether a line could block any of these URL paths. This is faster than asking about each one."""
+        folder = _normalised(shared_folder(paths))
+        joined_paths = _normalised("".join(paths))
+        return all(group.may_forbid_any(folder, joined_paths) for group in self._deciding_groups)
 
     @cached_property
     def sitemaps(self) -> dict[str, slice]:
-        """The sitemaps that it names, each with where its address is in `data`."""
-        urls = ((resolve(line[1].decode(errors="replace")), line) for line in _SITEMAP_LINE.finditer(self.data))
-        return {url: slice(*line.span(1)) for url, line in urls if url}
+        """Return the URL of each sitemap that the file names, with its position in `data`."""
+        positions = {}
+        for line in _SITEMAP_LINE.finditer(self.data):
+            url = resolve(line[1].decode(errors="replace"))
+            if url:
+                positions[url] = slice(*line.span(1))
+        return positions
 
     def with_sitemap(self, url: str, former_url: str | None = None) -> bytes:
-        """The file with a line for `url`: the one for `former_url` updated, else a new one. No other byte changes."""
+        """Return the file's contents with a Sitemap line for `url`.
+
+        A line for `former_url` is updated if there is one. Otherwise a new line is added. No other byte changes.
+        """
         data = self.data
         if url in self.sitemaps:
             return data
-        if former_url and (former := self.sitemaps.get(former_url)):
-            return data[: former.start] + url.encode() + data[former.stop :]
-        line_end = found[0] if (found := _LINE_END.search(data)) else b"\n"
+        if former_url in self.sitemaps:
+            position = self.sitemaps[former_url]
+            return data[: position.start] + url.encode() + data[position.stop :]
+        first_line_end = _LINE_END.search(data)
+        line_end = first_line_end[0] if first_line_end else b"\n"
         if data.removeprefix(BOM_UTF8) and not data.endswith((b"\r", b"\n")):
             data += line_end
         return data + b"Sitemap: " + url.encode() + line_end
 
     @cached_property
     def _deciding_groups(self) -> list[_Group]:
-        """The group for `*`. Where that is forbidden the home page, the site lets crawlers in by name, so theirs."""
+        """Return the groups of rules that decide whether a URL is blocked, which is usually just the one for `*`.
+
+        If that group blocks the home page, the site lets crawlers in by name, so the search engines' groups decide.
+        """
         anyone = self._group("*")
         if not anyone.line_against("/"):
             return [anyone]
         return [self._group(name) if name in self._rules_by_agent else anyone for name in _SEARCH_ENGINES]
 
     def _group(self, agent: str) -> _Group:
-        return _Group([rule for rules in self._rules_by_agent.get(agent, ()) for rule in rules])
+        return _Group(list(chain.from_iterable(self._rules_by_agent.get(agent, ()))))
 
     @cached_property
     def _rules_by_agent(self) -> dict[str, list[list[_PathRule]]]:
-        """Each agent with the rules of each group that names it."""
+        """Return, for each user agent, the rules of every group that names it."""
         by_agent: dict[str, list[list[_PathRule]]] = {}
-        rules: list[_PathRule] = []
-        is_past_agents = True
-        for number, line in enumerate(_LINE_END.split(self.data.removeprefix(BOM_UTF8)), 1):
-            if not (found := _LINE.match(line.decode(errors="surrogateescape"))):
+        rules: list[_PathRule] = []  # All the agents of the current group share this list.
+        follows_an_agent = False
+        for number, text in enumerate(_LINE_END.split(self.data.removeprefix(BOM_UTF8)), 1):
+            line = _LINE.match(text.decode(errors="surrogateescape"))
+            if not line:
                 continue
-            value = found["value"].strip()
-            if not found["agent"]:
-                rules += _path_rules(value, bool(found["allow"]), number)
-            else:
-                rules = [] if is_past_agents else rules
-                groups = by_agent.setdefault(agent[0].lower() if (agent := _AGENT.match(value)) else "", [])
+            value = line["value"].strip()
+            if line["agent"]:
+                if not follows_an_agent:
+                    rules = []
+                groups = by_agent.setdefault(_agent_name(value), [])
                 if not groups or groups[-1] is not rules:
                     groups.append(rules)
-            is_past_agents = not found["agent"]
+            else:
+                rules += _path_rules(value, bool(line["allow"]), number)
+            follows_an_agent = bool(line["agent"])
         return by_agent
 
 
+def _agent_name(value: str) -> str:
+    match = _AGENT.match(value)
+    return match[0].lower() if match else ""
+
+
 def _path_rules(pattern: str, allows: bool, line: int) -> Iterator[_PathRule]:
+    """Yield the rules that one Allow or Disallow line stands for."""
     if not pattern:
         return
     pieces = tuple(map(_normalised, re.split(r"\*+", pattern.removesuffix("$"))))
     is_anchored = pattern.endswith("$")
-    yield _PathRule(sum(map(len, pieces)) + pattern.count("*") + is_anchored, allows, line, pieces, is_anchored)
+    length = sum(map(len, pieces)) + pattern.count("*") + is_anchored
+    yield _PathRule(length, allows, line, pieces, is_anchored)
     folder, slash, name = pattern.rpartition("/")
-    if allows and slash and name.startswith("index.htm"):  # Google takes that to allow the folder too
+    if allows and slash and name.startswith("index.htm"):  # Google takes that to allow the folder too.
         yield from _path_rules(f"{folder}/$", allows, line)
 
 
 def _normalised(path: str) -> str:
-    """In one spelling, so that `/é+`, `/%c3%a9+` and `/%C3%A9%2B` compare equal. `%2F` stays apart from `/`."""
-    if _ALL_SAFE.fullmatch(path):  # which is several times quicker than a search
+    """Escape a path in one way, so that `/é+`, `/%c3%a9+` and `/%C3%A9%2B` are equal. `%2F` still differs from `/`."""
+    if _ALL_SAFE.fullmatch(path):  # This check is several times faster than a search.
         return path
-    return _ESCAPE_OR_UNSAFE.sub(_respelt, path)
+    return _ESCAPE_OR_UNSAFE.sub(_normalised_character, path)
 
 
-def _respelt(found: re.Match[str]) -> str:
-    text = found[0]
-    return quote(bytes.fromhex(text[1:]) if len(text) == 3 else text.encode(errors="surrogateescape"), safe="=")
+def _normalised_character(match: re.Match[str]) -> str:
+    text = match[0]
+    is_escape = len(text) == len("%2F")
+    raw = bytes.fromhex(text[1:]) if is_escape else text.encode(errors="surrogateescape")
+    return quote(raw, safe="=")
