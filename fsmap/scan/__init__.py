@@ -1,1 +1,1 @@
-"""Walks the site, and keeps what it found in the cache. It knows nothing of URLs or XML."""
+"""Walks the site's folders, and stores the results in the cache. It knows nothing about URLs or XML."""

@@ -1,19 +1,20 @@
-"""The order of a site, and the names at which it is cut.
+"""Defines the keys that put a site's batches in order, and the file names at which a new batch starts.
 
-A key is `section NUL folder NUL name`, and folders end in a slash. So byte order keeps each folder's pages together,
-and each tree. Cuts belong to names, not to positions, so a new page moves no other page to another part.
+A key is `section NUL folder NUL name`, and a folder ends in a slash. Sorting keys as bytes therefore keeps together
+the pages of each folder, and the folders of each tree.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest
 
-EXTRA_SECTION = b"\xff\xff"  # the URLs with no file behind them, after every folder
-END = b"\xff\xff\xff"
+EXTRA_SECTION = b"\xff\xff"  # the section of the URLs that have no file, which sorts after every folder
+END = b"\xff\xff\xff"  # sorts after every key
 
 
 class Span(NamedTuple):
-    """The keys from `start`, up to but without `end`."""
+    """The keys from `start` up to, but not including, `end`."""
 
     start: bytes
     end: bytes
@@ -25,6 +26,7 @@ EXTRA_URLS = Span(EXTRA_SECTION, END)
 
 
 def batch_key(section: bytes, folder: bytes, name: bytes = b"") -> bytes:
+    """Return the key of the batch that starts at this file name. A folder's first batch has the empty name."""
     return b"\0".join((section, folder, name))
 
 
@@ -37,26 +39,39 @@ def folder_in(key: bytes) -> bytes:
 
 
 def section_of(folder: bytes, sections: tuple[bytes, ...]) -> bytes:
-    return max(filter(folder.startswith, sections), default=b"") if sections else b""
+    """Return the innermost `--section` that contains the folder, or empty bytes if none does."""
+    if not sections:
+        return b""
+    return max(filter(folder.startswith, sections), default=b"")
 
 
 def key_span(key: bytes) -> Span:
+    """Return the span that holds only this key."""
     return Span(key, key + b"\0")
 
 
 def folder_span(section: bytes, folder: bytes) -> Span:
-    start = section + b"\0" + folder
-    return Span(start + b"\0", start + b"\1")
+    """Return the span of a folder's own batches, without those of its subfolders."""
+    prefix = section + b"\0" + folder
+    return Span(prefix + b"\0", prefix + b"\1")
 
 
 def tree_span(section: bytes, folder: bytes) -> Span:
-    start = section + b"\0" + folder
-    return Span(start, start[:-1] + b"0")  # the byte after the slash
+    """Return the span of the batches of a folder and of every folder below it."""
+    prefix = section + b"\0" + folder
+    return Span(prefix, prefix[:-1] + b"0")  # In ASCII, `0` follows the slash that ends the folder.
 
 
-def cut_into_batches(folder: bytes, names: list[bytes], every: int) -> list[list[bytes]]:
-    """Sorted names, split at their cuts. The first list holds those before any cut, and may be empty."""
-    cuts = [position for position, name in enumerate(names) if not xxh3_64_intdigest(folder + name) % every]
-    if not cuts:
+def split_into_batches(folder: bytes, names: list[bytes], average_size: int) -> list[list[bytes]]:
+    """Split a folder's sorted file names into batches.
+
+    The hash of a file's path decides whether it is a boundary, at which a batch starts. Its position plays no part,
+    so adding a page does not shift the pages after it into other parts of the sitemap. The first list holds the names
+    before any boundary, and may be empty.
+    """
+    boundaries = [
+        position for position, name in enumerate(names) if xxh3_64_intdigest(folder + name) % average_size == 0
+    ]
+    if not boundaries:
         return [names]
-    return [names[start:end] for start, end in zip([0, *cuts], [*cuts, len(names)], strict=True)]
+    return [names[start:end] for start, end in pairwise([0, *boundaries, len(names)])]

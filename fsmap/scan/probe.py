@@ -1,4 +1,4 @@
-"""Looks at single paths, without listing any folder: whether they exist, and which rules apply to them."""
+"""Answers questions about single paths without listing any folder: whether they exist, and which rules apply."""
 
 from functools import lru_cache
 
@@ -10,8 +10,11 @@ from fsmap.system.textfile import name_bytes
 
 
 class Probe:
+    """An object that looks up single paths on disk, and caches the rule files that it reads."""
+
     def __init__(self, tree: Tree, rules: NameRules) -> None:
-        self.tree, self._rules = tree, rules
+        self.tree = tree
+        self._rules = rules
         self._files_by_path = files_by_path(rules.inputs, tree)
         self._with_own_files = lru_cache(maxsize=1024)(self._read_own_files)
 
@@ -22,25 +25,34 @@ class Probe:
         return self.tree.is_folder(path)
 
     def rule_files(self, folder: bytes) -> RuleFiles:
-        """The rule files that apply in the folder, which need not exist."""
+        """Return the rule files that apply in a folder. The folder need not exist."""
         files = self._files_by_path
-        for each in folders_down_to(folder):
-            files = self._with_own_files(each, files)
+        for ancestor in folders_down_to(folder):
+            files = self._with_own_files(ancestor, files)
         return files
 
     def skip_by_name(self, path: bytes) -> Skip | None:
-        """Why the file, or a folder above it, is left out by name."""
-        for step in (*folders_down_to(path)[1:], path):
-            parent = folder_of(step.removesuffix(b"/"))
-            name = step.removeprefix(parent)
-            files, folders = ([], [name[:-1]]) if name.endswith(b"/") else ([name], [])
-            self._rules.check_names(listing := Listing(parent, self.rule_files(parent), files, files, folders))
+        """Return why the file, or a folder above it, is left out because of its name. Return None if neither is."""
+        folders_above = folders_down_to(path)[1:]
+        for step in (*folders_above, path):
+            listing = self._listing_with_only(step)
+            self._rules.check_names(listing)
             if listing.skips:
                 return listing.skips[0]
         return None
 
-    def _read_own_files(self, folder: bytes, above: RuleFiles) -> RuleFiles:
+    def _listing_with_only(self, path: bytes) -> Listing:
+        """Return a listing of the path's parent folder, as if it held nothing else."""
+        parent = folder_of(path.removesuffix(b"/"))
+        name = path.removeprefix(parent)
+        rule_files = self.rule_files(parent)
+        if name.endswith(b"/"):
+            return Listing(parent, rule_files, files=[], pages=[], folders=[name[:-1]])
+        return Listing(parent, rule_files, files=[name], pages=[name], folders=[])
+
+    def _read_own_files(self, folder: bytes, inherited: RuleFiles) -> RuleFiles:
+        """Return the inherited rule files, followed by the folder's own."""
         kinds = (Where.ANY_FOLDER,) if folder else (Where.ANY_FOLDER, Where.ROOT)
         inputs = [each for each in self._rules.inputs if each.where in kinds]
         present = [each for each in inputs if each.work_out or self.is_file(folder + name_bytes(each.name))]
-        return with_files_of_folder(above, present, folder, self.tree.real(folder), self.tree)
+        return with_files_of_folder(inherited, present, folder, self.tree.real(folder), self.tree)

@@ -1,4 +1,4 @@
-"""A part range is the stretch of the site that becomes one part of the sitemap."""
+"""Describes the ranges into which a site is divided. Each range normally becomes one part of the sitemap."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -8,23 +8,26 @@ from fsmap.scan.tally import Tally
 
 
 class PublishedPart(NamedTuple):
-    """What a range became when it was last published."""
+    """A sitemap file that was made from a range when the range was last published."""
 
     name: str
     digest: str
-    urls: int  # 0 if the recent part has them all
-    recent_digest: str  # of its lines in the recent part
+    urls: int  # 0 if all its URLs are in the recent part
+    recent_digest: str  # the digest of its lines that are in the recent part
 
 
 @dataclass
 class PartRange:
-    """The batches from one cut to the next. It becomes one part, or none if it is empty, or several at a cap."""
+    """The batches from one part boundary to the next.
 
-    start: bytes
-    size: int = 0  # in listed pages
+    An empty range becomes no part, and one that exceeds a sitemap's limits becomes several.
+    """
+
+    start: bytes  # the key of its first batch
+    size: int = 0  # the number of listed pages
     tally: Tally = field(default_factory=Tally)
-    published: list[PublishedPart] = field(default_factory=list)  # empty once any of its batches has changed
-    end: bytes = END
+    published: list[PublishedPart] = field(default_factory=list)  # emptied when any of its batches changes
+    end: bytes = END  # the start of the next range
 
     @property
     def span(self) -> Span:

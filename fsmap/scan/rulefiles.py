@@ -1,4 +1,7 @@
-"""Reads the files that rules name. A rule is handed their bytes, so it cannot depend on a file that it did not name."""
+"""Reads the files that the rules ask for, such as robots.txt and .sitemapignore.
+
+A rule is given the contents and opens nothing itself, so it cannot depend on a file that it did not declare.
+"""
 
 import os
 import re
@@ -13,109 +16,130 @@ from xxhash import xxh3_64_digest
 from fsmap.scan.tree import Tree
 from fsmap.system.textfile import MEGABYTE, decode_text, read_start, unreadable
 
-_LONG = 10_000  # bytes
+_LARGE_FILE_BYTES = 10_000
 
 
 class Where(Enum):
+    """The place in which to look for a rule file."""
+
     ROOT = auto()  # a file with this name in the root
     ANY_FOLDER = auto()  # a file with this name in any folder, which applies there and below
     PATH = auto()  # the file at this path, which need not be in the site
 
 
 class Input(NamedTuple):
-    """A file that a rule reads."""
+    """A rule's declaration of a file that it needs."""
 
     name: str
     where: Where = Where.ROOT
     max_bytes: int = MEGABYTE
-    # For what no single file says: it gives the data from the tree and the folder, or nothing if there is none.
+    # If no single file holds the data, this function computes it from the tree and the folder. It returns empty bytes
+    # if there is none.
     work_out: Callable[[Tree, bytes], bytes] | None = None
-    subfolder_sign: re.Pattern[bytes] | None = None  # the names of subfolders beside which to call that too
+    # `work_out` is called for a folder that has a file called `name`, or a subfolder whose name matches this pattern.
+    subfolder_sign: re.Pattern[bytes] | None = None
 
 
 class RuleFile(NamedTuple):
+    """A file that was read for a rule."""
+
     input: Input
-    name: str  # as messages give it
-    folder: bytes  # where it applies
-    data: bytes  # up to the input's limit, and one byte more if the file is longer
-    error: OSError | None  # why it cannot be read. Only a file named by its path is reported as missing
-    digest: bytes  # of this file and those before it
+    name: str  # its path, as messages show it
+    folder: bytes  # the folder in which it applies
+    data: bytes  # its contents up to the input's limit, and one byte more if the file is longer
+    error: OSError | None  # why it cannot be read; a missing file is an error only for `Where.PATH`
+    digest: bytes  # a hash of this file and of all that apply before it
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _received, tuple(self)
+        return _unpickle_rule_file, tuple(self)
 
     def text(self, kind: str, max_lines: int = 1_000_000) -> str:
-        """Raises UsageError unless it is whole UTF-8 text. `kind` is what the message calls it."""
+        """Return the contents as text. Raise `UsageError` if the file is unreadable, too long or not UTF-8.
+
+        `kind` is what the error message calls the file.
+        """
         if self.error:
             raise unreadable(self.name, kind, self.error)
         return decode_text(self.data, self.name, kind, max_lines=max_lines)
 
 
-RuleFiles = tuple[RuleFile, ...]  # all that apply in a folder, from the top down
+RuleFiles = tuple[RuleFile, ...]  # all that apply in a folder, from the root down
 
 
 def digest_of_files(files: RuleFiles) -> bytes:
+    """Return a hash of all these files. That is the last one's digest, which covers those before it."""
     return files[-1].digest if files else b""
 
 
 def files_by_path(inputs: Iterable[Input], tree: Tree) -> RuleFiles:
-    """Read the rule files that are named by a path. They apply before any folder's own."""
+    """Read the rule files that are given by a path. They apply before those that are found in folders."""
     files: RuleFiles = ()
-    for each in inputs:
-        if each.where is Where.PATH:
-            files += (_read(each, each.name, b"", os.fsencode(tree.file_to_read(Path(each.name))), files),)
+    for source in inputs:
+        if source.where is Where.PATH:
+            real = os.fsencode(tree.file_to_read(Path(source.name)))
+            files += (_read_rule_file(source, source.name, b"", real, files),)
     return files
 
 
 def with_files_of_folder(
-    above: RuleFiles, present: Iterable[Input], folder: bytes, real: bytes, tree: Tree
+    inherited: RuleFiles, present: Iterable[Input], folder: bytes, real: bytes, tree: Tree
 ) -> RuleFiles:
-    files = above
-    for each in present:
-        name = os.fsdecode(folder) + each.name
-        if each.work_out:
-            files += (_file(each, name, folder, data, None, files),) if (data := each.work_out(tree, folder)) else ()
-            continue
-        file = _read(each, name, folder, real + os.fsencode(each.name), files)
-        if not isinstance(file.error, FileNotFoundError):  # a link to nowhere, or deleted since the listing
-            files += (file,)
+    """Read the rule files that are `present` in a folder, and return them after the inherited ones."""
+    files = inherited
+    for source in present:
+        name = os.fsdecode(folder) + source.name
+        if source.work_out:
+            data = source.work_out(tree, folder)
+            if data:
+                files += (_new_rule_file(source, name, folder, data, None, files),)
+        else:
+            file = _read_rule_file(source, name, folder, real + os.fsencode(source.name), files)
+            # It is missing if it is a broken link, or was deleted after the folder was listed.
+            if not isinstance(file.error, FileNotFoundError):
+                files += (file,)
     return files
 
 
 def with_file_replaced(files: RuleFiles, new: RuleFile) -> RuleFiles:
-    """Return the files as they would be with this one in place of its namesake, or added."""
+    """Return the files with `new` in place of the one that has its name, or added if none has. Update the digests."""
     changed = [new if file.name == new.name else file for file in files]
     if new not in changed:
         changed = sorted([*changed, new], key=lambda file: len(file.folder))
     result: RuleFiles = ()
     for file in changed:
-        result += (_file(file.input, file.name, file.folder, file.data, file.error, result),)
+        result += (_new_rule_file(file.input, file.name, file.folder, file.data, file.error, result),)
     return result
 
 
-def _received(*fields: Any) -> RuleFile:
-    """Unpickle a rule file, with one shared copy of its bytes if it is long.
+def _unpickle_rule_file(*fields: Any) -> RuleFile:
+    """Rebuild a pickled rule file. If it is large, share its contents with the equal files in this process.
 
-    Jobs pass to and fro between processes. If each trip left a copy, the next would carry them all.
+    Jobs pass back and forth between processes. If each trip made a new copy, the next trip would carry them all.
     """
     file = RuleFile(*fields)
-    return file._replace(data=_one_copy(file.data)) if len(file.data) > _LONG else file
+    if len(file.data) > _LARGE_FILE_BYTES:
+        return file._replace(data=_interned(file.data))
+    return file
 
 
 @lru_cache(maxsize=16)
-def _one_copy(data: bytes) -> bytes:
+def _interned(data: bytes) -> bytes:
+    """Return the first object with these bytes that was passed in."""
     return data
 
 
-def _read(source: Input, name: str, folder: bytes, real: bytes, before: RuleFiles) -> RuleFile:
-    data, failure = b"", None
+def _read_rule_file(source: Input, name: str, folder: bytes, real: bytes, earlier: RuleFiles) -> RuleFile:
     try:
         data = read_start(real, source.max_bytes)
     except OSError as error:
-        failure = error.with_traceback(None)
-    return _file(source, name, folder, data, failure, before)
+        return _new_rule_file(source, name, folder, b"", error.with_traceback(None), earlier)
+    return _new_rule_file(source, name, folder, data, None, earlier)
 
 
-def _file(source: Input, name: str, folder: bytes, data: bytes, failure: OSError | None, before: RuleFiles) -> RuleFile:
-    about = ascii((name, source.where.name, type(failure).__name__, len(data))).encode()
-    return RuleFile(source, name, folder, data, failure, xxh3_64_digest(digest_of_files(before) + about + data))
+def _new_rule_file(
+    source: Input, name: str, folder: bytes, data: bytes, error: OSError | None, earlier: RuleFiles
+) -> RuleFile:
+    """Return a rule file whose digest also covers the `earlier` files."""
+    header = ascii((name, source.where.name, type(error).__name__, len(data))).encode()
+    digest = xxh3_64_digest(digest_of_files(earlier) + header + data)
+    return RuleFile(source, name, folder, data, error, digest)

@@ -1,4 +1,4 @@
-"""Tells from a file's status whether it has changed, without opening it."""
+"""Tells from a file's status whether the file has changed, without opening it."""
 
 import os
 import sys
@@ -12,21 +12,31 @@ if sys.platform == "win32":
 else:
     stat_file = os.stat
 
-Signature = tuple[int, ...]  # only ever compared, and made from what `stat_file` gives
+# A signature is a file's times, size, inode and mode. It must be made from the result of `stat_file`, and its only use
+# is to be compared with another.
+Signature = tuple[int, ...]
 
-_SECOND = 1_000_000_000
-_FINE_TICK = 20_000_000  # two writes this close together can get the same ctime
-_COARSE_TICK = 2 * _SECOND  # the same, on a file system that keeps whole seconds
+_SECOND_NS = 1_000_000_000
+# Two writes within one tick of the file system's clock can get the same ctime.
+_FINE_TICK_NS = 20_000_000
+_COARSE_TICK_NS = 2 * _SECOND_NS  # on a file system that stores only whole seconds
 
+# These run for every file, and an `attrgetter` is faster than a Python function.
 signature_of: Callable[[os.stat_result], Signature]
 signature_of = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size", "st_ino", "st_mode")
-_changed_at: Callable[[os.stat_result], int] = attrgetter("st_ctime_ns")
+_ctime_of: Callable[[os.stat_result], int] = attrgetter("st_ctime_ns")
 
 
 def just_changed(statuses: dict[bytes, os.stat_result], now_ns: int) -> set[bytes]:
-    """The files that changed within the last tick of the clock, and so could change again under the same signature."""
+    """Return the names of the files that changed within the last tick of the file system's clock.
+
+    Such a file could change again and keep its signature. A ctime in whole seconds is taken to mean a coarse clock.
+    """
+    fine_tick_start = now_ns - _FINE_TICK_NS
+    coarse_tick_start = now_ns - _COARSE_TICK_NS
+    ctimes = map(_ctime_of, statuses.values())
     return {
         name
-        for name, changed in zip(statuses, map(_changed_at, statuses.values()), strict=True)
-        if changed > now_ns - _COARSE_TICK and (changed > now_ns - _FINE_TICK or not changed % _SECOND)
+        for name, ctime in zip(statuses, ctimes, strict=True)
+        if ctime > coarse_tick_start and (ctime > fine_tick_start or ctime % _SECOND_NS == 0)
     }

@@ -1,4 +1,4 @@
-"""A file or folder that is left out, and why."""
+"""Records why a file or folder is left out of the sitemap."""
 
 import errno
 import os
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from fsmap import messages
 from fsmap.errors import FsmapError, cause
 
-# What the reasons mean that need no rule. Each rule brings its own.
+# These describe the reasons that belong to no rule. Each rule describes its own.
 REASONS = {
     "generator": "Left out of the generator's own sitemap",
     "refused": "The host answers 401, 403, 404 or 410",
@@ -18,15 +18,18 @@ REASONS = {
 
 
 class Skip(NamedTuple):
-    """The verdict that something is left out. A rule gives the first five fields, and the last two are filled in."""
+    """A record of why a file, folder or URL is left out.
+
+    A rule gives the first five fields, and its caller fills in the last two.
+    """
 
     reason: str  # one word, for counts and JSON
     cause: str  # a clause for people, like "it says noindex"
-    place: str = ""  # the file and line that decide
-    target: str = ""  # the URL that stands in its place, by a redirect or a canonical link
-    warning: str = ""  # the name of the message that it draws
-    path: bytes = b""  # of the file or folder; for an extra URL, the URL
-    url: str = ""  # that it would have had, where that is known
+    place: str = ""  # the file and line that are responsible
+    target: str = ""  # the URL that its redirect or canonical link points to
+    warning: str = ""  # the name of the warning to report, if any
+    path: bytes = b""  # the path of the file or folder; for an extra URL, the URL
+    url: str = ""  # the URL that it would have had, if that is known
 
     @property
     def why(self) -> str:
@@ -34,15 +37,17 @@ class Skip(NamedTuple):
 
 
 def skip_for(path: bytes, error: OSError) -> Skip | None:
-    """The skip for a file that cannot be reached, or None if it has vanished. An I/O error ends the run instead."""
+    """Return the skip for a file or folder that could not be read, or None if it no longer exists.
+
+    Raise `FsmapError` for any other error, such as a failing disk, which must not remove pages from the sitemap.
+    """
     if isinstance(error, FileNotFoundError | NotADirectoryError | IsADirectoryError):
         return None
     if isinstance(error, PermissionError) or error.errno == errno.ELOOP:
         return Skip("unreadable", cause(error).lower(), path=path, warning=messages.UNREADABLE_FILE.name)
     if error.errno == errno.ENAMETOOLONG:
-        return Skip(
-            "too-long", "its path is longer than the system allows", path=path, warning=messages.URL_TOO_LONG.name
-        )
+        why = "its path is longer than the system allows"
+        return Skip("too-long", why, path=path, warning=messages.URL_TOO_LONG.name)
     raise FsmapError(
         f"Cannot read {os.fsdecode(path) or 'the root'}: {cause(error)}. "
         "The old sitemap is kept. Check the disk or mount, and run again."

@@ -10,7 +10,7 @@ from typing import Any, Generic, Self, TypeVar
 
 from fsmap.scan.batches import StoredBatch
 from fsmap.scan.keys import END, WHOLE_SITE, Span, batch_key, folder_span, key_span, section_of
-from fsmap.scan.packing import DamagedCacheError, checked, pack, pack_tally, unpack, unpack_tally
+from fsmap.scan.packing import DamagedCacheError, pack, pack_tally, unpack, unpack_tally, verified_data
 from fsmap.scan.ranges import PartRange, PublishedPart
 from fsmap.wording import EXAMPLES
 
@@ -46,7 +46,7 @@ class EarlierCache:
             # Not `mode=ro`, which would leave the write-ahead log's files behind.
             self._database = self._database or sqlite3.connect(f"{self._path.as_uri()}?mode=rw", timeout=0, uri=True)
             for (facts,) in self._database.execute("SELECT facts FROM batch WHERE key = ?", (key,)).fetchall():
-                return facts if checked(facts) else b""
+                return facts if verified_data(facts) else b""
         return b""
 
     def close(self) -> None:

@@ -1,53 +1,60 @@
-"""Counts and grouped messages, which add up from batches to the whole site in bounded space."""
+"""Collects counts and messages, which are added up from each batch to the whole site in a limited amount of memory."""
 
 from dataclasses import dataclass, field
 
 from fsmap.messages import BY_NAME, Message, Notice
 from fsmap.wording import EXAMPLES
 
-MOST_PLACES = 100_000  # of one message in one batch, for `--verbose` and the report
+MOST_PLACES = 100_000  # how many places a batch keeps for one message, for `--verbose` and the report
 
-# The kinds of count. A message is counted under its own name, by its words.
-SKIPPED = "skipped"  # by reason
-EXCLUDED = "excluded"  # by exclude pattern
-CANONICAL = "canonical"  # by the origin that the link names
-OWN_PATH_ELSEWHERE = "own path elsewhere"  # the same, for the links that end in the page's own path
-RESPELT = "respelt"  # mentions of pages that are listed as their canonical links spell them
-LINKED = "linked"  # mentions of listed pages that are reached through a link to elsewhere in the site
+# Each count has a kind and a subject. For a message, the kind is its name and the subject is its text.
+# These are the other kinds.
+SKIPPED = "skipped"  # the files and folders that are left out, by reason
+EXCLUDED = "excluded"  # the matches of each exclude pattern
+CANONICAL = "canonical"  # the canonical links, by the origin that they name
+OWN_PATH_ELSEWHERE = "own path elsewhere"  # the same, but only the links that end in the page's own path
+
+# These kinds are counted by `Tally.mention`, and have no subject.
+RESPELT = "respelt"  # the pages that are listed in the URL form of their canonical link, and not in the usual one
+LINKED = "linked"  # the listed pages that are reached through a symlink to another place in the site
 
 
 @dataclass(slots=True)
 class Tally:
-    counts: dict[tuple[str, str], int] = field(default_factory=dict)
-    examples: dict[str, list[str]] = field(default_factory=dict)
+    """The counts and messages for a batch, a range or the whole site."""
+
+    counts: dict[tuple[str, str], int] = field(default_factory=dict)  # by kind and subject
+    examples: dict[str, list[str]] = field(default_factory=dict)  # by topic: a message's text, or a mention's kind
 
     def count(self, kind: str, subject: str, times: int = 1) -> None:
         self.counts[kind, subject] = self.counts.get((kind, subject), 0) + times
 
     def tell(self, message: Message, place: str = "", /, **fields: object) -> None:
-        """Count one place that has the message's fault. Those with the same words become one notice."""
+        """Record a warning or hint about one place. All the places with the same text are reported as one notice."""
         topic = message.words.format(**fields)
         self.count(message.name, topic)
         if place:
-            self._keep(topic, [place], MOST_PLACES)
+            self._add_examples(topic, [place], MOST_PLACES)
 
     def mention(self, kind: str, example: str) -> None:
-        """Count something that may be worth a message, once the whole site has been counted."""
+        """Count something that may deserve a message, depending on how often it occurs in the whole site."""
         self.count(kind, "")
-        self._keep(kind, [example])
+        self._add_examples(kind, [example], EXAMPLES)
 
     def mentions(self, kind: str) -> tuple[list[str], int]:
-        """The first few, and how many there are."""
+        """Return the first few examples that `mention` recorded for this kind, and the total number."""
         return self.examples.get(kind, []), self.counts.get((kind, ""), 0)
 
     def add(self, other: "Tally", most_examples: int = MOST_PLACES) -> None:
+        """Add another tally's counts and examples to this one."""
         for (kind, subject), times in other.counts.items():
             self.count(kind, subject, times)
         for topic, examples in other.examples.items():
-            self._keep(topic, examples, most_examples)
+            self._add_examples(topic, examples, most_examples)
 
     def of(self, kind: str) -> dict[str, int]:
-        return {subject: times for (other, subject), times in sorted(self.counts.items()) if other == kind}
+        """Return the counts of one kind by subject, in sorted order."""
+        return {subject: times for (its_kind, subject), times in sorted(self.counts.items()) if its_kind == kind}
 
     @property
     def warnings(self) -> list[Notice]:
@@ -58,9 +65,11 @@ class Tally:
         return [notice for notice in self._notices() if not notice.message.is_warning]
 
     def _notices(self) -> list[Notice]:
-        told = sorted((topic, name, times) for (name, topic), times in self.counts.items() if name in BY_NAME)
-        return [Notice(BY_NAME[name], topic, self.examples.get(topic, ()), times) for topic, name, times in told]
+        """Return a notice for each message that was recorded, sorted by its text."""
+        recorded = sorted((topic, name, times) for (name, topic), times in self.counts.items() if name in BY_NAME)
+        return [Notice(BY_NAME[name], topic, self.examples.get(topic, ()), times) for topic, name, times in recorded]
 
-    def _keep(self, topic: str, examples: list[str], most: int = EXAMPLES) -> None:
+    def _add_examples(self, topic: str, examples: list[str], limit: int) -> None:
         kept = self.examples.setdefault(topic, [])
-        kept += examples[: max(most - len(kept), 0)]
+        room = max(limit - len(kept), 0)
+        kept += examples[:room]

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 from fsmap.scan.batches import NEVER_VALID, Batch, BatchFiles, Layout, Processor, StoredBatch
 from fsmap.scan.folders import Folder, Lister, Listing
-from fsmap.scan.keys import Span, batch_key, cut_into_batches, folder_span, key_span, section_of, tree_span
+from fsmap.scan.keys import Span, batch_key, folder_span, key_span, section_of, split_into_batches, tree_span
 from fsmap.scan.packing import stamp_of
 from fsmap.scan.rulefiles import digest_of_files
 from fsmap.scan.signature import just_changed, signature_of, stat_file
@@ -91,7 +91,7 @@ class Walker:
         section = section_of(path, self.sections)
         stamps = stored.stamps(folder_span(section, path))
         shared = (listing.index_name, listing.namesakes, listing.targets, listing.rule_files, bool(folder.linked_from))
-        first, *others = cut_into_batches(path, listing.pages, self.urls_per_part)
+        first, *others = split_into_batches(path, listing.pages, self.urls_per_part)
         for names in others:
             batch = Batch(batch_key(section, path, names[0]), True, path, folder.real, names, *shared)
             found.jobs.append(BatchJob(batch, stamps.pop(batch.key, None)))

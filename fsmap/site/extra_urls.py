@@ -9,7 +9,7 @@ from pathlib import Path
 from fsmap import messages
 from fsmap.pages.facts import NO_FACTS
 from fsmap.scan.batches import BatchResult, StoredBatch
-from fsmap.scan.keys import EXTRA_SECTION, EXTRA_URLS, batch_key, cut_into_batches, key_span
+from fsmap.scan.keys import EXTRA_SECTION, EXTRA_URLS, batch_key, key_span, split_into_batches
 from fsmap.scan.packing import stamp_of
 from fsmap.scan.probe import Probe
 from fsmap.scan.skips import Skip
@@ -34,7 +34,7 @@ def refresh_extra_urls(file: Path, settings: Settings, tree: Tree, store: Store,
     dates = extras.dates(url_lines(text, str(file)))
     stamps = store.reader.stamps(EXTRA_URLS)
     changed = []
-    for number, names in enumerate(cut_into_batches(b"", sorted(map(str.encode, dates)), settings.urls_per_part)):
+    for number, names in enumerate(split_into_batches(b"", sorted(map(str.encode, dates)), settings.urls_per_part)):
         result = BatchResult() if number else extras.result
         result.names, result.date_sources = names, [DATE_SOURCE] * len(names)
         urls = list(map(bytes.decode, names))
