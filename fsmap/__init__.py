@@ -1,6 +1,6 @@
-"""Turns a folder of static files into a sitemap, and keeps it true."""
+"""Turns a folder of static files into a sitemap, and keeps it up to date."""
 
-from fsmap import version  # noqa: F401 - first, since it refuses a Python that is too old for the rest
+from fsmap import version  # noqa: F401 - This comes first, since it refuses a Python that is too old for the rest.
 
 # isort: split
 from collections.abc import Callable, Generator
@@ -12,11 +12,11 @@ from fsmap.update.summary import Summary
 
 __all__ = ["FsmapError", "Settings", "Summary", "build", "watch"]
 
-# Workers import this package too, and should not wait for what they never use. So the functions import for themselves.
+# Worker processes import this package too. So that they start quickly, each function below imports what it needs.
 
 
 def build(settings: Settings, *, check: bool = False) -> Summary:
-    """Write or update the sitemap. With `check`, only say what would be written."""
+    """Write or update the sitemap. With `check`, only report what would be written."""
     from fsmap.update.engine import Engine, Mode
 
     with Engine(settings, Mode.CHECK if check else Mode.BUILD) as engine:
@@ -28,7 +28,7 @@ def watch(
 ) -> Generator[Summary, None, None]:
     """Build, and then yield a summary of each update, until `stop` is set or the generator is closed.
 
-    `on_notice` hears of trouble that the watch outlasts, such as a missing root or a failed write.
+    `on_notice` is called with each problem that does not stop the watch, such as a missing root or a failed write.
     """
     from fsmap.commands.watch.updates import updates
 

@@ -1,15 +1,15 @@
-"""The failures that fsmap expects. Each message names the cause and the fix."""
+"""Defines the exceptions for failures that fsmap expects. Each message gives the cause and the fix."""
 
 from fsmap.wording import without_logins
 
 
 class FsmapError(Exception):
-    """The run failed."""
+    """The run failed. Passargs in URLs are removed from the message, since it may end up in a log."""
 
     exit_code = 3
 
-    def __init__(self, *words: object) -> None:
-        super().__init__(*(without_logins(each) if isinstance(each, str) else each for each in words))
+    def __init__(self, *args: object) -> None:
+        super().__init__(*(without_logins(arg) if isinstance(arg, str) else arg for arg in args))
 
 
 class UsageError(FsmapError):
@@ -19,5 +19,5 @@ class UsageError(FsmapError):
 
 
 def cause(error: OSError) -> str:
-    """The system's own words, without the number and the path that `str` adds."""
+    """Return the system's message, such as "Permission denied", without the number and the path that `str` adds."""
     return error.strerror or str(error)

@@ -7,9 +7,9 @@ import sys
 
 __version__ = "0.4.0"
 
-# The pip of an old Python would name only a dependency that it cannot find.
+# Without this check, pip on an old Python would report only that it cannot find some dependency.
 if sys.version_info < (3, 11):  # noqa: UP036
     sys.exit(
         f"fsmap needs Python 3.11 or later, and this is {sys.version.split()[0]}. "
-        "Use a newer one, or fsmap's npm package or self-contained program, which need none."
+        "Use a newer Python, or install fsmap's npm package or self-contained program, which do not need Python."
     )

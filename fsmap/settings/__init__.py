@@ -1,4 +1,4 @@
-"""Flags, variables and the settings file, gathered into one frozen `Settings`."""
+"""Gathers the flags, the environment variables and the settings file into one frozen `Settings`."""
 
 from fsmap.settings.model import Settings
 

@@ -2,7 +2,7 @@
 
 import os
 
-# On Netlify, many people set CI to nothing, so the hosts' own variables count too.
+# On Netlify, many people set CI to an empty string, so the hosts' own variables count too.
 _CI_VARIABLES = ("CI", "NETLIFY", "VERCEL", "CF_PAGES", "WORKERS_CI", "GITLAB_CI", "GITHUB_ACTIONS", "TF_BUILD")
 
 _PREVIEW_VALUES = {
@@ -16,7 +16,7 @@ _PREVIEW_VALUES = {
 _BRANCH_VARIABLES = ("CF_PAGES_BRANCH", "WORKERS_CI_BRANCH")
 _LIVE_BRANCHES = ("main", "master", "trunk", "production", "prod", "live", "release", "gh-pages")
 
-_PREVIEW_ADDRESS_VARIABLES = ("DEPLOY_PRIME_URL", "DEPLOY_URL", "VERCEL_URL", "VERCEL_BRANCH_URL", "CF_PAGES_URL")
+_PREVIEW_URL_VARIABLES = ("DEPLOY_PRIME_URL", "DEPLOY_URL", "VERCEL_URL", "VERCEL_BRANCH_URL", "CF_PAGES_URL")
 
 
 def is_in_ci() -> bool:
@@ -24,7 +24,7 @@ def is_in_ci() -> bool:
 
 
 def sign_of_preview() -> str:
-    """Return the variable that shows a preview deploy, as `NAME=value`. Return nothing for any other build."""
+    """Return the variable that shows a preview deploy, as `NAME=value`. Return "" for any other build."""
     if not is_in_ci():
         return ""
     for name, values in _PREVIEW_VALUES.items():
@@ -34,8 +34,9 @@ def sign_of_preview() -> str:
         branch = os.environ.get(name)
         if branch and branch not in _LIVE_BRANCHES:
             return f"{name}={branch}"
-    if os.environ.get("CI_ENVIRONMENT_NAME", "").startswith("review/"):  # a GitLab review app
-        return f"CI_ENVIRONMENT_NAME={os.environ['CI_ENVIRONMENT_NAME']}"
+    gitlab_environment = os.environ.get("CI_ENVIRONMENT_NAME", "")
+    if gitlab_environment.startswith("review/"):
+        return f"CI_ENVIRONMENT_NAME={gitlab_environment}"
     return ""
 
 
@@ -43,5 +44,10 @@ def preview_hosts() -> set[str]:
     """Return the host names at which this preview deploy is served."""
     if not sign_of_preview():
         return set()
-    addresses = [os.environ.get(name, "") for name in _PREVIEW_ADDRESS_VARIABLES]
-    return {address.rpartition("://")[2].partition("/")[0].lower() for address in addresses if address}
+    hosts = set()
+    for name in _PREVIEW_URL_VARIABLES:
+        url = os.environ.get(name)
+        if url:
+            without_scheme = url.rpartition("://")[2]  # Vercel gives no scheme.
+            hosts.add(without_scheme.partition("/")[0].lower())
+    return hosts

@@ -1,21 +1,14 @@
-"""Every setting, declared once. Flags, variables, files and the Python API all arrive here."""
+"""Declares every setting once. Flags, variables, files and the Python API all end up as a `Settings`."""
 
-import difflib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    Field,
-    PrivateAttr,
-    ValidationError,
-    model_validator,
-)
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, model_validator
 
 from fsmap.errors import UsageError
 from fsmap.settings.ci import is_in_ci
+from fsmap.settings.problems import describe_problem
 from fsmap.settings.types import (
     HOST_NAMES,
     PROTOCOL_MAX_BYTES,
@@ -52,16 +45,12 @@ from fsmap.settings.worked_out import Guess, SiteTraits
 from fsmap.standards.urls import origin_of
 from fsmap.system.user_folders import default_folders
 
-if TYPE_CHECKING:
-    from pydantic_core import ErrorDetails
-
-
-# The headings in --help.
+# These are the headings in --help-all.
 ESSENTIALS = "Essentials"
 PAGES = "Which files are listed"
 DATES = "Dates"
 OUTPUT = "Output"
-ADDRESSES = "Old addresses"
+ADDRESSES = "Old URLs and links"
 ANNOUNCING = "Telling search engines"
 SENDING = "Sending"
 RUNNING = "Running"
@@ -73,18 +62,20 @@ class SettingError(UsageError):
 
     def __init__(self, key: str, problem: str) -> None:
         super().__init__(key, problem)
-        self.key, self.problem = key, problem
+        self.key = key
+        self.problem = problem
 
     def __str__(self) -> str:
         return f"{self.key}: {self.problem}" if self.key else self.problem
 
 
 def _setting(default: object, group: str, metavar: str, description: str) -> Any:
+    """Declare a field of `Settings`, with its heading, its placeholder and its description in the help."""
     return Field(default, description=description, json_schema_extra={"group": group, "metavar": metavar})
 
 
 class PagePriority(BaseModel):
-    """A `[[rules]]` table: a priority or change frequency for the pages that match a gitignore pattern."""
+    """Holds one `[[rules]]` table: a priority or change frequency for the pages that match a gitignore pattern."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
@@ -93,7 +84,7 @@ class PagePriority(BaseModel):
     changefreq: Word[Literal["always", "hourly", "daily", "weekly", "monthly", "yearly", "never"]] | None = None
 
     @model_validator(mode="after")
-    def _does_something(self) -> Self:
+    def _check_rule(self) -> Self:
         if self.priority is None and self.changefreq is None:
             raise ValueError(f"the rule for {self.match!r} does nothing. Give it a priority or a changefreq.")
         if self.match.startswith("!"):
@@ -102,7 +93,7 @@ class PagePriority(BaseModel):
 
 
 class Settings(BaseModel):
-    """What to do. The fields are the command's flags, with `_` for `-`.
+    """Holds the settings for a run. The fields are the command's flags, with `_` for `-`.
 
     A build works out the fields that are not given, among them the root and the base URL.
     """
@@ -110,93 +101,126 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     root: UserPath = _setting(Path(), ESSENTIALS, "ROOT", "The web root: the folder that the server serves.")
-    base_url: BaseUrl = _setting("", ESSENTIALS, "URL", "Where the root is served, like https://example.com.")
-    out: UserPath | None = _setting(None, ESSENTIALS, "DIR", "Write the sitemap here instead of into the root.")
-    host: HostName | None = _setting(
-        None, ESSENTIALS, "HOST", f"Whose URL style and rule files count: {', '.join(HOST_NAMES)}."
+    base_url: BaseUrl = _setting("", ESSENTIALS, "URL", "The site's URL, like https://example.com.")
+    out: UserPath | None = _setting(
+        None, ESSENTIALS, "DIR", "Write the sitemap to this folder instead of the web root."
     )
-    exclude: Many[str] = _setting((), ESSENTIALS, "PATTERN", "Leave out what this gitignore pattern matches.")
+    host: HostName | None = _setting(
+        None,
+        ESSENTIALS,
+        "HOST",
+        f"Your server or host, whose URL style and redirect rules fsmap follows: {', '.join(HOST_NAMES)}.",
+    )
+    exclude: Many[str] = _setting(
+        (), ESSENTIALS, "PATTERN", "Leave out files that match this gitignore pattern, like drafts/."
+    )
     lastmod: DateSources | None = _setting(
         None,
         ESSENTIALS,
         "SOURCES",
-        "Where dates come from, in order: mtime, git, meta, content; or none.",
+        "Where dates come from: mtime (file times), git (last commit), meta (a date in the page), "
+        "content (when its content changed) or none. Use commas to try several.",
     )
 
     ext: Extensions = _setting(
-        USUAL_EXTENSIONS, PAGES, "EXT", "Files with this extension are pages. +EXT adds to the usual ones."
+        USUAL_EXTENSIONS, PAGES, "EXT", "List files with this extension. Write +docx to add to the defaults."
     )
     index_name: Many[FileName] = _setting(
-        ("index.html",), PAGES, "NAME", "A file that stands for its folder. The first present wins."
+        ("index.html",), PAGES, "NAME", "The file that is served for a folder's URL. The first that exists is used."
     )
     file_urls: UrlStyle = _setting("keep", PAGES, "STYLE", "List a.html as /a.html (keep), /a (bare) or /a/ (slash).")
     index_urls: UrlStyle = _setting(
         "slash", PAGES, "STYLE", "List a/index.html as /a/ (slash), /a (bare) or /a/index.html (keep)."
     )
     mount: Mounts = _setting(
-        (), PAGES, "PREFIX=DIR", "Serve this folder under this URL path, in place of what the root has there."
+        (),
+        PAGES,
+        "PREFIX=DIR",
+        "List another folder under a URL path, like files=/srv/files, in place of what the web root has there.",
     )
-    ignore_file: Many[UserPath] = _setting((), PAGES, "FILE", "A file of gitignore patterns, relative to the root.")
+    ignore_file: Many[UserPath] = _setting(
+        (),
+        PAGES,
+        "FILE",
+        "Leave out what the gitignore patterns in this file match. They are relative to the web root.",
+    )
     symlinks: Word[Literal["inside", "all", "none"]] = _setting(
-        "inside", PAGES, "WHICH", "Follow links whose target is inside the root, all links, or none."
+        "inside", PAGES, "WHICH", "Which symlinks to follow: inside (those that stay in the web root), all or none."
     )
     versions: Word[Literal["all", "current"]] = _setting(
-        "current", PAGES, "WHICH", "Of a manual in several versions, list all or only the current one."
+        "current", PAGES, "WHICH", "For docs with several versions, list all of them or only the current one."
     )
     inspect: bool = _setting(True, PAGES, "", "Look in pages for noindex, redirects and canonical links.")
-    obey_canonical: bool = _setting(True, PAGES, "", "Obey canonical links.")
-    obey_robots: bool = _setting(True, PAGES, "", "Obey robots.txt.")
-    obey_generator: bool = _setting(True, PAGES, "", "Leave out the pages that the generator's own sitemap leaves out.")
+    obey_canonical: bool = _setting(True, PAGES, "", "Leave out pages whose canonical link names another URL.")
+    obey_robots: bool = _setting(True, PAGES, "", "Leave out pages that robots.txt disallows.")
+    obey_generator: bool = _setting(
+        True, PAGES, "", "Leave out the pages that your site generator's own sitemap leaves out."
+    )
     ask_server: bool = _setting(
-        False, PAGES, "", "Ask the live site about each URL, and leave out what it does not serve."
+        False, PAGES, "", "Request each URL from the live site, and leave out those that it does not serve."
     )
     extra_urls: UserPath | None = _setting(
-        None, PAGES, "FILE", "URLs with no file behind them: one a line, then an optional date."
+        None, PAGES, "FILE", "Also list the URLs in this file. Put one on each line, with an optional date after it."
     )
 
-    date_only: bool = _setting(False, DATES, "", "Date pages by the day, without a time.")
+    date_only: bool = _setting(False, DATES, "", "Write dates without a time of day.")
     previous: PathOrUrl | None = _setting(
-        None, DATES, "DIR|URL", "The last published sitemap, from which pages take their dates."
+        None, DATES, "DIR|URL", "Read the old dates from the last published sitemap, in this folder or at this URL."
     )
     previous_in_ci: bool = _setting(False, DATES, "", "In CI, read the old dates from the live sitemap.")
-    keep_dates: bool = _setting(False, DATES, "", "Move no content date, for a deploy that changes only the look.")
-    content_selector: str | None = _setting(None, DATES, "CSS", "What counts as a page's content.")
-    content_ignore: str | None = _setting(None, DATES, "CSS", "What, within the content, does not count.")
-    state_dir: UserPath | None = _setting(None, DATES, "DIR", "Where to keep a copy of what was last published.")
+    keep_dates: bool = _setting(
+        False, DATES, "", "With content dates, keep each page's date even if it changed, as when you switch themes."
+    )
+    content_selector: str | None = _setting(
+        None, DATES, "CSS", "A CSS selector for the main content of a page, like article."
+    )
+    content_ignore: str | None = _setting(
+        None, DATES, "CSS", "A CSS selector for parts of the content to ignore, like .comments."
+    )
+    state_dir: UserPath | None = _setting(
+        None, DATES, "DIR", "Where to keep a copy of the last sitemap, so that dates survive a clean build."
+    )
 
-    name: FileStem = _setting("sitemap", OUTPUT, "STEM", "How the files' names start.")
-    urls_per_part: Count = _setting(4000, OUTPUT, "N", "Cut a larger site into parts of about this many URLs.")
-    max_urls: Count = _setting(PROTOCOL_MAX_URLS, OUTPUT, "N", "Most URLs in one file.")
-    max_bytes: Size = _setting(PROTOCOL_MAX_BYTES, OUTPUT, "N", "Most bytes in one file, before gzip.")
-    always_index: bool = _setting(False, OUTPUT, "", "Write an index even for a small site.")
-    gzip: bool = _setting(False, OUTPUT, "", "Compress the parts.")
-    section: Many[Subfolder] = _setting((), OUTPUT, "PATH", "Give this folder parts of its own, named after it.")
+    name: FileStem = _setting("sitemap", OUTPUT, "STEM", "The sitemap's file name, without .xml.")
+    urls_per_part: Count = _setting(
+        4000, OUTPUT, "N", "Split a larger sitemap into files (parts) of about this many URLs."
+    )
+    max_urls: Count = _setting(PROTOCOL_MAX_URLS, OUTPUT, "N", "The most URLs that one file may have.")
+    max_bytes: Size = _setting(PROTOCOL_MAX_BYTES, OUTPUT, "N", "The most bytes that one file may have, before gzip.")
+    always_index: bool = _setting(False, OUTPUT, "", "Write a sitemap index even for a small site.")
+    gzip: bool = _setting(False, OUTPUT, "", "Write the URLs to .xml.gz files, named in a sitemap index.")
+    section: Many[Subfolder] = _setting((), OUTPUT, "PATH", "Give this folder its own sitemap files, named after it.")
     recent: CountOrZero | None = _setting(
-        None, OUTPUT, "N", "Keep up to N new and changed URLs in a part of their own."
+        None, OUTPUT, "N", "Keep up to N new and changed URLs in a separate sitemap file."
     )
-    extra_sitemap: Many[WebUrl] = _setting((), OUTPUT, "URL", "Another sitemap to name in the index.")
+    extra_sitemap: Many[WebUrl] = _setting((), OUTPUT, "URL", "Add another sitemap's URL to the sitemap index.")
     locales: Locales = _setting(
-        (), OUTPUT, "LIST", "Link the same-named pages in these language folders: en,de or en=.,zh-Hans=cn."
+        (),
+        OUTPUT,
+        "LIST",
+        "List pages with the same path in these language folders as translations: en,de or en=.,zh-Hans=cn.",
     )
-    alternates: bool = _setting(False, OUTPUT, "", "Link the translations that the pages' hreflang links name.")
+    alternates: bool = _setting(False, OUTPUT, "", "List each page's translations, from its hreflang links.")
     images: bool = _setting(False, OUTPUT, "", "List the images in each page's content.")
     videos: bool = _setting(False, OUTPUT, "", "List the videos that each page describes or shows.")
     news: PublicationName | None = _setting(
-        None, OUTPUT, "NAME", "Keep a news sitemap of the last two days' articles, for this publication."
+        None, OUTPUT, "NAME", "Write a news sitemap of the last two days' articles. NAME is your publication's name."
     )
-    allow_shrink: bool = _setting(False, OUTPUT, "", "Publish although most URLs are gone.")
+    allow_shrink: bool = _setting(False, OUTPUT, "", "Write the sitemap even if most of its URLs are gone.")
     rules: tuple[PagePriority, ...] = ()
 
     gone: Many[GitignorePattern] = _setting(
-        (), ADDRESSES, "PATTERN", "Addresses that this gitignore pattern matches need no redirect."
+        (), ADDRESSES, "PATTERN", "Removed URLs that match this gitignore pattern need no redirect."
     )
     ignore_links: Many[GitignorePattern] = _setting(
         (),
         ADDRESSES,
         "PATTERN",
-        "Another program serves what this gitignore pattern matches, so no link to it is dead.",
+        "Do not check links to paths that match this gitignore pattern, such as those that another program serves.",
     )
-    require_redirects: bool = _setting(False, ADDRESSES, "", "Exit 1 and write nothing while an address is broken.")
+    require_redirects: bool = _setting(
+        False, ADDRESSES, "", "Exit 1 and write nothing if a removed URL has no working redirect."
+    )
 
     robots_line: bool = _setting(False, ANNOUNCING, "", "Keep a Sitemap: line in robots.txt.")
     changes: UserPath | None = _setting(
@@ -205,9 +229,11 @@ class Settings(BaseModel):
     indexnow_key: Annotated[IndexNowKey | None, Field(repr=False)] = _setting(
         None, ANNOUNCING, "KEY", "The site's IndexNow key. A build writes the key file."
     )
-    indexnow_endpoint: WebUrl = _setting("https://api.indexnow.org/indexnow", SENDING, "URL", "Where to send changes.")
+    indexnow_endpoint: WebUrl = _setting(
+        "https://api.indexnow.org/indexnow", SENDING, "URL", "The IndexNow service to send changed URLs to."
+    )
     ping: Many[PingUrl] = _setting(
-        (), SENDING, "URL", "Request this URL, with the sitemap's address in place of {sitemap}."
+        (), SENDING, "URL", "Request this URL, with the sitemap's URL in place of {sitemap}."
     )
 
     strict: bool = _setting(False, RUNNING, "", "Exit 1 if there are warnings.")
@@ -215,11 +241,15 @@ class Settings(BaseModel):
     jobs: Processes | None = _setting(
         None, RUNNING, "N", "How many processes scan a large site. By default, one for each usable core."
     )
-    cache: bool = _setting(True, RUNNING, "", "Remember what pages said, to skip them while they stay the same.")
+    cache: bool = _setting(True, RUNNING, "", "Use a cache, to skip pages that have not changed.")
     cache_dir: UserPath | None = _setting(None, RUNNING, "DIR", "Where to keep the cache.")
 
-    poll: Seconds | None = _setting(None, WATCHING, "SECONDS", "Scan this often instead of using events.")
-    rescan: Seconds = _setting(300, WATCHING, "SECONDS", "Scan this often beside the events, in case one was lost.")
+    poll: Seconds | None = _setting(
+        None, WATCHING, "SECONDS", "Scan for changes this often, instead of using file system events."
+    )
+    rescan: Seconds = _setting(
+        300, WATCHING, "SECONDS", "Also scan the whole site this often, in case a file system event was lost."
+    )
 
     _exclude_places: dict[str, str] = PrivateAttr(default_factory=dict)
     _folder: Path = PrivateAttr(default=Path())
@@ -231,11 +261,10 @@ class Settings(BaseModel):
         try:
             super().__init__(**dict(as_field(key, value) for key, value in values.items()))
         except ValidationError as error:
-            # A misspelt key explains a missing one, so it comes first.
-            raise _explained(min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")) from None
+            raise _as_setting_error(error) from None
 
     def place_of_exclude(self, pattern: str) -> str:
-        """Where the pattern was given: the flag, a variable, or a line of the settings file."""
+        """Return where an exclude pattern was given: the flag, a variable, or a line of the settings file."""
         return self._exclude_places.get(pattern, "--exclude")
 
     def with_exclude_places(self, places: dict[str, str]) -> Self:
@@ -244,25 +273,26 @@ class Settings(BaseModel):
         return copy
 
     def found_in(self, folder: Path) -> Self:
+        """Return a copy that has this folder as the project's folder."""
         copy = self.model_copy()
         copy._folder = folder
         return copy
 
     def with_style(self, file_urls: str, index_urls: str, drops_any_suffix: bool) -> Self:
-        """With the URL style in which the host serves the pages. `model_fields_set` still says what the user gave."""
+        """Return a copy with the host's URL style. `model_fields_set` does not change, so it counts as not given."""
         copy = self.model_copy()
         vars(copy).update(file_urls=file_urls, index_urls=index_urls)
         copy._drops_any_suffix = drops_any_suffix
         return copy
 
     def with_guesses(self, guesses: Iterable[Guess]) -> Self:
-        """Return a copy with these values, apart from those for settings that were given."""
-        taken = [guess for guess in guesses if guess.field not in self.model_fields_set]
-        if not taken:
+        """Return a copy with the guessed values. A setting that is already given or guessed keeps its value."""
+        accepted = [guess for guess in guesses if guess.field not in self.model_fields_set]
+        if not accepted:
             return self
-        checked = Settings(**{guess.field: guess.value for guess in taken})
-        copy = self.model_copy(update={guess.field: getattr(checked, guess.field) for guess in taken})
-        copy._guesses = (*self._guesses, *taken)
+        validated = Settings(**{guess.field: guess.value for guess in accepted})
+        copy = self.model_copy(update={guess.field: getattr(validated, guess.field) for guess in accepted})
+        copy._guesses = (*self._guesses, *accepted)
         return copy
 
     def with_traits(self, **traits: Any) -> Self:
@@ -287,29 +317,39 @@ class Settings(BaseModel):
 
     @property
     def folder(self) -> Path:
-        """The project's folder: that of the settings file or of the host's file, or else the working folder."""
+        """Return the project's folder: that of the settings file or of the host's file, or else the working folder."""
         return self._folder
 
     @property
     def drops_any_suffix(self) -> bool:
-        """Whether `--file-urls` takes `.htm` and the like off a name too, and not just `.html`."""
+        """Return whether `--file-urls` also removes suffixes like `.htm` from a name, and not just `.html`."""
         return self._drops_any_suffix
 
     @property
     def date_sources(self) -> tuple[str, ...]:
-        return () if self.lastmod == ("none",) else self.lastmod or ("mtime",)
+        if self.lastmod == ("none",):
+            return ()
+        return self.lastmod or ("mtime",)
 
     @property
     def previous_location(self) -> str | None:
-        return self.previous or (self.base_url if self.previous_in_ci and is_in_ci() else None)
+        """Return the path or URL from which to read the last published sitemap, if there is one."""
+        if self.previous:
+            return self.previous
+        if self.previous_in_ci and is_in_ci():
+            return self.base_url
+        return None
 
     def folders_for(self, kind: Literal["cache", "state"]) -> list[Path]:
-        """Return the folders in which that is kept, the best first."""
+        """Return the folders to try for the cache or the state, the best first."""
         given = self.cache_dir if kind == "cache" else self.state_dir
-        return [given.absolute()] if given else default_folders(kind, self.folder if is_in_ci() else None)
+        if given:
+            return [given.absolute()]
+        return default_folders(kind, self.folder if is_in_ci() else None)
 
     @property
     def is_at_top_of_host(self) -> bool:
+        """Return whether the base URL has no path."""
         return self.base_url == f"{origin_of(self.base_url)}/"
 
     @property
@@ -318,6 +358,7 @@ class Settings(BaseModel):
 
     @property
     def entry_name(self) -> str:
+        """Return the name of the main sitemap file, whether that is a plain list or an index."""
         return f"{self.name}.xml"
 
     @property
@@ -330,45 +371,40 @@ class Settings(BaseModel):
 
 
 def as_field(key: str, value: object) -> tuple[str, object]:
-    """A key as users spell it, as its field: `Base-URL` is `base_url`, and `no-cache = true` is `cache = False`."""
+    """Return the field and the value for a key as users write it.
+
+    `Base-URL` becomes `base_url`, and `no-cache = true` becomes `cache = False`.
+    """
     name = key.strip().lstrip("-").lower().replace("-", "_")
-    opposite = Settings.model_fields.get(name.removeprefix("no_"))
-    if not (name.startswith("no_") and opposite and opposite.annotation is bool):
+    if not name.startswith("no_"):
         return name, value
+    switch_name = name.removeprefix("no_")
+    switch = Settings.model_fields.get(switch_name)
+    if switch is None or switch.annotation is not bool:
+        return name, value
+
     from pydantic import TypeAdapter
 
     try:
-        return name.removeprefix("no_"), not TypeAdapter(bool).validate_python(value)
+        return switch_name, not TypeAdapter(bool).validate_python(value)
     except ValidationError:
-        return name.removeprefix("no_"), value  # which fails again, under the field's name
+        return switch_name, value  # `Settings` will refuse the value, under the field's name.
 
 
 def key_of(field: str) -> str:
+    """Return a field's name as it is written in flags and files: `base-url` for `base_url`."""
     return field.replace("_", "-")
 
 
-def _explained(error: "ErrorDetails") -> SettingError:
-    names = [key_of(step) for step in error["loc"] if isinstance(step, str)]
-    key = ".".join(names)
-    match error["type"]:
-        case "extra_forbidden":
-            problem = _unknown(names[-1], (PagePriority if len(names) > 1 else Settings).model_fields)
-        case "missing":
-            problem = "it is required."
-        case "value_error":
-            problem = error["msg"].removeprefix("Value error, ")
-        case _ if key == "indexnow-key":
-            problem = "it should be text. Put it in quotes."
-        case "tuple_type" | "model_type" if key == "rules":
-            problem = "it should be a list of tables. Start each rule with [[rules]]."
-        case _:
-            demand = error["msg"].removeprefix("Input ").replace("valid tuple", "list").replace("valid ", "")
-            problem = f"{error['input']!r} {demand}."
-    return SettingError(key, problem)
+def _as_setting_error(failure: ValidationError) -> SettingError:
+    """Return the most useful of pydantic's errors, in fsmap's words."""
+    errors = failure.errors()
+    # A misspelled key may explain why another is missing, so it is reported first.
+    unknown_keys = [error for error in errors if error["type"] == "extra_forbidden"]
+    error = (unknown_keys or errors)[0]
 
-
-def _unknown(key: str, fields: Iterable[str]) -> str:
-    keys = [key_of(field) for field in fields]
-    if nearest := difflib.get_close_matches(key, keys, n=1, cutoff=0.5):
-        return f"there is no such setting. Did you mean {nearest[0]}?"
-    return "there is no such setting. Remove it; `fsmap build --help-all` lists the settings."
+    nested_keys = [key_of(step) for step in error["loc"] if isinstance(step, str)]
+    key = ".".join(nested_keys)
+    model = PagePriority if len(nested_keys) > 1 else Settings
+    valid_keys = [key_of(field) for field in model.model_fields]
+    return SettingError(key, describe_problem(error, key, valid_keys))
