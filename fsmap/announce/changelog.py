@@ -1,7 +1,8 @@
-"""The change log: one JSON object a line, which builds append to and `notify` drains.
+"""Writes and reads the change log, which has one JSON object on each line. Builds append to it, and `notify` drains it.
 
-A line leaves it only after its URL is settled, so a kill can repeat one but never lose one. Draining holds the log's
-own lock just to measure and to rewrite it, since a watch may be appending. A second lock makes the readers take turns.
+A line leaves the log only after its URL has been dealt with, so a kill can repeat a URL but never lose one. A reader
+holds the log's own lock only while it measures or rewrites the log, since a watch may be appending. A second lock makes
+the readers take turns.
 """
 
 import json
@@ -21,31 +22,35 @@ from fsmap.system.atomic import StagedFile, sync, sync_folder
 from fsmap.system.locks import locked
 from fsmap.system.textfile import MEGABYTE
 
-_BLANK = ""  # in place of a line's URL; None is for a damaged line
+_BLANK = ""  # stands for the URL of a blank line. None stands for that of a damaged line
 
 
 class Change(NamedTuple):
+    """A URL that was added to the sitemap, changed, or removed from it."""
+
     url: str
-    change: str  # added, changed or removed
-    lastmod: str  # empty for none
-    old_lastmod: str = ""  # of a changed URL. The log leaves it out
+    change: str  # "added", "changed" or "removed"
+    lastmod: str  # empty if the URL has no date
+    old_lastmod: str = ""  # the date that a changed URL had before. It is not written to the log
 
 
 def append_changes(path: Path, changes: Iterable[Change]) -> None:
     """Append to the change log.
 
-    Once this returns, the changes are on the disk. Without any, the log is not even created.
+    Once this returns, the changes are on the disk. If there are no changes, the log is not even created.
     """
-    lines = map(_line, changes)
-    if not (first := next(lines, None)):
+    lines = map(_json_line, changes)
+    first_line = next(lines, None)
+    if first_line is None:
         return
     try:
         check_is_file(path)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.open("ab").close()
-        with locked(path), path.open("a+b") as log:  # in this order, since the last holder may have replaced the file
-            _end_torn_line(log)
-            log.writelines(chain([first], lines))
+        # The file is opened after it is locked, since the last holder of the lock may have replaced it.
+        with locked(path), path.open("a+b") as log:
+            _end_partial_line(log)
+            log.writelines(chain([first_line], lines))
             log.flush()
             sync(log.fileno())
     except OSError as error:
@@ -59,13 +64,14 @@ def check_is_file(path: Path) -> None:
         raise UsageError(f"The change log {path} is not an ordinary file. Name a file, like changes.jsonl.")
 
 
-def _line(change: Change) -> bytes:
+def _json_line(change: Change) -> bytes:
     return json.dumps({"url": change.url, "change": change.change, "lastmod": change.lastmod or None}).encode() + b"\n"
 
 
-def _end_torn_line(log: BinaryIO) -> None:
+def _end_partial_line(log: BinaryIO) -> None:
     """End the log's last line, if a crash left half of one, so that it does not swallow the next."""
-    if log.seek(0, os.SEEK_END):
+    size = log.seek(0, os.SEEK_END)
+    if size:
         log.seek(-1, os.SEEK_END)
         if log.read(1) != b"\n":
             log.write(b"\n")
@@ -73,86 +79,100 @@ def _end_torn_line(log: BinaryIO) -> None:
 
 @dataclass
 class Backlog:
-    urls: list[str] = field(default_factory=list)  # each once, the oldest first
-    damaged_lines: list[int] = field(default_factory=list)  # which stay in the log
+    """The URLs in the change log that are waiting to be sent."""
+
+    urls: list[str] = field(default_factory=list)  # without repeats, and the oldest first
+    damaged_lines: list[int] = field(default_factory=list)  # the numbers of unreadable lines, which stay in the log
     settled: set[str] = field(default_factory=set)  # the caller adds the URLs that may leave the log
 
 
 @contextmanager
 def draining(log: Path, on_wait: Callable[[str], None] | None = None) -> Iterator[Backlog]:
-    """What the log holds now. However the block ends, the lines of the settled URLs are then removed."""
+    """Yield what the log holds now. However the block ends, the lines of the `settled` URLs are then removed."""
     check_is_file(log)
     if not log.exists():
         yield Backlog()
         return
     try:
         path = log.resolve()
-        with _turn_to_drain(path, on_wait):
+        with _reader_lock(path, on_wait):
             with locked(path, on_wait):
                 size = path.stat().st_size
-            digest = _digest(path, size)
-            by_line = _urls_by_line(path, size)
-            damaged_lines = [number for number, url in enumerate(by_line, 1) if url is None]
-            backlog = Backlog(list(dict.fromkeys(filter(None, by_line))), damaged_lines)
+            digest = _digest_of_start(path, size)
+            line_urls = _url_of_each_line(path, size)
+            damaged_lines = [number for number, url in enumerate(line_urls, 1) if url is None]
+            unique_urls = list(dict.fromkeys(filter(None, line_urls)))
+            backlog = Backlog(unique_urls, damaged_lines)
             try:
                 yield backlog
             finally:
                 if backlog.settled:
-                    _remove(path, size, digest, (url == _BLANK or url in backlog.settled for url in by_line))
+                    is_done = (url == _BLANK or url in backlog.settled for url in line_urls)
+                    _remove_lines(path, size, digest, is_done)
     except OSError as error:
         raise FsmapError(
-            f"Cannot drain the change log {log}: {cause(error)}. "
+            f"Cannot read or update the change log {log}: {cause(error)}. "
             "Check that it and its folder can be written, and run again."
         ) from error
 
 
 @contextmanager
-def _turn_to_drain(path: Path, on_wait: Callable[[str], None] | None) -> Iterator[None]:
-    token = path.with_name(f".{path.name}.fsmap-lock")
-    with ExitStack() as held:
+def _reader_lock(path: Path, on_wait: Callable[[str], None] | None) -> Iterator[None]:
+    """Keep other readers away from the log, with a lock file that exists only while someone holds it."""
+    lock_file = path.with_name(f".{path.name}.fsmap-lock")
+    with ExitStack() as stack:
         while True:
             with suppress(FileExistsError):
-                token.open("xb").close()
-            with suppress(FileNotFoundError):  # the last holder removed it on leaving
-                held.enter_context(locked(token, on_wait))
+                lock_file.open("xb").close()
+            with suppress(FileNotFoundError):  # The last holder has just deleted it, so it must be made again.
+                stack.enter_context(locked(lock_file, on_wait))
                 break
-        held.callback(token.unlink, missing_ok=True)
+        stack.callback(lock_file.unlink, missing_ok=True)
         yield
 
 
-def _urls_by_line(path: Path, size: int) -> list[str | None]:
+def _url_of_each_line(path: Path, size: int) -> list[str | None]:
+    """Return the URL of each line that starts in the first `size` bytes of the log."""
     urls = []
+    bytes_left = size
     with path.open("rb") as file:
-        while size > 0 and (line := file.readline()):
-            size -= len(line)
+        for line in file:
+            if bytes_left <= 0:
+                break
+            bytes_left -= len(line)
             urls.append(_url_in(line) if line.strip() else _BLANK)
     return urls
 
 
-def _remove(path: Path, size: int, digest: bytes, is_done: Iterable[bool]) -> None:
+def _remove_lines(path: Path, size: int, digest: bytes, is_done: Iterable[bool]) -> None:
     """Rewrite the log without the lines that were sent.
 
     `is_done` covers only the lines that were read. One that came later stays, even for a URL that was just sent.
     """
     with locked(path):
-        if _digest(path, size) != digest:
+        if _digest_of_start(path, size) != digest:
             raise FsmapError(f"{path} was edited while its URLs were sent, so none was removed from it. Run again.")
         with path.open("rb") as file:
-            staged = StagedFile(path, (line for line, done in zip_longest(file, is_done) if not done))
+            remaining_lines = (line for line, done in zip_longest(file, is_done) if not done)
+            staged = StagedFile(path, remaining_lines)
         staged.put_in_place()
         sync_folder(path.parent)
 
 
 def _url_in(line: bytes) -> str | None:
+    """Return the URL in a line of the log, or None if the line is damaged."""
     try:
         change = json.loads(line.decode("utf-8-sig"))
     except (ValueError, RecursionError):
         return None
-    url = change.get("url") if isinstance(change, dict) else None
+    if not isinstance(change, dict):
+        return None
+    url = change.get("url")
     return resolve(url) if isinstance(url, str) else None
 
 
-def _digest(path: Path, size: int) -> bytes:
+def _digest_of_start(path: Path, size: int) -> bytes:
+    """Return a hash of the first `size` bytes of the file."""
     digest = xxh3_64()
     with path.open("rb") as file:
         while chunk := file.read(min(size - file.tell(), MEGABYTE)):

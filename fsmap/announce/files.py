@@ -1,6 +1,6 @@
-"""The files that a build keeps beside the sitemap: robots.txt, and the IndexNow key file.
+"""Works out the two files that a build maintains besides the sitemap: robots.txt and the IndexNow key file.
 
-Whoever knows the key can speak for the site, so it appears in no message.
+Anyone who knows the key can submit URLs for the site, so it appears in no message.
 """
 
 import re
@@ -12,51 +12,59 @@ from fsmap.standards.robots_txt import ROBOTS_FILE, RobotsTxt
 from fsmap.system.textfile import SpecialFileError, read_start
 
 _FIRST_ORIGIN = re.compile(rb"<loc>\s*(https?://[\w.:\[\]-]+)/")
-_OPENING_BYTES = 256 * 1024  # the memo of a sitemap may be long
+_START_BYTES = 256 * 1024  # enough to reach a sitemap's first URL, which may follow a long memo
 
 
 def announcement_files(settings: Settings, root: Path, out: Path) -> dict[Path, bytes]:
-    """The new bytes of robots.txt and the key file, where they need writing.
+    """Return the new contents of robots.txt and the key file, for each of them that needs writing.
 
-    Ask before the sitemap in `out` is replaced.
+    Call this before the sitemap in `out` is replaced.
     """
     files = {}
     if settings.robots_line and settings.is_at_top_of_host:
-        path = root / ROBOTS_FILE
-        _opening(settings, path)  # which refuses what could not be replaced
-        robots = RobotsTxt.read(path)
-        if robots.is_too_long:
-            raise UsageError(f"{path} is over the limit of 1 MB, so crawlers would not reach a new line. Shorten it.")
-        if b"\0" in robots.data:
-            raise UsageError(f"{path} is not UTF-8 text, so crawlers cannot read it. Save it as UTF-8.")
-        if (wanted := robots.with_sitemap(settings.sitemap_url, _former_url(settings, out))) != robots.data:
-            files[path] = wanted
-    if key := settings.indexnow_key:
-        path = out / key_file_name(key)
-        if _opening(settings, path).strip() != key.encode():
-            files[path] = key.encode()
+        robots_file = root / ROBOTS_FILE
+        robots = _editable_robots(settings, robots_file)
+        new_data = robots.with_sitemap(settings.sitemap_url, _old_sitemap_url(settings, out))
+        if new_data != robots.data:
+            files[robots_file] = new_data
+    key = settings.indexnow_key
+    if key:
+        key_file = out / key_file_name(key)
+        if _start_of(settings, key_file).strip() != key.encode():
+            files[key_file] = key.encode()
     return files
 
 
+def _editable_robots(settings: Settings, path: Path) -> RobotsTxt:
+    """Read robots.txt, and raise if a line cannot usefully be added to it."""
+    _start_of(settings, path)  # This raises for a file that could not be replaced.
+    robots = RobotsTxt.read(path)
+    if robots.is_too_long:
+        raise UsageError(f"{path} is over the limit of 1 MB, so crawlers would not reach a new line. Shorten it.")
+    if b"\0" in robots.data:
+        raise UsageError(f"{path} is not UTF-8 text, so crawlers cannot read it. Save it as UTF-8.")
+    return robots
+
+
 def shown_name(settings: Settings, path: Path) -> str:
-    """The file's name for summaries and JSON."""
+    """Return the file's name for summaries and JSON, with the key hidden."""
     return without_key(settings, path.name)
 
 
-def _former_url(settings: Settings, out: Path) -> str | None:
-    """Where the sitemap that is about to be replaced was served.
+def _old_sitemap_url(settings: Settings, out: Path) -> str | None:
+    """Return the URL of the sitemap that is about to be replaced, judging by the first URL in it.
 
-    Only that tells our own outdated line from one for a sister site's sitemap, which must stay.
+    Nothing else tells fsmap's own outdated line in robots.txt from a line for a sister site's sitemap, which must stay.
     """
-    found = _FIRST_ORIGIN.search(_opening(settings, out / settings.entry_name))
-    return f"{found[1].decode()}/{settings.entry_name}" if found else None
+    match = _FIRST_ORIGIN.search(_start_of(settings, out / settings.entry_name))
+    return f"{match[1].decode()}/{settings.entry_name}" if match else None
 
 
-def _opening(settings: Settings, path: Path) -> bytes:
-    """The start of a file that fsmap may have to replace. A missing file counts as empty."""
+def _start_of(settings: Settings, path: Path) -> bytes:
+    """Return the start of a file that fsmap may have to replace. A missing file counts as empty."""
     shown = without_key(settings, str(path))
     try:
-        return read_start(path, _OPENING_BYTES)
+        return read_start(path, _START_BYTES)
     except (FileNotFoundError, NotADirectoryError):
         return b""
     except SpecialFileError:
@@ -70,5 +78,6 @@ def key_file_name(key: str) -> str:
 
 
 def without_key(settings: Settings, text: str) -> str:
+    """Return the text with `<key>` in place of the IndexNow key."""
     key = settings.indexnow_key
     return re.sub(re.escape(key), "<key>", text, flags=re.IGNORECASE) if key else text

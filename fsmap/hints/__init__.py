@@ -1,1 +1,1 @@
-"""Looks for the faults that show only in a whole site. Their names and words are in `fsmap.messages`."""
+"""Looks for problems that show only in the site as a whole. The text of each message is in `fsmap.messages`."""

@@ -1,4 +1,4 @@
-"""What to tell the owner about the generator's sitemap, and about the settings that were worked out."""
+"""Makes the messages about the generator's own sitemap, and lists the settings that fsmap worked out."""
 
 import os
 from collections.abc import Iterator
@@ -14,14 +14,19 @@ from fsmap.wording import counted, some
 
 
 def hints_on_generator(site: Site, history: History) -> Iterator[Notice]:
-    elsewhere = history.local_foreign.parts_elsewhere() if history.replaces_foreign and history.local_foreign else []
-    if lost := [url for url in elsewhere if url not in site.settings.extra_sitemap]:
-        yield messages.INDEX_LOSES_SITEMAPS(lost)
+    """Yield a hint if the index that fsmap replaces named other sites' sitemaps, and the new one will not."""
+    if not (history.replaces_foreign and history.local_foreign):
+        return
+    lost_urls = [url for url in history.local_foreign.parts_elsewhere() if url not in site.settings.extra_sitemap]
+    if lost_urls:
+        yield messages.INDEX_LOSES_SITEMAPS(lost_urls)
 
 
 def notes_on_hidden_pages(site: Site, history: History) -> Iterator[str]:
-    known = set(history.memo.get(HIDDEN, ()))
-    if paths := sorted(os.fsdecode(path) for path, token in site.hidden.items() if token not in known):
+    """Yield a note on the pages that are newly left out because the generator's sitemap leaves them out."""
+    hidden_before = set(history.memo.get(HIDDEN, ()))
+    paths = sorted(os.fsdecode(path) for path, token in site.hidden.items() if token not in hidden_before)
+    if paths:
         yield (
             f"Left out {counted(len(paths), 'page')} that the generator's own sitemap leaves out: {some(paths)}. "
             "To list such pages, use --no-obey-generator."
@@ -29,7 +34,7 @@ def notes_on_hidden_pages(site: Site, history: History) -> Iterator[str]:
 
 
 def guesses_for(site: Site) -> list[Guess]:
-    """Return all that was worked out. The versions of a manual are found during the scan, and need no setting."""
+    """Return every setting that fsmap worked out, including `versions`, which only the scan can find."""
     guesses = list(site.settings.guesses)
     versions = list(site.tally.of(VERSION))
     if versions and not site.settings.is_given("versions"):

@@ -8,7 +8,7 @@ from pathlib import Path
 from fsmap import messages
 from fsmap.announce.changelog import append_changes
 from fsmap.errors import FsmapError, cause
-from fsmap.hints.site import mode_hint
+from fsmap.hints.serving import mode_hint
 from fsmap.history.own import OwnSitemap
 from fsmap.history.state import write_to_any
 from fsmap.messages import Notice

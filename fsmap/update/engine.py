@@ -18,11 +18,10 @@ from fsmap.guess.hidden import hidden_pages
 from fsmap.guess.locate import locate
 from fsmap.guess.work_out import Guesser
 from fsmap.hints.generator import guesses_for, hints_on_generator, notes_on_hidden_pages
+from fsmap.hints.serving import hints_on_robots, hints_on_serving
 from fsmap.hints.site import (
     hints_about_pages,
     hints_about_site,
-    hints_on_robots,
-    hints_on_serving,
     warnings_about,
     with_every_place,
 )

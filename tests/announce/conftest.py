@@ -21,7 +21,7 @@ class Request(NamedTuple):
 
 
 class Engine:
-    """A search engine on loopback. It gives its `answers` in turn, and the last one from then on."""
+    """Plays a search engine on loopback. It gives its `answers` in turn, and the last one from then on."""
 
     def __init__(self):
         self.answers = [200]

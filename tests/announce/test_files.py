@@ -2,7 +2,7 @@ import pytest
 
 from fsmap import FsmapError
 from fsmap.announce.files import announcement_files, shown_name
-from fsmap.hints.site import robots_line_hint
+from fsmap.hints.serving import robots_line_hint
 from tests.announce.conftest import KEY
 from tests.support import BASE
 
@@ -39,13 +39,13 @@ def test_the_line_is_added_and_no_other_byte_changes(site, before, added):
     "robots",
     [LINE, BOM + LINE, b"Allow: /\r" + LINE + b"\r", b" \tSITEMAP :HTTPS://E.test:443/sitemap.xml # ours\r\n"],
 )
-def test_the_line_is_known_in_any_spelling(site, robots):
+def test_the_line_is_recognised_however_it_is_written(site, robots):
     site.write("robots.txt", robots)
     assert stale(site, robots_line=True) == {}
     assert robots_line_hint(site.settings(), site.root) is None
 
 
-def test_our_outdated_line_is_mended_in_place(site):
+def test_our_outdated_line_is_fixed_in_place(site):
     site.write("sitemap.xml", "<urlset><url><loc>http://old.test/a.html</loc></url></urlset>")
     robots = "Sitemap: https://blog.test/sitemap.xml\r\nsitemap:  {}/sitemap.xml # ours\r\nUser-agent: *"
     site.write("robots.txt", robots.format("http://old.test"))

@@ -15,7 +15,7 @@ from tests.support import BASE, FSMAP, posix_only, run, wait_until
 
 @pytest.fixture
 def notify(engine, log, monkeypatch, capsys):
-    """The command in this process, where its waits can be cut short."""
+    """Return a function that runs the command in this process, where its waits can be cut short."""
     monkeypatch.setattr(engines, "PAUSES", (0, 0))
 
     def notify(*flags):
@@ -25,7 +25,7 @@ def notify(engine, log, monkeypatch, capsys):
         printed = capsys.readouterr()
         assert "Traceback" not in printed.err
         assert KEY[:8] not in printed.out + printed.err
-        return SimpleNamespace(code=stop.value.code, said=printed.err)
+        return SimpleNamespace(code=stop.value.code, stderr=printed.err)
 
     return notify
 
@@ -82,8 +82,8 @@ def test_every_change_is_delivered_or_stays(engine, log, notify, monkeypatch, an
     assert len(engine.requests) == tries
     if message:
         assert (first.code, log.urls()) == (3, urls)
-        assert message in first.said
-        assert "Kept 2 URLs" in first.said
+        assert message in first.stderr
+        assert "Kept 2 URLs" in first.stderr
         engine.answers = [200]
         assert notify().code == 0
     else:
@@ -122,9 +122,9 @@ def test_accepted_batches_leave_the_log_though_a_later_one_fails(engine, log, no
 def test_an_echoed_key_is_hidden(engine, log, notify, padding):
     log.add("a", f"https://other.test/{KEY}")
     engine.answers, engine.text = [403], f"Unknown {'x' * padding} {KEY} {KEY.upper()}"
-    said = notify("--verbose").said
-    assert "Unknown" in said
-    assert KEY.upper()[:8] not in said
+    stderr = notify("--verbose").stderr
+    assert "Unknown" in stderr
+    assert KEY.upper()[:8] not in stderr
 
 
 def test_a_redirect_does_not_carry_the_key_elsewhere(engine, log, notify):
@@ -137,7 +137,7 @@ def test_urls_that_the_key_does_not_cover_are_dropped(engine, log, notify):
     urls = log.add("docs/a", "http://e.test/docs/b", "shop/c", "https://other.test/docs/d", f"{BASE}.test/docs/e")
     done = notify("-u", f"{BASE}/docs", "--strict")
     assert (done.code, engine.accepted, log.urls()) == (1, urls[:2], [])
-    assert all(url in done.said for url in urls[2:])
+    assert all(url in done.stderr for url in urls[2:])
     assert engine.requests[0].body["keyLocation"] == f"{BASE}/docs/{KEY}.txt"
 
 
@@ -147,21 +147,21 @@ def test_damaged_lines_stay_and_are_named(engine, log, notify):
     log.add("b")
     done = notify()
     assert (done.code, engine.accepted) == (0, [f"{BASE}/a", f"{BASE}/b"])
-    assert "changes.jsonl:3, changes.jsonl:4, changes.jsonl:5 and 1 more" in done.said
+    assert "changes.jsonl:3, changes.jsonl:4, changes.jsonl:5 and 1 more" in done.stderr
     assert log.path.read_bytes() == damaged + b"\n"
 
 
 def test_a_missing_log_is_nothing_to_send(engine, notify):
     done = notify()
     assert (done.code, engine.requests, os.listdir()) == (0, [], [])
-    assert "changes.jsonl does not exist" in done.said
+    assert "changes.jsonl does not exist" in done.stderr
 
 
 def test_a_folder_is_not_a_log(log, notify):
     log.path.mkdir()
     done = notify()
     assert done.code == 2
-    assert "not an ordinary file" in done.said
+    assert "not an ordinary file" in done.stderr
 
 
 @posix_only
@@ -179,7 +179,7 @@ def test_a_change_appended_during_the_request_stays(engine, log, start):
     engine.answers = [HANG]
     process = start()
     wait_until(lambda: engine.requests)
-    later = log.add("a", "c")  # which would wait for ever if the log were locked
+    later = log.add("a", "c")  # This would wait for ever if the log were locked.
     engine.released.set()
     assert (process.wait(60), log.urls()) == (0, later)
 
@@ -240,8 +240,8 @@ def test_one_refusal_does_not_stop_the_other_calls(engine, log, notify):
     engine.answers = [403, 410, 200]
     done = notify("--ping", f"{engine.url}/old?{{sitemap}}", "--ping", f"{engine.url}/new?{{sitemap}}")
     assert (done.code, len(engine.requests)) == (3, 3)
-    assert "answered 410" in done.said
-    assert "Pinged 127.0.0.1" in done.said
+    assert "answered 410" in done.stderr
+    assert "Pinged 127.0.0.1" in done.stderr
 
 
 @pytest.mark.parametrize(("arguments", "fix"), [([], "--changes FILE"), (["changes.jsonl"], "--indexnow-key")])
@@ -252,7 +252,7 @@ def test_what_is_missing_is_named(engine, arguments, fix):
 
 
 @pytest.mark.parametrize("status", [200, 202])
-def test_a_key_that_is_not_verified_yet_is_told_of(engine, log, status):
+def test_a_key_that_is_not_verified_yet_is_reported(engine, log, status):
     engine.answers = [status]
     log.add("a.html")
     done = run("notify", log.path, *engine.flags)
@@ -263,5 +263,5 @@ def test_a_key_that_is_not_verified_yet_is_told_of(engine, log, status):
 def test_a_new_key_means_try_later(engine, log, notify):
     urls = log.add("a")
     engine.answers, engine.text = [403], '{"errorCode": "SiteVerificationNotCompleted"}'
-    said = notify().said
-    assert "Run again later" in said and "Build with" not in said and log.urls() == urls
+    stderr = notify().stderr
+    assert "Run again later" in stderr and "Build with" not in stderr and log.urls() == urls

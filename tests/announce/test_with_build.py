@@ -1,4 +1,4 @@
-"""Build, upload, notify."""
+"""Tests the whole sequence of a build, an upload and `notify`."""
 
 import json
 import os
@@ -56,7 +56,8 @@ def test_the_robots_line_follows_the_base_url(site):
 
 @posix_only
 def test_a_linked_robots_file_keeps_its_link_and_mode(site, tmp_path):
-    (target := tmp_path / "shared.txt").touch(0o640)
+    target = tmp_path / "shared.txt"
+    target.touch(0o640)
     (site.root / "robots.txt").symlink_to(target)
     site.add("index.html").build(robots_line=True)
     assert (target.read_text(), target.stat().st_mode & 0o777) == (f"{LINE}\n", 0o640)

@@ -1,4 +1,4 @@
-"""Where each warning and hint about the whole site starts, and where it would only be noise."""
+"""Tests when each warning and hint about the whole site is given, and when it would only be noise."""
 
 from pathlib import Path
 
