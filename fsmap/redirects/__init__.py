@@ -1,1 +1,1 @@
-"""What becomes of addresses that leave the sitemap: what each answers now, and where a broken one should lead."""
+"""Checks what the addresses that leave the sitemap answer now, and works out where the broken ones should lead."""

@@ -1,4 +1,4 @@
-"""What an address answers, step by step to the end, for `explain`, `diff` and `redirects`."""
+"""Works out what an address answers, following its redirects to the end."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -18,117 +18,154 @@ _FOLDERS_REMEMBERED = 64
 
 
 class Answers:
-    """It adds to the host's response what only the site knows: its stub pages, and where its pages are listed."""
+    """This adds to the host's responses what only the site knows: its stubs, and the URLs of its listed pages."""
 
     def __init__(self, site: Site, host: Respond | None = None, new_stubs: Mapping[bytes, str] = {}) -> None:
-        """A trial gives a `host` with other rules or files, and the target of each stub that is not on disk."""
-        self._site, self._base, self._new_stubs = site, site.addresses.base, new_stubs
+        """A trial passes a `host` with other rules or files, and the target of each stub that is not on disk."""
+        self._site = site
+        self._base = site.addresses.base
+        self._new_stubs = new_stubs
         self._host = host or (lambda url: site.host_rule.respond(url, site.probe))
-        self._respond_again = lru_cache(_FOLDERS_REMEMBERED)(self.respond)  # for made-up addresses
+        self._respond_to_made_up = lru_cache(_FOLDERS_REMEMBERED)(self.respond)
         self._is_folder = lru_cache(_FOLDERS_REMEMBERED)(site.tree.is_folder)
         self._facts_in = lru_cache(_FOLDERS_REMEMBERED)(site.facts_in)
 
     def respond(self, url: str) -> Response:
-        """For a URL on the base URL's host. A stub page gives a redirect that has a `file`."""
+        """Return the response for a URL on the base URL's host. A stub counts as a redirect that has a `file`."""
         response = self._host(url)
         if response.possible:
-            return response._replace(possible=tuple(self._completed(url, each) for each in response.possible))
-        return self._completed(url, response)
+            return response._replace(possible=tuple(self._adjusted(url, each) for each in response.possible))
+        return self._adjusted(url, response)
 
     def steps(self, url: str) -> list[Step]:
-        """They end at the edge of the base URL."""
+        """Return each request that a visitor would make, until the redirects end or lead outside the base URL."""
         return list(follow(url, self.respond, self.is_inside))
 
     def chains(self, urls: Iterable[str]) -> Iterator[tuple[str, list[Step]]]:
+        """Yield each URL with its `chain`."""
         return ((url, self.chain(url)) for url in urls)
 
     def chain(self, url: str) -> list[Step]:
-        """Its steps as far as they matter to a visitor, with a 404 in place of a catch-all's answer.
+        """Return the steps by which to judge a URL. An answer from a catch-all rule counts as a 404.
 
-        A URL that differs from the base URL only by `www.` or the scheme is taken to be sent there. Any other that is
-        outside has no steps.
+        A URL that differs from the base URL only by `www.` or the scheme is assumed to be redirected there. Any other
+        URL outside the base URL has no steps.
         """
         url = self._at_own_origin(url)
+        if not self.is_inside(url):
+            return []
         steps: list[Step] = []
-        for step in follow(url, self.respond, self.may_follow) if self.is_inside(url) else ():
+        for step in follow(url, self.respond, self.may_follow):
             response = step.response
-            takes_in = response.status == 200 or (response.is_redirect and self.is_inside(response.target))
-            if takes_in and self.is_catch_all(step):
-                return [*steps, Step(step.url, Response(404, response.place, cause="only a catch-all answers"))]
+            stays_on_site = response.status == 200 or (response.is_redirect and self.is_inside(response.target))
+            if stays_on_site and self.is_catch_all(step):
+                not_found = Response(404, response.place, cause="only a catch-all rule matches")
+                return [*steps, Step(step.url, not_found)]
             steps.append(step)
         return steps
 
     def may_follow(self, url: str) -> bool:
-        """An extra URL is taken on trust, since a program may serve it."""
+        """Return whether to check a redirect's target. An extra URL is trusted, since a program may serve it."""
         return self.is_inside(url) and url not in self._site.extra_urls
 
     def is_listed(self, url: str) -> bool:
         return url in self._site.extra_urls or bool(self._site.listed_file_at(url))
 
     def is_inside(self, url: str) -> bool:
+        """Return whether the URL is under the base URL, or is the base URL without its last slash."""
         return f"{url.partition('?')[0]}/".startswith(self._base)
 
     def is_catch_all(self, step: Step) -> bool:
-        """The page that a catch-all serves is still a page at its own address."""
+        """Return whether the step's response comes from a rule that would answer any address in the same way."""
+        if not is_catch_all(step, self._respond_to_made_up, self._base):
+            return False
+        # The page that a catch-all serves is still a real page at its own address.
         file = step.response.file
-        return is_catch_all(step, self._respond_again, self._base) and not (
-            file and file == self._site.file_at(step.url)
-        )
+        is_own_page = file and file == self._site.file_at(step.url)
+        return not is_own_page
 
     def redirected_urls(self) -> Iterator[str]:
         """Yield the URLs that a rule is written for, and those of the stubs."""
         yield from self.ruled_urls()
         addresses = self._site.addresses
         for path in self._site.stubs():
-            folder, name = folder_of(path), path.rpartition(b"/")[2]
-            yield addresses.usual_url(folder, name, name in addresses.index_names)
+            name = path.rpartition(b"/")[2]
+            yield addresses.usual_url(folder_of(path), name, name in addresses.index_names)
 
     def ruled_urls(self) -> Iterator[str]:
         """Yield the URLs that a rule is written for, with no wildcard and no condition, even if the host ignores it."""
-        site, config = self._site, self._site.host_rule.server.config
-        routes = (route for route in config.routes if route.place and route.target)
-        paths = [route.literal_source for route in routes if route.status == 200 or route.status in REDIRECTS]
-        paths += config.dropped
+        for path in self._paths_in_rules():
+            url = resolve(self._site.addresses.origin + (path or "/"))
+            if url and self.is_inside(url):
+                yield url
+
+    def _paths_in_rules(self) -> Iterator[str]:
+        site = self._site
+        config = site.host_rule.server.config
+        for route in config.routes:
+            redirects_or_rewrites = route.status == 200 or route.status in REDIRECTS
+            if route.place and route.target and redirects_or_rewrites:
+                source = route.literal_source
+                if source is not None:
+                    yield source
+        yield from config.dropped
         if config.literal_sources:
             files = {file.name: file for folder in site.folders() for file in site.probe.rule_files(folder)}
-            paths += [path for file in files.values() for path in config.literal_sources(file)]
-        urls = (resolve(site.addresses.origin + (path or "/")) for path in paths if path is not None)
-        yield from filter(self.is_inside, filter(None, urls))
+            for file in files.values():
+                yield from config.literal_sources(file)
 
     def _at_own_origin(self, url: str) -> str:
+        """Return the URL with the base URL's origin, if the two differ only by `www.` or the scheme."""
         origin = self._site.addresses.origin
         if url.startswith(origin) or host_of(url).removeprefix("www.") != host_of(origin).removeprefix("www."):
             return url
         return origin + url.removeprefix(origin_of(url))
 
-    def _completed(self, url: str, response: Response) -> Response:
-        site = self._site
-        if response.status == 404 and not response.place and (path := self._listed_file_at(url)):
-            return Response(200, file=path)  # the server is set up for its spelling, for all that fsmap knows
+    def _adjusted(self, url: str, response: Response) -> Response:
+        """Return the host's response, corrected by what the site knows."""
         if response.status == 404 and not response.place:
-            why = site.host_rule.server.config.dropped.get(url.removeprefix(site.addresses.origin))
-            return response._replace(cause=f"404, since {why}") if why else response
-        if response.status != 200 or not response.file or not (facts := self._facts(response.file)).redirect:
-            return response
+            return self._adjusted_not_found(url, response)
+        if response.status == 200 and response.file:
+            return self._redirect_by_stub(url, response.file) or response
+        return response
+
+    def _adjusted_not_found(self, url: str, response: Response) -> Response:
+        listed_file = self._listed_file_at(url)
+        if listed_file:
+            # The user lists the page at this URL, so the server is presumably set up to serve it there.
+            return Response(200, file=listed_file)
+        path = url.removeprefix(self._site.addresses.origin)
+        why_rule_is_ignored = self._site.host_rule.server.config.dropped.get(path)
+        if why_rule_is_ignored:
+            return response._replace(cause=f"404, since {why_rule_is_ignored}")
+        return response
+
+    def _redirect_by_stub(self, url: str, file: bytes) -> Response | None:
+        """Return the redirect that the page at this URL makes. Return None if it makes none, or only reloads itself."""
+        facts = self._facts(file)
+        if not facts.redirect:
+            return None
         target = facts.resolve(facts.redirect, url)
-        if not target or (self.is_inside(target) and self._host(target).file == response.file):
-            return response  # a reload
-        return Response(301, f"{os.fsdecode(response.file)}:{facts.redirect_line}", target, response.file)
+        if not target or (self.is_inside(target) and self._host(target).file == file):
+            return None
+        return Response(301, f"{os.fsdecode(file)}:{facts.redirect_line}", target, file)
 
     def _listed_file_at(self, url: str) -> bytes | None:
-        """Where a whole folder has gone, one look at it spares a search for each of its pages."""
-        if not shortcuts.ENABLED:
-            return self._site.listed_file_at(url)
-        folder = without_spelling(url.removeprefix(self._base)).rpartition("/")[0]
-        may_be_listed = "%" in url or not url.startswith(self._base) or self._is_folder(folder.encode())
-        return self._site.listed_file_at(url) if may_be_listed else None
+        # When a whole folder is gone, one look for the folder saves a search for each of its pages.
+        if shortcuts.ENABLED and "%" not in url and url.startswith(self._base):
+            folder = without_spelling(url.removeprefix(self._base)).rpartition("/")[0]
+            if not self._is_folder(folder.encode()):
+                return None
+        return self._site.listed_file_at(url)
 
     def _facts(self, path: bytes) -> Facts:
-        """As the scan found them. A page that it did not open is read now."""
+        """Return the page's facts as the scan found them. A page that the scan did not open is read now."""
         if path in self._new_stubs:
             return Facts(redirect=self._new_stubs[path])
-        if self._site.wanted.directives and (facts := self._facts_in(folder_of(path)).get(path.rpartition(b"/")[2])):
-            return facts
+        if self._site.wanted.directives:
+            facts = self._facts_in(folder_of(path)).get(path.rpartition(b"/")[2])
+            if facts:
+                return facts
         with suppress(OSError):
             real = self._site.tree.real(path)
             return read_facts(real, path, os.path.getsize(real), Wanted()).facts
@@ -136,19 +173,34 @@ class Answers:
 
 
 def describe(response: Response) -> str:
-    """For people, like `301 to https://example.com/a (_redirects:3)`."""
-    place = f" ({response.place})" if response.place else ""
-    if response.status == UNKNOWN and response.cause:
-        return f"no verdict from the server ({response.cause})"
+    """Return a response in words, like `301 to https://example.com/a (_redirects:3)`."""
     if response.status == UNKNOWN:
-        either = " or ".join(describe(each._replace(place="")) for each in response.possible if each.status)
-        return f"unknown, since it depends on {response.place or 'the rest of the server'}{either and f': {either}'}"
+        return _describe_unknown(response)
+    description = _describe_known(response)
+    return f"{description} ({response.place})" if response.place else description
+
+
+def _describe_unknown(response: Response) -> str:
+    if response.cause:
+        return f"no usable answer from the server ({response.cause})"
+    deciding = response.place or "the server's own configuration"
+    description = f"unknown, since it depends on {deciding}"
+    possible = [_describe_known(each) for each in response.possible if each.status != UNKNOWN]
+    if possible:
+        description += f": {' or '.join(possible)}"
+    return description
+
+
+def _describe_known(response: Response) -> str:
     if response.is_redirect:
-        kind = "a stub page that leads" if response.file is not None else response.status
-        return f"{kind} to {response.target or 'an address that fsmap cannot work out'}{place}"
-    if response.status == 200:
-        source = (
-            f" with {os.fsdecode(response.file)}" if response.file else response.target and f" from {response.target}"
-        )
-        return f"200{source}{place}"
-    return f"{response.cause or response.status}{place}" if response.status == 404 else f"{response.status}{place}"
+        target = response.target or "an address that fsmap cannot work out"
+        if response.file is not None:
+            return f"a redirect page that leads to {target}"
+        return f"{response.status} to {target}"
+    if response.status == 200 and response.file:
+        return f"200 with {os.fsdecode(response.file)}"
+    if response.status == 200 and response.target:
+        return f"200 from {response.target}"
+    if response.status == 404 and response.cause:
+        return response.cause
+    return str(response.status)

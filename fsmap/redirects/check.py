@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
 
 from fsmap import messages
 from fsmap.errors import UsageError
@@ -20,13 +19,14 @@ _LONGEST_URL = 8192
 
 
 class AddressCheck:
-    """It keeps the broken addresses and counts the others, since a whole site may move at once."""
+    """A check collects the broken addresses. It only counts the others, since a whole site may move at once."""
 
     def __init__(self, site: Site, asks_server: bool) -> None:
-        self._site, self._tally = site, Tally()
-        self._chains: set[str] = set()  # the places at which they start, so that each is told once
+        self._site = site
+        self._tally = Tally()
+        self._chain_starts: set[str] = set()  # so that each chain of redirects gets only one hint
         self.answers = _live_answers(site) if asks_server else Answers(site)
-        self._verdicts = AddressJudge(self.answers, site.settings)
+        self._judge = AddressJudge(self.answers, site.settings)
         self.broken: dict[str, Outcome] = {}
         self.counts: Counter[str] = Counter()  # by verdict
 
@@ -35,71 +35,97 @@ class AddressCheck:
         return self._tally.hints
 
     def judge(self, urls: Iterable[str]) -> Iterator[Outcome]:
-        """Yields the outcomes that are not broken. An address that is listed and answers has none."""
-        for outcome in self._verdicts.of_each(map(_of_usable_length, urls)):
+        """Add the broken addresses to `broken`, and yield the others. Those that are listed and work are skipped."""
+        for outcome in self._judge.of_each(map(_of_usable_length, urls)):
             if not outcome.steps:
                 self._tally.tell(messages.ADDRESS_OUTSIDE, outcome.url, base=self._site.settings.base_url)
             elif outcome.verdict in ("served", "unknown") and self.answers.is_listed(outcome.steps[0].url):
                 continue
             elif outcome.verdict == "redirected":
+                self._hint_at_base_path(outcome)
                 self._hint_at_chain(outcome)
-                if step := next((step for step in outcome.redirects if step.response.status in _TEMPORARY), None):
-                    self._tally.tell(messages.REDIRECT_CHAIN, _with_place(outcome.url, step.response.place))
-            self.counts[outcome.verdict] += 1
+                self._hint_at_temporary_redirect(outcome)
+
             if outcome.is_broken:
-                self.broken[outcome.url] = outcome
+                self._add_broken(outcome)
             else:
+                self.counts[outcome.verdict] += 1
                 yield outcome
 
     def judge_earlier(self, urls: Iterable[str]) -> None:
-        """Add those of the addresses that earlier builds broke which are still broken."""
-        for outcome in self._verdicts.of_each(url for url in urls if url not in self.broken):
+        """Check the addresses that earlier builds broke, and add those that are still broken."""
+        for outcome in self._judge.of_each(url for url in urls if url not in self.broken):
             if outcome.is_broken:
-                self.counts[outcome.verdict] += 1
-                self.broken[outcome.url] = outcome
+                self._add_broken(outcome)
 
     def judge_redirects(self) -> None:
-        """Follow each rule with a literal source and each stub page. Their addresses may have left long ago."""
+        """Check each stub and each rule without a wildcard. Their addresses may have left the sitemap long ago."""
         urls = dict.fromkeys(url for url in self.answers.redirected_urls() if url not in self.broken)
-        earlier = list(self.broken.values())
-        seen = cache(lambda: set(map(_identity, earlier)))
-        for outcome in self._verdicts.of_each(urls):
-            if outcome.is_broken and _identity(outcome) not in seen():
-                self.counts[outcome.verdict] += 1
-                self.broken[outcome.url] = outcome
+        newly_broken = []
+        for outcome in self._judge.of_each(urls):
+            if outcome.is_broken:
+                newly_broken.append(outcome)
             elif outcome.verdict == "redirected":
+                self._hint_at_base_path(outcome)
                 self._hint_at_chain(outcome)
 
-    def suggest(self, comparison: SiteChanges, earlier: str | None, given: Mapping[str, Successor] = {}) -> None:
-        """Give the broken addresses their successors. `earlier` names where the old pages may be read.
+        if newly_broken:
+            # An address may have been reported already in another spelling.
+            reported = set(map(_identity, self.broken.values()))
+            for outcome in newly_broken:
+                if _identity(outcome) not in reported:
+                    self._add_broken(outcome)
 
-        A dead end gets that of the address at its end, or else its own. Those that are `given` come first.
+    def suggest(self, comparison: SiteChanges, earlier: str | None, given: Mapping[str, Successor] = {}) -> None:
+        """Give the broken addresses their successors. `earlier` says where the old pages can be read.
+
+        A successor in `given` is used if it works. Otherwise an address gets the successor of the URL at which its
+        redirects end, or else its own.
         """
-        site, known = self._site, {url: each for url, each in given.items() if self._answers(each.url)}
-        ends = {url: (each.steps[-1].url, each.steps[0].url) for url, each in self.broken.items() if url not in known}
-        wanted = {url for pair in ends.values() for url in pair}
-        old_pages = OldPages(earlier, site.settings.root, site.addresses)
-        found = (successors(wanted, site, comparison, old_pages) if wanted else {}) | known
+        site = self._site
+        chosen = {url: successor for url, successor in given.items() if self._works(successor.url)}
+        wanted: set[str] = set()
         for url, outcome in self.broken.items():
-            successor = known.get(url) or next(filter(None, map(found.get, ends[url])), None)
+            if url not in chosen:
+                wanted.update((outcome.steps[0].url, outcome.steps[-1].url))
+        old_pages = OldPages(earlier, site.settings.root, site.addresses)
+        by_url = successors(wanted, site, comparison, old_pages) if wanted else {}
+        by_url |= chosen
+        for url, outcome in self.broken.items():
+            successor = chosen.get(url) or by_url.get(outcome.steps[-1].url) or by_url.get(outcome.steps[0].url)
             self.broken[url] = outcome._replace(successor=successor)
 
-    def _answers(self, url: str) -> bool:
+    def _add_broken(self, outcome: Outcome) -> None:
+        self.counts[outcome.verdict] += 1
+        self.broken[outcome.url] = outcome
+
+    def _works(self, url: str) -> bool:
         """Return whether a target that someone chose leads anywhere. One outside the site is taken on trust."""
         address = _of_usable_length(url.partition("#")[0])
-        outcome = self._verdicts.of(address)
+        outcome = self._judge.of(address)
         return self.answers.is_listed(address) or not outcome.steps or outcome.verdict in ("served", "redirected")
 
     def _hint_at_chain(self, outcome: Outcome) -> None:
-        self._hint_at_base_path(outcome)
-        if len(redirects := outcome.redirects) > 1:
-            place = redirects[0].response.place
-            if (place or outcome.url) not in self._chains:
-                self._chains.add(place or outcome.url)
-                self._tally.tell(messages.REDIRECT_CHAIN, _with_place(outcome.url, place))
+        """Give a hint if the address goes through more than one redirect."""
+        redirects = outcome.redirects
+        if len(redirects) <= 1:
+            return
+        place = redirects[0].response.place
+        start = place or outcome.url
+        if start not in self._chain_starts:
+            self._chain_starts.add(start)
+            self._tally.tell(messages.REDIRECT_CHAIN, _with_place(outcome.url, place))
+
+    def _hint_at_temporary_redirect(self, outcome: Outcome) -> None:
+        for step in outcome.redirects:
+            if step.response.status in _TEMPORARY:
+                self._tally.tell(messages.REDIRECT_CHAIN, _with_place(outcome.url, step.response.place))
+                return
 
     def _hint_at_base_path(self, outcome: Outcome) -> None:
-        addresses, target = self._site.addresses, outcome.target or ""
+        """Give a hint if a redirect leads outside the base URL, and would reach a page if it had the base path."""
+        addresses = self._site.addresses
+        target = outcome.target or ""
         if target.startswith(f"{addresses.origin}/") and not self.answers.is_inside(target):
             under_base = addresses.base + target.removeprefix(f"{addresses.origin}/")
             if self.answers.chain(under_base)[-1].response.status == 200:
@@ -108,19 +134,20 @@ class AddressCheck:
 
 
 def _of_usable_length(url: str) -> str:
+    """Return the URL. Raises UsageError if it is too long for any server."""
     if len(url) > _LONGEST_URL:
         raise UsageError(f"{url[:60]}... has {len(url):,} characters, more than any server takes. Remove it.")
     return url
 
 
 def _live_answers(site: Site) -> Answers:
-    from fsmap.redirects.live import LiveAnswers  # which loads HTTP
+    from fsmap.redirects.live import LiveAnswers  # imported late, since the HTTP client is slow to load
 
     return LiveAnswers(site)
 
 
 def _identity(outcome: Outcome) -> tuple[str, frozenset[str]]:
-    """What two spellings of one address have in common, if the same rules take them."""
+    """Return a key that two spellings of one address share, if they go through the same rules."""
     return page_key(outcome.url), frozenset(step.response.place for step in outcome.steps) - {""}
 
 

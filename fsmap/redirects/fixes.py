@@ -25,7 +25,7 @@ def fixes_for(broken: Iterable[Outcome], origin: str) -> tuple[list[Fix], Refuse
     """Return the fixes for the broken addresses that have a successor, and the reasons why any cannot be fixed."""
     fixes: dict[str, Fix] = {}  # by the decoded path, which is all that some hosts see
     refused: Refused = {}
-    # The missing addresses choose first, since each has only one path at which it can be fixed.
+    # The missing addresses choose first, since a dead end has a second path at which it can be fixed.
     for outcome in sorted(broken, key=lambda each: each.verdict != "missing"):
         if not outcome.successor:
             continue

@@ -1,9 +1,9 @@
-"""How alike the texts of old and present pages are, by the runs of three words that they share."""
+"""Measures how alike the texts of old and present pages are, by the runs of three words that they share."""
 
 import re
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 from zlib import crc32
@@ -14,93 +14,127 @@ from fsmap.scan.tree import folder_of
 from fsmap.site.site import Site
 from fsmap.standards.urls import html_stem
 
-_Sketch = Sequence[int]  # the lowest hashes of a page's runs. Like texts keep much the same ones
+# A page's sketch is the lowest hashes of its runs. Similar texts have nearly the same sketch.
+_Sketch = Sequence[int]
 
 _WORD = re.compile(r"[^\W\u2e80-\ud7af]+|\w")  # in Chinese, Japanese and Korean, each character counts as one
-_MOST_OLD, _MOST_PRESENT = 1000, 2000  # pages that are read
-_MOST_WORDS, _MOST_RUNS = 20_000, 256  # of each page
-_NEIGHBOURS = 5  # in each folder, which are read only to tell the theme from a page's own text
-_MOST_SHARERS = 20  # a run that more pages have is the theme's
-_LEAST_WEIGHT = 8  # of an old page that says enough of its own to be compared
+_MOST_OLD_PAGES = 1000  # that are read in all
+_MOST_PRESENT_PAGES = 2000  # that are read in all
+_MOST_CANDIDATES = 1000  # present pages in one comparison
+_MOST_WORDS = 20_000  # of each page
+_MOST_RUNS = 256  # in a sketch
+# Neighbours are read only to tell the theme's text from a page's own.
+_NEIGHBOURS_PER_FOLDER = 5
+_MOST_NEIGHBOURS = 250
+_MOST_PAGES_WITH_A_RUN = 20  # a run that more pages have belongs to the theme
+_LEAST_WEIGHT = 8  # an old page whose runs weigh less has too little text of its own to compare
 
 
 class Likeness(NamedTuple):
+    """This holds the result of comparing some old pages with some present ones."""
+
     scores: dict[str, dict[str, float]]  # from 0 to 1, by the URL of the old page and then that of the present one
     compared: set[str]  # the present pages that were read, and have some text
 
     def of(self, old: str, present: str) -> float | None:
-        """None if one of them was not read, or says too little."""
-        return self.scores[old].get(present, 0) if old in self.scores and present in self.compared else None
+        """Return the score of two pages, or None if one of them was not read or has too little text."""
+        if old in self.scores and present in self.compared:
+            return self.scores[old].get(present, 0)
+        return None
 
 
 class Texts:
-    """Reads each page once, and no more than so many. Pages are named by their URLs."""
+    """This compares the texts of pages, named by their URLs. It reads each once, and only a limited number."""
 
     def __init__(self, site: Site, old_pages: OldPages) -> None:
-        self._site, self._old_pages = site, old_pages
+        self._site = site
+        self._old_pages = old_pages
         self._old: dict[str, _Sketch] = {}
         self._present: dict[str, _Sketch] = {}
 
     def compare(self, old: Iterable[str], present: Iterable[str]) -> Likeness:
-        """The likeliest must come first."""
-        before = {url: sketch for url in old if (sketch := self._of_old(url))}
-        urls = self._with_neighbours(islice(present, _MOST_OLD)) if before else []
-        after = {url: sketch for url in urls if (sketch := self._of_present(url))}
-        return Likeness(_scores(before, after), set(after))
+        """Score the old pages against the present ones. Put the likeliest first, since the rest may not be read."""
+        old_sketches = _sketches(old, self._sketch_of_old)
+        if not old_sketches:
+            return Likeness({}, set())
+        urls = self._with_neighbours(islice(present, _MOST_CANDIDATES))
+        present_sketches = _sketches(urls, self._sketch_of_present)
+        return Likeness(_scores(old_sketches, present_sketches), set(present_sketches))
 
-    def _of_old(self, url: str) -> _Sketch:
-        if url not in self._old and len(self._old) < _MOST_OLD:
+    def _sketch_of_old(self, url: str) -> _Sketch:
+        if url not in self._old and len(self._old) < _MOST_OLD_PAGES:
             page = self._old_pages.read(url)
             self._old[url] = _sketch(page.markup, page.path, self._site) if page else ()
         return self._old.get(url, ())
 
-    def _of_present(self, url: str) -> _Sketch:
-        if url not in self._present and len(self._present) < _MOST_PRESENT:
+    def _sketch_of_present(self, url: str) -> _Sketch:
+        if url not in self._present and len(self._present) < _MOST_PRESENT_PAGES:
             path = self._site.listed_file_at(url)
             self._present[url] = _sketch(self._site.markup_at(path), path, self._site) if path else ()
         return self._present.get(url, ())
 
     def _with_neighbours(self, urls: Iterable[str]) -> list[str]:
-        """With a few pages beside them and at the root."""
-        paths = {url: path for url in urls if (path := self._site.listed_file_at(url))}
-        folders = dict.fromkeys([b"", *map(folder_of, paths.values())])
-        beside = (url for folder in folders for url in islice(self._site.urls_in(folder).values(), _NEIGHBOURS))
-        return [*paths, *islice(beside, _MOST_OLD // 4)]
+        """Return those of the URLs that have a file, and then a few pages from the root and from their folders."""
+        with_file = []
+        folders = [b""]
+        for url in urls:
+            path = self._site.listed_file_at(url)
+            if path:
+                with_file.append(url)
+                folders.append(folder_of(path))
+        neighbours: list[str] = []
+        for folder in dict.fromkeys(folders):
+            neighbours += islice(self._site.urls_in(folder).values(), _NEIGHBOURS_PER_FOLDER)
+            if len(neighbours) >= _MOST_NEIGHBOURS:
+                break
+        return with_file + neighbours[:_MOST_NEIGHBOURS]
+
+
+def _sketches(urls: Iterable[str], sketch_of: Callable[[str], _Sketch]) -> dict[str, _Sketch]:
+    """Return the sketch of each page that has one, by its URL."""
+    sketches = {url: sketch_of(url) for url in urls}
+    return {url: sketch for url, sketch in sketches.items() if sketch}
 
 
 def _sketch(markup: bytes | None, path: bytes, site: Site) -> _Sketch:
+    """Return the sketch of a page's main content. It is empty if the page is not HTML, or is too large to parse."""
+    # These are imported late, since the parser is slow to load.
     from fsmap.pages.fingerprint.content import content_of, spaced_text
-    from fsmap.pages.parsed import parse  # which loads the parser
+    from fsmap.pages.parsed import parse
 
     if not (markup and html_stem(path) and is_parsed_whole(markup, len(markup))):
         return ()
     text = " ".join(map(spaced_text, content_of(parse(markup), *site.wanted.selectors)))
     words = _WORD.findall(text.casefold())[:_MOST_WORDS]
     runs = map(" ".join, zip(words, words[1:], words[2:], strict=False))
-    return array("L", sorted(set(map(crc32, map(str.encode, runs))))[:_MOST_RUNS])
+    hashes = set(map(crc32, map(str.encode, runs)))
+    return array("L", sorted(hashes)[:_MOST_RUNS])
 
 
 def _scores(old: Mapping[str, _Sketch], present: Mapping[str, _Sketch]) -> dict[str, dict[str, float]]:
-    """The weight of the runs that two pages share, as a part of the mean weight of all their runs.
+    """Score each pair of pages: the weight of the runs that they share, over the mean weight of all their runs.
 
-    A run weighs less the more pages have it, so that a theme, or a form that is filled in, makes no two alike.
+    A run weighs less the more pages have it, so that a shared theme or boilerplate does not make two pages alike.
     """
-    sharers = Counter(run for sketch in old.values() for run in sketch)
-    holders: dict[int, list[str]] = defaultdict(list)
+    old_pages_with = Counter(run for sketch in old.values() for run in sketch)
+    present_pages_with: dict[int, list[str]] = defaultdict(list)
     for url, sketch in present.items():
         for run in sketch:
-            holders[run].append(url)
+            present_pages_with[run].append(url)
 
     def weight(run: int) -> float:
-        pages = max(sharers[run], len(holders.get(run, ())))
-        return 1 / pages if pages <= _MOST_SHARERS else 0
+        pages = max(old_pages_with[run], len(present_pages_with.get(run, ())))
+        return 1 / pages if pages <= _MOST_PAGES_WITH_A_RUN else 0
 
-    totals = {url: sum(map(weight, sketch)) for url, sketch in present.items()}
-    found: dict[str, dict[str, float]] = {}
-    for url, sketch in old.items():
-        if (total := sum(map(weight, sketch))) >= _LEAST_WEIGHT:
-            found[url] = row = defaultdict[str, float](float)
-            for run in filter(weight, sketch):
-                for other in holders.get(run, ()):
-                    row[other] += 2 * weight(run) / (total + totals[other])
-    return found
+    present_weights = {url: sum(map(weight, sketch)) for url, sketch in present.items()}
+    scores: dict[str, dict[str, float]] = {}
+    for old_url, sketch in old.items():
+        old_weight = sum(map(weight, sketch))
+        if old_weight < _LEAST_WEIGHT:
+            continue
+        row: dict[str, float] = defaultdict(float)
+        for run in filter(weight, sketch):
+            for url in present_pages_with.get(run, ()):
+                row[url] += 2 * weight(run) / (old_weight + present_weights[url])
+        scores[old_url] = row
+    return scores

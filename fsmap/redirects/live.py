@@ -1,4 +1,4 @@
-"""`--ask-server`: the live site's answers, in place of those that the rules give."""
+"""Asks the live site what each address answers, for `--ask-server`."""
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -11,71 +11,79 @@ from fsmap.redirects.answers import Answers
 from fsmap.site.site import Site
 from fsmap.standards.urls import resolve, same_page
 
-_NO_VERDICT = (0, 408, 429)
+_INCONCLUSIVE = (0, 408, 429)  # 0 means that there was no response
 _PAGES_REMEMBERED = 1024
 
 
 class LiveAnswers(Answers):
+    """These answers come from the live site, and not from the rule files."""
+
     def __init__(self, site: Site) -> None:
         super().__init__(site)
         self._get = lru_cache(_PAGES_REMEMBERED)(get_page)
         self._has_answered = False
 
     def chains(self, urls: Iterable[str]) -> Iterator[tuple[str, list[Step]]]:
-        """A few are followed at a time. Raises FsmapError if the server is down, or turns fsmap away."""
+        """Follow several URLs at a time. Raises FsmapError if the server is down or blocks fsmap."""
         failures = 0
-        for url, steps in responses(self._once_it_answers(urls), self.chain, JOBS):
-            failures = failures + 1 if steps and steps[-1].response.status == UNKNOWN else 0
+        for url, steps in responses(self._after_checking_server(urls), self.chain, JOBS):
+            has_failed = steps and steps[-1].response.status == UNKNOWN
+            failures = failures + 1 if has_failed else 0
             if failures == GIVE_UP_AFTER:
                 raise FsmapError(
-                    f"The server gave no verdict on {GIVE_UP_AFTER} addresses in a row, of which the last was {url} "
-                    f"({steps[-1].response.cause}). Check it, and run again."
+                    f"The server gave no usable answer for {GIVE_UP_AFTER} addresses in a row. The last was {url} "
+                    f"({steps[-1].response.cause}). Check the server, and run again."
                 )
             yield url, steps
 
     def respond(self, url: str) -> Response:
         page = self._get(url)
-        if _has_no_verdict(page):
+        if _is_inconclusive(page):
             return Response(UNKNOWN, cause=_failure_of(page))
         if page.status in REDIRECTS:
             return Response(page.status, target=resolve(page.location, url) or "")
         target = page.facts.redirect and page.facts.resolve(page.facts.redirect, url)
-        return (
-            Response(301, target=target, file=b"") if target and not same_page(target, url) else Response(page.status)
-        )
+        if target and not same_page(target, url):
+            return Response(301, target=target, file=b"")  # a stub, whose file is not known
+        return Response(page.status)
 
     def may_follow(self, url: str) -> bool:
         return self.is_inside(url)
 
     def is_catch_all(self, step: Step) -> bool:
-        """Whether a made-up address gets the same page, or the same redirect."""
-        if step.url in self._pages_of_their_own:
+        """Return whether a made-up address gets the same page, or the same redirect."""
+        # A catch-all nearly always serves the home page, which is still a real page at its own address.
+        if step.url in (self._base, self._base + "index.html"):
             return False
-        own, other = self._get(step.url), self._get(made_up_neighbour(step, self._base))
-        return (own.status, own.location, own.digest) == (other.status, other.location, other.digest)
+        own = self._get(step.url)
+        made_up = self._get(made_up_neighbour(step, self._base))
+        return (own.status, own.location, own.digest) == (made_up.status, made_up.location, made_up.digest)
 
-    def _once_it_answers(self, urls: Iterable[str]) -> Iterator[str]:
-        """A firewall's 403 would pass for a page that is served, so the server must first serve one that is listed."""
+    def _after_checking_server(self, urls: Iterable[str]) -> Iterator[str]:
+        """Yield the URLs, and check the server before the first. With no URLs, no request is made."""
         for url in urls:
             if not self._has_answered:
-                listed = next(self._site.listed_urls(), "")
-                tried = [get_headers(each) for each in dict.fromkeys([self._base, listed or self._base])]
-                if all(_has_no_verdict(page) or page.status in (401, 403) for page in tried):
-                    raise FsmapError(
-                        f"Cannot ask {self._base} about old addresses: {_failure_of(tried[0])}. "
-                        "Check that it is up and lets the user agent `fsmap` through, or use --no-ask-server."
-                    )
+                self._check_server()
                 self._has_answered = True
             yield url
 
-    @property
-    def _pages_of_their_own(self) -> tuple[str, ...]:
-        """A catch-all nearly always gives the home page, which is still a page at its own address."""
-        return self._base, self._base + "index.html"
+    def _check_server(self) -> None:
+        """Raise FsmapError unless the server answers for the home page or a listed page.
+
+        Without this check, a firewall's 403 for every address would count as pages that are served.
+        """
+        listed_url = next(self._site.listed_urls(), self._base)
+        pages = [get_headers(url) for url in dict.fromkeys([self._base, listed_url])]
+        if all(_is_inconclusive(page) or page.status in (401, 403) for page in pages):
+            raise FsmapError(
+                f"Cannot ask {self._base} about old addresses: {_failure_of(pages[0])}. "
+                "Check that it is up and lets the user agent `fsmap` through, or use --no-ask-server."
+            )
 
 
-def _has_no_verdict(page: PageResponse) -> bool:
-    return page.status in _NO_VERDICT or page.status >= 500
+def _is_inconclusive(page: PageResponse) -> bool:
+    """Return whether the response says nothing about whether the page exists."""
+    return page.status in _INCONCLUSIVE or page.status >= 500
 
 
 def _failure_of(page: PageResponse) -> str:

@@ -1,4 +1,7 @@
-"""Pairs old pages with present ones by their stems: their paths under the base URL, unescaped and in no spelling."""
+"""Pairs old pages with present ones by their names and paths.
+
+A page is given by its stem: its path under the base URL, unescaped, and without `.html`, `index.html` or a last slash.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -17,25 +20,27 @@ Key = Callable[[str], Hashable]
 _DATE_OR_SUFFIX = re.compile(r"^(?:\d{4}(?:-\d\d){1,2}|\d{1,3})-(?=\D)|\.(?:php|aspx?|jsp|md)$")
 _NUMBER = re.compile(r"\d+")
 _LANGUAGE = re.compile(r"[a-z]{2}(?:[-_][A-Za-z]{2}|-[A-Za-z]{4})?")
-_MOST_PATHS, _MOST_NAMES = 100, 2500  # pairs of them that are compared in one group
-_NEAR, _NEAR_LEAD = 0.8, 0.1
+_MOST_PATH_PAIRS = 100  # that are compared in one group
+_MOST_NAME_PAIRS = 2500  # that are compared in one group
+_SIMILAR_NAME_SCORE = 0.8
+_SIMILAR_NAME_LEAD = 0.1  # by which a pair must beat its rivals
 
 
 class Edition(NamedTuple):
-    """The folders above a page that are named like a language and like a version. Each is empty if there is none."""
+    """An edition is a site's copy for one language and version, as its folders name them. Either may be empty."""
 
     language: str
     version: str
 
 
-def plain(stem: str) -> str:
-    """What `Seed_Trays` and `seed-trays` have in common."""
+def normalised(stem: str) -> str:
+    """Return the stem in lower case and with hyphens, so that `Seed_Trays` equals `seed-trays`."""
     return stem.casefold().replace("_", "-").replace(" ", "-")
 
 
 def name_of(stem: str) -> str:
-    """Return its last step, without a date or a number before it, and without a script's suffix."""
-    return _DATE_OR_SUFFIX.sub("", plain(stem.rpartition("/")[2]))
+    """Return the stem's last segment, normalised, without a leading date or number or a suffix like `.php`."""
+    return _DATE_OR_SUFFIX.sub("", normalised(stem.rpartition("/")[2]))
 
 
 def edition_of(stem: str) -> Edition:
@@ -45,80 +50,116 @@ def edition_of(stem: str) -> Edition:
 def groups(
     old: Iterable[str], present: Iterable[str], key: Key, present_key: Key | None = None
 ) -> Iterator[tuple[list[str], list[str]]]:
-    """The pages on both sides that have one key, if that is not empty."""
-    found: dict[Hashable, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+    """Yield the old and the present pages for each key that both sides have. An empty key makes no group.
+
+    `present_key` is for present pages, if they need another function than the old ones.
+    """
+    present_key = present_key or key
+    by_key: dict[Hashable, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
     for stem in old:
-        found[key(stem)][0].append(stem)
-    for stem in present if found else ():
-        if group := found.get((present_key or key)(stem)):
+        by_key[key(stem)][0].append(stem)
+    if not by_key:
+        return
+    for stem in present:
+        group = by_key.get(present_key(stem))
+        if group:
             group[1].append(stem)
-    return (group for name, group in found.items() if name and group[1])
+    for shared_key, (old_group, present_group) in by_key.items():
+        if shared_key and present_group:
+            yield old_group, present_group
 
 
-def namesakes(old: Iterable[str], present: Iterable[str]) -> Iterator[StemPair]:
-    """Pages with one name. Among several, those whose paths have more in common than any others."""
-    for group in groups(old, present, name_of):
-        yield from _closest(*group, depth=2)
+def pairs_with_same_name(old: Iterable[str], present: Iterable[str]) -> Iterator[StemPair]:
+    """Pair pages that have the same name. Where several do, pair those whose paths have the most in common."""
+    for old_group, present_group in groups(old, present, name_of):
+        yield from _closest(old_group, present_group, depth=2)
 
 
-def near_names(old: Collection[str], present: Collection[str]) -> Iterator[StemPair]:
-    """Pages whose names differ by little, and not by a number, which would make them two of a series."""
-    if len(old) * len(present) <= _MOST_NAMES:
-        scores = {pair: _nearness(*map(name_of, pair)) for pair in product(old, present)}
-        yield from clear_best(scores, _NEAR, _NEAR_LEAD)
+def pairs_with_similar_names(old: Collection[str], present: Collection[str]) -> Iterator[StemPair]:
+    """Pair pages whose names differ only a little."""
+    if len(old) * len(present) <= _MOST_NAME_PAIRS:
+        scores = {pair: _name_similarity(*pair) for pair in product(old, present)}
+        yield from clear_winners(scores, _SIMILAR_NAME_SCORE, _SIMILAR_NAME_LEAD)
 
 
-def clear_best(scores: dict[StemPair, float], least: float, lead: float) -> list[StemPair]:
-    """The pairs that score at least `least`, and have no rival. Of those within `lead`, the closest paths win."""
+def clear_winners(scores: dict[StemPair, float], least: float, lead: float) -> list[StemPair]:
+    """Return the pairs that score at least `least`, and beat every other pair that has one of their pages.
+
+    Scores within `lead` of each other count as a tie, which the pair with the closest paths wins.
+    """
     return [pair for pair in _closest_paths(_leaders(scores, lead)) if scores[pair] >= least]
 
 
-def steps_lost(old: str, present: str) -> int:
+def segments_lost(old: str, present: str) -> int:
+    """Return how many segments of the old path are not in the present one."""
     return len(set(old.split("/")).difference(present.split("/")))
 
 
 @lru_cache(maxsize=64)
 def _edition_in(folder: str) -> Edition:
-    steps = folder.split("/")
-    return Edition(next(filter(_is_language, steps), ""), "/".join(filter(is_named_like_a_version, steps)))
+    segments = folder.split("/")
+    language = next(filter(_looks_like_a_language, segments), "")
+    version = "/".join(filter(is_named_like_a_version, segments))
+    return Edition(language, version)
 
 
-def _is_language(step: str) -> bool:
-    """Or meant as one, like `cn`."""
-    return bool(_LANGUAGE.fullmatch(step) and (not (fault := fault_of(step)) or fault.fix))
+def _looks_like_a_language(segment: str) -> bool:
+    """Return whether a folder's name is a language code, or a common mistake for one, like `cn`."""
+    if not _LANGUAGE.fullmatch(segment):
+        return False
+    fault = fault_of(segment)
+    return not fault or bool(fault.fix)
 
 
 def _closest(old: list[str], present: list[str], depth: int) -> Iterator[StemPair]:
-    """A group that is too large to compare is split by the step at `depth` from the end."""
+    """Pair the pages with the closest paths. Too large a group is first split by the segment `depth` from the end."""
     if len(old) == len(present) == 1:
         yield old[0], present[0]
-    elif len(old) * len(present) <= _MOST_PATHS:
+    elif len(old) * len(present) <= _MOST_PATH_PAIRS:
         yield from _closest_paths(product(old, present))
     else:
-        for group in groups(old, present, partial(_step, depth)):
-            yield from _closest(*group, depth + 1)
+        for old_group, present_group in groups(old, present, partial(_segment_from_end, depth)):
+            yield from _closest(old_group, present_group, depth + 1)
 
 
 def _closest_paths(pairs: Iterable[StemPair]) -> list[StemPair]:
-    """Those that share more steps than any other pair with one of their pages."""
-    best = _leaders({pair: len(set(pair[0].split("/")) & set(pair[1].split("/"))) for pair in pairs}, lead=0)
-    old, present = Counter(pair[0] for pair in best), Counter(pair[1] for pair in best)
-    return [pair for pair in best if old[pair[0]] == present[pair[1]] == 1]
+    """Return the pairs that share more segments than any other pair that has one of their pages."""
+    best = _leaders({pair: _segments_shared(*pair) for pair in pairs}, lead=0)
+    old_counts = Counter(old for old, _ in best)
+    present_counts = Counter(present for _, present in best)
+    return [(old, present) for old, present in best if old_counts[old] == present_counts[present] == 1]
 
 
 def _leaders(scores: dict[StemPair, float], lead: float) -> list[StemPair]:
-    """The pairs that are within `lead` of the best for both of their pages."""
-    tops: dict[tuple[int, str], float] = defaultdict(float)
-    for pair, score in scores.items():
-        for page in enumerate(pair):
-            tops[page] = max(tops[page], score)
-    return [pair for pair, score in scores.items() if all(tops[page] - score <= lead for page in enumerate(pair))]
+    """Return the pairs whose score is within `lead` of the best score of each of their two pages."""
+    best_of_old: dict[str, float] = defaultdict(float)
+    best_of_present: dict[str, float] = defaultdict(float)
+    for (old, present), score in scores.items():
+        best_of_old[old] = max(best_of_old[old], score)
+        best_of_present[present] = max(best_of_present[present], score)
+
+    leaders = []
+    for (old, present), score in scores.items():
+        best = max(best_of_old[old], best_of_present[present])
+        if best - score <= lead:
+            leaders.append((old, present))
+    return leaders
 
 
-def _step(depth: int, stem: str) -> str:
-    steps = ["/", *stem.split("/")]
-    return steps[-depth] if depth <= len(steps) else ""
+def _segments_shared(old: str, present: str) -> int:
+    return len(set(old.split("/")) & set(present.split("/")))
 
 
-def _nearness(name: str, other: str) -> float:
-    return SequenceMatcher(None, name, other).ratio() if _NUMBER.findall(name) == _NUMBER.findall(other) else 0
+def _segment_from_end(depth: int, stem: str) -> str:
+    """Return the segment at this depth, where the name is 1. The root is `/`, and anything above it is empty."""
+    segments = ["/", *stem.split("/")]
+    return segments[-depth] if depth <= len(segments) else ""
+
+
+def _name_similarity(old: str, present: str) -> float:
+    """Return how similar two pages' names are, from 0 to 1."""
+    old_name = name_of(old)
+    present_name = name_of(present)
+    if _NUMBER.findall(old_name) != _NUMBER.findall(present_name):
+        return 0  # names with different numbers are two pages of a series
+    return SequenceMatcher(None, old_name, present_name).ratio()

@@ -1,4 +1,4 @@
-"""The verdict on an address, from where a visitor ends up."""
+"""Decides whether an address still works, from where a visitor ends up."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -12,17 +12,20 @@ from fsmap.settings import Settings
 from fsmap.standards.gitignore import PatternList, parse_pattern
 from fsmap.standards.urls import decode_path, origin_of, same_page
 
-VERDICTS = ("redirected", "served", "gone", "unknown", "missing", "dead-end", "loop")
-BROKEN = VERDICTS[4:]
+# A verdict is the one-word result for an address. `fsmap redirects --json` prints it under that name.
+BROKEN = ("missing", "dead-end", "loop")
+VERDICTS = ("redirected", "served", "gone", "unknown", *BROKEN)
 _NOTHING_THERE = (404, 410, 500)  # the last is how Apache ends an endless rewrite
 _ROOT_PAGE = "index.html"
 
 
 class Outcome(NamedTuple):
+    """This is the result of checking one address."""
+
     url: str
     verdict: str
     steps: list[Step]  # empty for an address outside the base URL
-    successor: Successor | None = None  # only ever for a broken one
+    successor: Successor | None = None  # only a broken address has one
 
     @property
     def is_broken(self) -> bool:
@@ -30,40 +33,53 @@ class Outcome(NamedTuple):
 
     @property
     def redirects(self) -> list[Step]:
-        """The steps that move it, from the first that does more than respell it."""
-        moves = [step for step in self.steps if step.response.is_redirect]
-        first = next((at for at, (url, response) in enumerate(moves) if not same_page(url, response.target)), None)
-        return [] if first is None else moves[first:]
+        """Return the steps that redirect, except for any at the start that only change the URL's spelling."""
+        redirects = [step for step in self.steps if step.response.is_redirect]
+        for position, (url, response) in enumerate(redirects):
+            if not same_page(url, response.target):
+                return redirects[position:]
+        return []
 
     @property
     def target(self) -> str | None:
-        """The end of its chain of redirects. A loop has none."""
-        targets = [step.response.target for step in self.steps if step.response.is_redirect]
-        return (targets[-1] or None) if targets and self.verdict not in ("loop", "missing") else None
+        """Return the URL at which the redirects end. A loop or a missing address has none."""
+        if self.verdict in ("loop", "missing"):
+            return None
+        for step in reversed(self.steps):
+            if step.response.is_redirect:
+                return step.response.target or None
+        return None
 
     @property
     def why(self) -> str:
-        """For people, like `301 to https://example.com/b (_redirects:3), then 404`."""
+        """Return the steps in words, like `301 to https://example.com/b (_redirects:3), then 404`."""
+        if not self.steps:
+            return "it is not under the base URL"
         chain = ", then ".join(describe(step.response) for step in self.steps)
-        return f"{chain}, and so on" if self.verdict == "loop" else chain or "it is not under the base URL"
+        return f"{chain}, and so on" if self.verdict == "loop" else chain
 
 
 class AddressPatterns:
-    """The gitignore patterns of a setting, matched against URLs under the base URL."""
+    """This matches URLs under the base URL against a setting's gitignore patterns."""
 
     def __init__(self, texts: Iterable[str], base: str, flag: str) -> None:
         patterns = (parse_pattern(each, flag) for text in texts for each in _readings(text, base))
-        self._list, self._base = PatternList(filter(None, patterns)), base
+        self._list = PatternList(filter(None, patterns))
+        self._base = base
 
     def match(self, url: str) -> bool:
-        """The address counts as a folder, so that a pattern matches it with or without a last slash."""
+        """Return whether the patterns match the URL's path, with or without a last slash."""
         if not self._list.patterns:
             return False
-        address = decode_path(url.partition("?")[0][len(self._base) :]).removesuffix(b"/") or _ROOT_PAGE.encode()
+        under_base = url.partition("?")[0][len(self._base) :]
+        address = decode_path(under_base).removesuffix(b"/") or _ROOT_PAGE.encode()
+        # As a folder, the address matches both the patterns that end in a slash and those that do not.
         return bool(self._list.ignoring(address + b"/"))
 
 
 class AddressJudge:
+    """A judge follows an address to its end, and gives it one of the `VERDICTS`."""
+
     def __init__(self, answers: Answers, settings: Settings) -> None:
         self.answers = answers
         self._gone = AddressPatterns(settings.gone, settings.base_url, "--gone")
@@ -74,31 +90,42 @@ class AddressJudge:
     def of_each(self, urls: Iterable[str]) -> Iterator[Outcome]:
         for url, steps in self.answers.chains(urls):
             verdict = self._verdict(steps)
-            yield Outcome(url, "gone" if verdict in BROKEN and self._gone.match(steps[0].url) else verdict, steps)
+            if verdict in BROKEN and self._gone.match(steps[0].url):
+                verdict = "gone"
+            yield Outcome(url, verdict, steps)
 
     def _verdict(self, steps: list[Step]) -> str:
         if not steps:
             return "unknown"
-        first, last = steps[0].url, steps[-1].response
+        last = steps[-1].response
         if last.status == UNKNOWN or (last.is_redirect and not last.target):
             return "unknown"
         if last.is_redirect:
+            # A chain that stops at a target which it may follow has met that URL before, or is too long.
             return "loop" if self.answers.may_follow(last.target) else "redirected"
         if last.status not in _NOTHING_THERE:
             return "redirected" if len(steps) > 1 else "served"
-        if not all(_only_respells(first, step.response) for step in steps[:-1]):
+        if not all(_only_changes_spelling(steps[0].url, step.response) for step in steps[:-1]):
             return "dead-end"
         return "gone" if last.status == 410 else "missing"
 
 
-def _only_respells(url: str, response: Response) -> bool:
-    """As a host does by itself when it drops `.html` or adds a slash, whether or not there is a page."""
+def _only_changes_spelling(url: str, response: Response) -> bool:
+    """Return whether the host only drops `.html` or adds a slash, which it does whether or not there is a page."""
     return not response.place and same_page(url, response.target)
 
 
 def _readings(pattern: str, base: str) -> Iterable[str]:
-    """A pattern as it is, and as it would be meant if it was copied from a URL: escaped, or with the base."""
-    sign, text = "!" * pattern.startswith("!"), pattern.removeprefix("!")
-    path, base_path = text.removeprefix(origin_of(base)), base.removeprefix(origin_of(base))
-    paths = [path, path.removeprefix(base_path[:-1]) if path.startswith(base_path) else path]
-    return dict.fromkeys(sign + (f"/{_ROOT_PAGE}" if each == "/" else each) for p in paths for each in (p, unquote(p)))
+    """Return each thing that a pattern may mean. If it was copied from a URL, it may be escaped or include the base."""
+    negation = "!" if pattern.startswith("!") else ""
+    origin = origin_of(base)
+    base_path = base.removeprefix(origin)
+    paths = [pattern.removeprefix("!").removeprefix(origin)]
+    if paths[0].startswith(base_path):
+        paths.append(paths[0].removeprefix(base_path.removesuffix("/")))
+
+    readings = []
+    for path in paths:
+        for reading in (path, unquote(path)):
+            readings.append(f"{negation}/{_ROOT_PAGE}" if reading == "/" else negation + reading)
+    return dict.fromkeys(readings)

@@ -230,7 +230,7 @@ def test_explain_prints_each_step(site):
         f"  URL:   {BASE}/blog/a.html",
         "  The host answers:",
         f"    {BASE}/blog/a.html: 301 to {BASE}/posts/a.html (.htaccess:1)",
-        f"    {BASE}/posts/a.html: a stub page that leads to {BASE}/new (posts/a.html:1)",
+        f"    {BASE}/posts/a.html: a redirect page that leads to {BASE}/new (posts/a.html:1)",
         f"    {BASE}/new: 301 to {BASE}/new/",
         f"    {BASE}/new/: 200 with new/index.html",
     ]

@@ -92,4 +92,4 @@ def test_it_gives_up_on_a_server_that_fails_for_every_old_address(site, serve):
     publish(site, base_url=base)
     remove(site, "old")
     done = site.run("redirects", "-u", base, "--ask-server")
-    assert done.returncode == 3 and "no verdict on 20 addresses in a row" in done.stderr and len(asked) < 100
+    assert done.returncode == 3 and "no usable answer for 20 addresses in a row" in done.stderr and len(asked) < 100

@@ -64,8 +64,8 @@ def test_another_spelling(site):
     move(site, "Seed_Trays.html", "seed-trays.html")
     move(site, "peas.html", "peas/index.html")
     assert suggested(site, host="nginx") == {
-        "/Seed_Trays.html": ("/seed-trays.html", "another spelling"),
-        "/peas.html": ("/peas/", "another spelling"),
+        "/Seed_Trays.html": ("/seed-trays.html", "another form of the same URL"),
+        "/peas.html": ("/peas/", "another form of the same URL"),
     }
 
 
@@ -171,14 +171,14 @@ def test_a_near_name(site):
     publish(site)
     move(site, "guide/instalation.html", "guide/installation.html")
     site.add("guide/upgrading.html")
-    assert suggested(site) == {"/guide/instalation.html": ("/guide/installation.html", "a near name")}
+    assert suggested(site) == {"/guide/instalation.html": ("/guide/installation.html", "a similar name")}
 
 
 def retitle(site):
     delete(site, "install")
     site.write("first-steps.html", page(f"{prose('install')} {prose('more', 20)}"))
     write(site, tools__install="tools")
-    return {"/install.html": ("/first-steps.html", "like text")}
+    return {"/install.html": ("/first-steps.html", "similar text")}
 
 
 @pytest.mark.parametrize("source", ["folder", "git", "live site"])
@@ -199,7 +199,7 @@ def test_only_so_many_pages_are_downloaded(site, serve, monkeypatch):
     live = serve(files_in(publish(site)))
     move(site, "a.html", "peas.html")
     move(site, "b.html", "beans.html")
-    assert suggested(site, previous=live) == {"/a.html": ("/peas.html", "like text"), "/b.html": None}
+    assert suggested(site, previous=live) == {"/a.html": ("/peas.html", "similar text"), "/b.html": None}
 
 
 def test_like_text_without_spaces(site):
@@ -208,7 +208,7 @@ def test_like_text_without_spaces(site):
     published = publish(site)
     delete(site, "a")
     site.write("b.html", page(f"{text[:90]}新{text[90:]}", '<meta charset="utf-8">'))
-    assert suggested(site, previous=published) == {"/a.html": ("/b.html", "like text")}
+    assert suggested(site, previous=published) == {"/a.html": ("/b.html", "similar text")}
 
 
 def test_an_unlike_text_overrules_names(site):
@@ -248,7 +248,7 @@ def test_a_page_that_was_copied_in_an_earlier_deploy(site):
     write(site, old__peas="peas", new__peas="peas", recipes__peas="soup")
     published = publish(site)
     delete(site, "old/peas")
-    assert suggested(site, previous=published) == {"/old/peas.html": ("/new/peas.html", "like text")}
+    assert suggested(site, previous=published) == {"/old/peas.html": ("/new/peas.html", "similar text")}
 
 
 @pytest.mark.parametrize("lastmod", ["mtime", "content"])
@@ -298,7 +298,7 @@ def test_addresses_that_broke_long_ago(site, is_published):
         publish(site)
     assert suggested(site, listed_404s("/veg/peas.php?utm_source=x", "/Garden/Peas", "/faq.html", "/kale")) == {
         "/veg/peas.php?utm_source=x": ("/garden/peas.html", "the same name"),
-        "/Garden/Peas": ("/garden/peas.html", "another spelling"),
+        "/Garden/Peas": ("/garden/peas.html", "another form of the same URL"),
         "/faq.html": None,
         "/kale": None,
     }
