@@ -1,4 +1,4 @@
-"""What a sitemap can carry besides URLs and dates. `EXTENSIONS` is the one list of them."""
+"""Adds translations, images, videos and news to a sitemap. Every such extension is listed in `EXTENSIONS`."""
 
 from fsmap.settings import Settings
 from fsmap.sitemap.extensions.alternates import Alternates
@@ -12,4 +12,5 @@ EXTENSIONS: list[type[Extension]] = [LocaleLinks, Alternates, Images, Videos, Ne
 
 
 def extensions_in_use(settings: Settings) -> list[Extension]:
-    return [extension for kind in EXTENSIONS if (extension := kind(settings)).is_on]
+    extensions = [extension_class(settings) for extension_class in EXTENSIONS]
+    return [extension for extension in extensions if extension.is_on]

@@ -1,11 +1,10 @@
-"""`--alternates`: links between the translations that the pages themselves name."""
+"""Lists each page's translations from the pages' own hreflang links, for `--alternates`."""
 
 import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
 from functools import cached_property
-from itertools import count
 from typing import TYPE_CHECKING
 
 from fsmap import messages
@@ -30,123 +29,175 @@ from fsmap.standards.urls import page_key, same_page
 if TYPE_CHECKING:
     from fsmap.pages.parsed import ParsedPage
 
-_INPUTS = BatchValues[bytes]("alternates_inputs")  # a hash of the notes from which the sets were made
+_STAMPS = BatchValues[bytes]("alternates_inputs")  # a hash of the notes from which the sets were made
 _TAGS = BatchValues[dict[bytes, str]]("alternates_tags")
-_MESSAGES = CacheKey[bytes]("alternates messages")  # a packed tally. None while the sets are out of date
+_MESSAGES = CacheKey[bytes]("alternates messages")  # a packed tally, or None while the sets are out of date
 
 
 class Alternates(SiteExtension):
     """Links translations by the pages' own `hreflang` links.
 
-    One link can join any two sets of translations, so all sets are made again when a page comes, goes or changes its
-    links.
+    One link can join any two sets of translations, so all sets are made again when a page is added or removed, or
+    changes its links.
     """
 
-    prefix, namespace = LocaleLinks.prefix, LocaleLinks.namespace
+    prefix = LocaleLinks.prefix
+    namespace = LocaleLinks.namespace
 
     @property
     def is_on(self) -> bool:
         return self.settings.alternates
 
     def read(self, page: "ParsedPage") -> object:
-        return (links := page.metadata.translations) and (links, page.metadata.language)
+        """Return the page's hreflang links and its `lang`, if it has any such links."""
+        links = page.metadata.translations
+        if not links:
+            return None
+        return links, page.metadata.language
 
     def note(self, page: ListedPage, tally: Tally) -> object:
-        """The page's URL and target, its links with good codes, and its language."""
-        written, stated = page.found_by(self) or ([], "")
-        place = os.fsdecode(page.path)
-        links = []
-        for code, reference in written:
-            if fault := fault_of(code):
-                tally.tell(messages.HREFLANG_CODE, f"{place} ({fault})")
-            elif url := page.url_for(reference):
-                links.append((in_usual_case(code), url))
-        links = links or self._kept_links(page.url)
-        language = (
-            self._folders.code_of(page.path) or ("" if fault_of(stated) else in_usual_case(stated)) if links else ""
-        )
-        spelt_alike = [(code, page.url if same_page(url, page.url) else url) for code, url in links]
-        # A language menu that leads to the home pages gives this page's own language to another.
-        own = [(language, page.url)] if language and all(url != page.url for _, url in spelt_alike) else []
-        if clash := clash_in([*own, *spelt_alike]):
-            tally.tell(messages.HREFLANG_CONFLICT, f"{place} ({clash})")
+        """Return the page's URL, its symlink target, its usable hreflang links, and its language."""
+        written_links, lang_attribute = page.data_of(self) or ([], "")
+        links = _valid_links(written_links, page, tally) or self._links_from_old_sitemap(page.url)
+        if not links:
+            return page.url, page.target, [], ""
+
+        language = self._folders.code_of(page.path)
+        if not language and not fault_of(lang_attribute):
+            language = in_usual_case(lang_attribute)
+        clash = _clash_on_page(page.url, language, links)
+        if clash:
+            tally.tell(messages.HREFLANG_CONFLICT, f"{os.fsdecode(page.path)} ({clash})")
             links = []
         return page.url, page.target, links, language
 
-    def _kept_links(self, url: str) -> list[tuple[str, str]]:
-        """Return the translations that the replaced sitemap gave a page which names none."""
-        links = self._kept.get(page_key(url), ()) if self._kept else ()
+    def _links_from_old_sitemap(self, url: str) -> list[tuple[str, str]]:
+        """Return the translations that the replaced sitemap gave this page."""
+        if not self._old_translations:
+            return []
+        links = self._old_translations.get(page_key(url), ())
         return [(in_usual_case(code), target) for code, target in links if not fault_of(code)]
 
     def on_change(self, keys: list[bytes], store: Store) -> None:
+        """Mark the sets as out of date if the notes of any of these batches have changed."""
         if store.kept(_MESSAGES) is None:
             return
         for key in keys:
             batch = next(store.batches(key_span(key)), None)
-            if _INPUTS.get(store, key) != (batch and self._stamp(batch)):
+            new_stamp = self._stamp(batch) if batch else None
+            if _STAMPS.get(store, key) != new_stamp:
                 store.keep(_MESSAGES, None)
                 return
 
     def after_scan(self, store: Store, tally: Tally) -> None:
         warn_of_ignored_locales(self.settings, tally)
-        if (packed := store.kept(_MESSAGES)) is None:
-            with closing(sqlite3.connect("")) as database:  # which spills to a file once it outgrows its cache
-                store.keep(_MESSAGES, packed := pack_tally(self._make_sets(store, database)))
-        tally.add(unpack_tally(packed))
+        packed_messages = store.kept(_MESSAGES)
+        if packed_messages is None:
+            # A database with no name stays in memory until it outgrows its cache, and then spills to a file.
+            with closing(sqlite3.connect("")) as database:
+                set_messages = Tally()
+                maker = self._make_sets(store, database, set_messages)
+                self._store_tags(store, maker)
+            packed_messages = pack_tally(set_messages)
+            store.keep(_MESSAGES, packed_messages)
+        tally.add(unpack_tally(packed_messages))
 
     def tagger(self, store: Store) -> Tagger:
-        def tags(batch: StoredBatch) -> dict[bytes, str]:
-            if (found := _TAGS.get(store, batch.key)) is None:
+        def tags_of(batch: StoredBatch) -> dict[bytes, str]:
+            tags = _TAGS.get(store, batch.key)
+            if tags is None:
                 raise DamagedCacheError
-            return found
+            return tags
 
-        return tags
+        return tags_of
 
-    def _make_sets(self, store: Store, database: sqlite3.Connection) -> Tally:
-        """Store each batch's tags, and return what there is to say about them."""
-        tally, base = Tally(), self.settings.base_url
-        sets = LanguageSets(database, (page.url for _, pages in self._pages(store) for page in pages.values()))
+    def _make_sets(self, store: Store, database: sqlite3.Connection, tally: Tally) -> SetMaker:
+        """Group all the listed pages into sets of translations."""
+        base = self.settings.base_url
+        sets = LanguageSets(database, (page.url for page in self._pages(store)))
         maker = SetMaker(sets, lambda url: f"{url}/".startswith(base), tally)
         for step in (maker.join_declared, maker.settle_own_language):
-            for page in (page for _, pages in self._pages(store) for page in pages.values() if page.links):
-                step(page)
+            for page in self._pages(store):
+                if page.links:
+                    step(page)
+        if self.settings.locales:
+            self._join_by_folder(store, maker)
+        maker.join_defaults()
+        return maker
+
+    def _join_by_folder(self, store: Store, maker: SetMaker) -> None:
+        """Add the translations that `--locales` finds by the pages' paths."""
         translations = FolderTranslations(self.settings, store)
-        for batch in store.batches(FILES) if self.settings.locales else ():
+        for batch in store.batches(FILES):
             notes = batch.notes(self.prefix)
             for name, links in translations.links_in(batch):
-                if notes[name][0] == next(iter(links.values())):  # once for them all
+                # Every page in a group has the same links, so only the first page joins them.
+                url = notes[name][0]
+                first_url = next(iter(links.values()))
+                if url == first_url:
                     maker.join_by_folder(links)
-        maker.join_defaults()
-        for values in (_INPUTS, _TAGS):
-            values.prune(store)
-        for batch, pages in self._pages(store):
-            tags = {name: link_tags(links) for name, page in pages.items() if (links := maker.final_links(page))}
-            _INPUTS.put(store, batch.key, self._stamp(batch))
+
+    def _store_tags(self, store: Store, maker: SetMaker) -> None:
+        """Store each batch's tags, and mark the batches whose tags have changed."""
+        _STAMPS.prune(store)
+        _TAGS.prune(store)
+        for batch, pages in self._batches(store):
+            tags = {}
+            for name, page in pages.items():
+                links = maker.final_links(page)
+                if links:
+                    tags[name] = link_tags(links)
+            _STAMPS.put(store, batch.key, self._stamp(batch))
             if tags != _TAGS.get(store, batch.key):
                 _TAGS.put(store, batch.key, tags)
                 store.mark_changed(key_span(batch.key))
-        return tally
 
-    def _pages(self, store: Store) -> Iterator[tuple[StoredBatch, dict[bytes, Declaration]]]:
-        """Each batch, with its listed pages by name."""
-        numbers = count()
+    def _pages(self, store: Store) -> Iterator[Declaration]:
+        for _, pages in self._batches(store):
+            yield from pages.values()
+
+    def _batches(self, store: Store) -> Iterator[tuple[StoredBatch, dict[bytes, Declaration]]]:
+        """Yield each batch, with its listed pages by file name. The pages are numbered across the whole site."""
+        number = 0
         for batch in store.batches():
-            folder, notes = batch.folder, batch.notes(self.prefix).items()
-            yield (
-                batch,
-                {
-                    name: Declaration(next(numbers), folder + name, url, links, language)
-                    for name, (url, _, links, language) in notes
-                },
-            )
+            folder = batch.folder
+            pages = {}
+            for name, (url, _, links, language) in batch.notes(self.prefix).items():
+                pages[name] = Declaration(number, folder + name, url, links, language)
+                number += 1
+            yield batch, pages
 
     def _stamp(self, batch: StoredBatch) -> bytes:
         return stamp_of(batch.notes(self.prefix))
 
     @cached_property
-    def _kept(self) -> Translations:
+    def _old_translations(self) -> Translations:
         return self.settings.traits.translations or {}
 
     @cached_property
     def _folders(self) -> LanguageFolders:
         return LanguageFolders(self.settings)
+
+
+def _valid_links(written_links: list[tuple[str, str]], page: ListedPage, tally: Tally) -> list[tuple[str, str]]:
+    """Return the links that have a valid language code, with absolute URLs. Warn about the other codes."""
+    links = []
+    for code, reference in written_links:
+        fault = fault_of(code)
+        if fault:
+            tally.tell(messages.HREFLANG_CODE, f"{os.fsdecode(page.path)} ({fault})")
+            continue
+        url = page.url_for(reference)
+        if url:
+            links.append((in_usual_case(code), url))
+    return links
+
+
+def _clash_on_page(page_url: str, language: str, links: list[tuple[str, str]]) -> str:
+    """Describe how one page gives a language two URLs. Return "" if it does not."""
+    links = [(code, page_url if same_page(url, page_url) else url) for code, url in links]
+    links_to_itself = any(url == page_url for _, url in links)
+    if language and not links_to_itself:
+        # This catches a language menu that leads to the home pages, since it gives this page's language to another.
+        links.insert(0, (language, page_url))
+    return clash_in(links)

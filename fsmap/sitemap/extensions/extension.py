@@ -1,4 +1,4 @@
-"""What an extension is: a namespace, what it reads from each page, and the tags that it makes of that."""
+"""Defines the base classes of sitemap extensions, which read data from pages and turn it into XML tags."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
@@ -16,32 +16,37 @@ from fsmap.standards.urls import MAX_URL_LENGTH
 if TYPE_CHECKING:
     from fsmap.pages.parsed import ParsedPage
 
-_Found = TypeVar("_Found")
-Tagger = Callable[[StoredBatch], dict[bytes, str]]  # from a batch to its pages' tags as XML, by name
+_Data = TypeVar("_Data")
+# A tagger takes a batch, and returns the XML tags of each of its pages, by file name.
+Tagger = Callable[[StoredBatch], dict[bytes, str]]
 
 
 class ListedPage(NamedTuple):
-    path: bytes  # for an extra URL, the URL
+    """Describes a page that is listed in the sitemap."""
+
+    path: bytes  # An extra URL has no file, so this holds its URL.
     url: str
     facts: Facts
-    target: bytes = b""  # if a link leads to it: its own path in the site, or on disk if it has none
+    target: bytes = b""  # for a page behind a symlink, its real path: in the site if it has one, or else on disk
 
     @property
     def is_extra_url(self) -> bool:
         return self.path == self.url.encode()
 
     def url_for(self, reference: str) -> str:
-        """Where a reference in the page leads. Empty if there is none, or it is to no URL that a sitemap can hold."""
+        """Return the absolute URL of a link in the page, or "" if it is missing or a sitemap cannot hold it."""
         url = self.facts.resolve(reference, self.url) if reference else None
         return url if url and len(url) <= MAX_URL_LENGTH else ""
 
-    def found_by(self, extension: "Extension") -> Any:
-        """What the extension's `read` returned. None if that was nothing."""
+    def data_of(self, extension: "Extension") -> Any:
+        """Return what the extension's `read` found in this page, or None if it found nothing."""
         return (self.facts.for_extensions or {}).get(extension.prefix)
 
 
 @dataclass(frozen=True)
 class Extension(ABC):
+    """An extension adds tags to the sitemap's entries, in an XML namespace of its own."""
+
     settings: Settings
     prefix: ClassVar[str]
     namespace: ClassVar[str]
@@ -52,35 +57,43 @@ class Extension(ABC):
     def is_on(self) -> bool: ...
 
     def read(self, page: "ParsedPage") -> object:
-        """What it wants from the page, in built-in types, since that is cached."""
+        """Return the data that this extension needs from a page. It is cached, so it must use built-in types."""
         return None
 
 
-class PageExtension(Extension, Generic[_Found]):
-    """One whose tags follow from the page alone."""
+class PageExtension(Extension, Generic[_Data]):
+    """This is the base of extensions whose tags for a page depend on that page alone."""
 
     @abstractmethod
-    def tags(self, found: _Found, page: ListedPage, tally: Tally) -> Iterable[Tag]:
-        """Called for each listed page in which `read` found something."""
+    def tags(self, data: _Data, page: ListedPage, tally: Tally) -> Iterable[Tag]:
+        """Return the tags for a listed page. This is called only if `read` returned some data for it."""
 
 
 class NotingExtension(Extension):
-    """One that needs the whole site. During the scan it only takes notes, which are stored with each batch."""
+    """This is the base of extensions that need the whole site.
+
+    During the scan, they only make a note about each page. The notes are stored with the page's batch.
+    """
 
     @abstractmethod
     def note(self, page: ListedPage, tally: Tally) -> object:
-        """What to keep about a listed page, in built-in types. None keeps nothing."""
+        """Return what to store about a listed page, in built-in types, or None to store nothing."""
 
     @abstractmethod
     def on_change(self, keys: list[bytes], store: Store) -> None:
-        """Called during the scan, with the keys of batches that have just been stored or dropped."""
+        """React to batches that the scan has just stored or dropped. `keys` are their keys in the store."""
 
 
 class SiteExtension(NotingExtension):
-    """One whose tags depend on other pages. It must have the store mark each batch whose tags may have changed."""
+    """This is the base of extensions whose tags for a page depend on other pages.
+
+    Such an extension must tell the store to mark each batch whose tags may have changed.
+    """
 
     @abstractmethod
-    def after_scan(self, store: Store, tally: Tally) -> None: ...
+    def after_scan(self, store: Store, tally: Tally) -> None:
+        """Do the work that needs every page's note, and report any problems."""
 
     @abstractmethod
-    def tagger(self, store: Store) -> Tagger: ...
+    def tagger(self, store: Store) -> Tagger:
+        """Return the function that gives the tags for a batch's pages."""

@@ -1,9 +1,9 @@
-"""`--images`: the images in each page's content."""
+"""Lists the images in each page's content, for `--images`."""
 
-from __future__ import annotations  # so that a build with no page to parse need not load the parser
+from __future__ import annotations  # A build with no page to parse then need not load the parser.
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from fsmap.pages.metadata import attribute
@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 MAX_IMAGES = 1000
 
-# An address may hold commas, though it cannot start or end with one. A width or a density may follow it.
+# This matches one candidate in a `srcset`: a URL, and then perhaps a width (800w) or a density (2x). The URL may
+# contain commas, though it cannot start or end with one.
 _CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,|\s+(?:(\d{1,9}(?:\.\d{1,9})?)([wx]))?[^,]*|$)")
 
 
@@ -31,46 +32,62 @@ class Images(PageExtension[list[str]]):
         return self.settings.images
 
     def read(self, page: ParsedPage) -> list[str]:
+        """Return each image's URL once, as the page writes it. Return none if the page says `noimageindex`."""
+        if _forbids_indexing_images(page):
+            return []
+        references: list[str] = []
+        for element in page.content:
+            references += map(_reference_of, element.iter_elements("img", include_self=True))
+        return _distinct(references)
 
-        return images_in(page)
-
-    def tags(self, found: list[str], page: ListedPage, tally: Tally) -> Iterable[Tag]:
-        urls = [*dict.fromkeys(filter(None, map(page.url_for, found)))]
+    def tags(self, data: list[str], page: ListedPage, tally: Tally) -> Iterable[Tag]:
+        urls = _distinct(map(page.url_for, data))
         return [Tag("image:image", (Tag("image:loc", url),)) for url in urls[:MAX_IMAGES]]
 
 
-def images_in(page: ParsedPage) -> list[str]:
-    """Their references, once each. There are none if the page says `noimageindex`."""
-    directives = (content for name in ("robots", "googlebot") for content in page.metadata.contents(name))
-    if any("noimageindex" in content.lower() for content in directives):
-        return []
-    images = (image for root in page.content for image in root.iter_elements("img", include_self=True))
-    return [*dict.fromkeys(filter(None, map(_reference_of, images)))]
+def _distinct(urls: Iterable[str]) -> list[str]:
+    """Return the URLs in order, without repeats or empty strings."""
+    return list(dict.fromkeys(filter(None, urls)))
+
+
+def _forbids_indexing_images(page: ParsedPage) -> bool:
+    for name in ("robots", "googlebot"):
+        for content in page.metadata.contents(name):
+            if "noimageindex" in content.lower():
+                return True
+    return False
 
 
 def _reference_of(image: Element) -> str:
-    """Its `src`, else its largest candidate, else the largest of its `picture`.
+    """Return an image's `src`, or else the largest URL in its `srcset`, or else the largest in its `<picture>`.
 
-    A script that loads images lazily keeps the real ones in `data-src` and `data-srcset`.
+    A script that loads images lazily keeps the real URLs in `data-src` and `data-srcset`, so those come first.
     """
-    if source := next(filter(_is_a_file, (attribute(image, "data-src"), attribute(image, "src"))), ""):
-        return source
-    picture = image.closest("picture")
-    return _largest([image]) or _largest(picture.select("source") if picture else [])
-
-
-def _largest(elements: list[Element]) -> str:
-    candidates = [candidate for element in elements for candidate in _candidates(element)]
-    return max(candidates, key=lambda candidate: candidate[1], default=("", None))[0]
-
-
-def _candidates(element: Element) -> Iterator[tuple[str, tuple[bool, float]]]:
-    """Each reference with its size, by which any width beats any density."""
-    for reference, number, unit in _CANDIDATE.findall(
-        attribute(element, "data-srcset") or attribute(element, "srcset")
-    ):
+    for name in ("data-src", "src"):
+        reference = attribute(image, name)
         if _is_a_file(reference):
-            yield reference, (unit == "w", float(number or 1))
+            return reference
+    reference = _largest_in_srcsets([image])
+    if reference:
+        return reference
+    picture = image.closest("picture")
+    return _largest_in_srcsets(picture.select("source")) if picture else ""
+
+
+def _largest_in_srcsets(elements: Iterable[Element]) -> str:
+    """Return the URL of the largest image in these elements' `srcset`. Any width counts as larger than any density."""
+    largest = ""
+    largest_size = None
+    for element in elements:
+        srcset = attribute(element, "data-srcset") or attribute(element, "srcset")
+        for reference, number, unit in _CANDIDATE.findall(srcset):
+            if not _is_a_file(reference):
+                continue
+            size = (unit == "w", float(number or 1))
+            if largest_size is None or size > largest_size:
+                largest = reference
+                largest_size = size
+    return largest
 
 
 def _is_a_file(reference: str) -> bool:

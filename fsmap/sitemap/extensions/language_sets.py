@@ -1,4 +1,4 @@
-"""Gathers the listed pages into mutual sets of translations, by what each declares, in bounded memory."""
+"""Groups the listed pages into sets of translations that all link to each other, using little memory."""
 
 import os
 import sqlite3
@@ -12,8 +12,9 @@ from fsmap.scan.tally import Tally
 from fsmap.sitemap.extensions.locales import UrlsByLanguage
 from fsmap.standards.urls import page_key, same_page
 
-DEFAULT = "x-default"
-DISPUTED = ""  # in place of the URL for `x-default`, where the pages name several
+X_DEFAULT = "x-default"
+_DISPUTED = ""  # This replaces the URL for x-default when the pages of a set name several.
+# A set's `fallback` is its x-default URL, unless that is also the URL of one of its languages.
 _SCHEMA = """
     PRAGMA journal_mode = OFF;
     CREATE TABLE page (url PRIMARY KEY, number, stem) WITHOUT ROWID;
@@ -23,17 +24,18 @@ _SCHEMA = """
 
 class Member(NamedTuple):
     number: int
-    url: str  # as the sitemap spells it
+    url: str  # in the form that the sitemap lists
 
 
 class LanguageSets:
-    """The site's pages, grouped into sets of translations.
+    """Stores which set of translations each page is in, and the links of each set.
 
-    Each page starts in a set of its own, with no links. A set whose links are None contradicts itself.
+    This is a union-find structure over the pages' numbers. Each page starts in a set of its own, with no links. A set's
+    links are None if its pages contradict each other.
     """
 
     def __init__(self, database: sqlite3.Connection, urls: Iterable[str]) -> None:
-        """The pages are numbered in the order of `urls`."""
+        """Number the pages in the order of `urls`."""
         self._database = database
         database.executescript(_SCHEMA)
         rows = ((url, number, page_key(url)) for number, url in enumerate(urls))
@@ -42,27 +44,31 @@ class LanguageSets:
         self._parents = array("i", range(max(count, 0)))
 
     def listed(self, url: str) -> Member | None:
-        """The listed page with this URL, or else with another spelling of it."""
+        """Return the listed page that has this URL, or else another form of it, such as /a/ for /a.html."""
         row = self._database.execute("SELECT number, url FROM page WHERE url = ?", (url,)).fetchone()
-        by_stem = "SELECT number, url FROM page WHERE stem = ? ORDER BY number"
-        row = row or self._database.execute(by_stem, (page_key(url),)).fetchone()
+        if not row:
+            by_stem = "SELECT number, url FROM page WHERE stem = ? ORDER BY number"
+            row = self._database.execute(by_stem, (page_key(url),)).fetchone()
         return Member(*row) if row else None
 
     def links_of(self, page: int) -> UrlsByLanguage | None:
+        """Return the links of a page's set, or None if its pages contradict each other."""
         row = self._database.execute("SELECT links FROM language_set WHERE root = ?", (self.root(page),)).fetchone()
         return unpack(row[0]) if row else {}
 
     def join(self, pages: Iterable[int], links: UrlsByLanguage | None) -> None:
-        """Make one set of these pages' sets, with these links."""
+        """Merge the sets of these pages into one, and give it these links."""
         root, *others = sorted(set(map(self.root, pages)))
         for other in others:
             self._parents[other] = root
         self._database.executemany("DELETE FROM language_set WHERE root = ?", zip(others))
-        fallback = links.get(DEFAULT) if links and not has_language(links, links.get(DEFAULT, "")) else None
+        fallback = None
+        if links and X_DEFAULT in links and not has_language(links, links[X_DEFAULT]):
+            fallback = links[X_DEFAULT]
         self._database.execute("INSERT OR REPLACE INTO language_set VALUES (?, ?, ?)", (root, pack(links), fallback))
 
-    def with_own_fallback(self) -> Iterator[tuple[int, str]]:
-        """A page of each set whose `x-default` is none of its translations and no other set's, with that URL."""
+    def unshared_fallbacks(self) -> Iterator[tuple[int, str]]:
+        """Return a page's number and the fallback URL of each set whose fallback no other set has."""
         self._database.execute(
             "CREATE TABLE chosen AS SELECT root, fallback FROM language_set "
             "WHERE fallback != '' GROUP BY fallback HAVING count(*) = 1"
@@ -70,153 +76,206 @@ class LanguageSets:
         return self._database.execute("SELECT * FROM chosen ORDER BY root")
 
     def root(self, page: int) -> int:
-        """The same number for all the pages of a set."""
+        """Return the number of the page that represents this page's set."""
         parents = self._parents
         while parents[page] != page:
-            parents[page] = parents[parents[page]]  # which shortens the way for next time
+            parents[page] = parents[parents[page]]  # This shortens the path for the next search.
             page = parents[page]
         return page
 
 
 def has_language(links: UrlsByLanguage, url: str) -> bool:
+    """Return whether the links give this URL a language, as opposed to x-default or nothing."""
     return bool(codes_for(links, url))
 
 
 def codes_for(links: UrlsByLanguage, url: str) -> list[str]:
-    """The languages that the links give this URL."""
-    return [code for code, other in links.items() if other == url and code != DEFAULT]
+    """Return the language codes that the links give this URL."""
+    return [code for code, other in links.items() if other == url and code != X_DEFAULT]
 
 
-def clash_in(claims: Iterable[tuple[str, str]]) -> str:
-    """Like `fr is both A and B`. Empty if no language has two URLs."""
+def clash_in(pairs: Iterable[tuple[str, str]]) -> str:
+    """Describe the first language that has two URLs, as in "fr is both A and B". Return "" if there is none."""
     links: UrlsByLanguage = {}
-    for code, url in claims:
-        if links.setdefault(code, url) != url and code != DEFAULT:
+    for code, url in pairs:
+        if links.setdefault(code, url) != url and code != X_DEFAULT:
             return f"{code} is both {links[code]} and {url}"
     return ""
 
 
-def as_links(claims: Iterable[tuple[str, str]]) -> UrlsByLanguage:
-    """Of claims that have no clash."""
+def as_links(pairs: Iterable[tuple[str, str]]) -> UrlsByLanguage:
+    """Turn pairs of a code and a URL into links. Only x-default may have several URLs, and it is then disputed."""
     links: UrlsByLanguage = {}
-    for code, url in claims:
-        links[code] = url if links.get(code, url) == url else DISPUTED
+    for code, url in pairs:
+        links[code] = url if links.get(code, url) == url else _DISPUTED
     return links
 
 
 class Declaration(NamedTuple):
-    """What a listed page says of its translations."""
+    """Holds the hreflang links and the language of one listed page."""
 
     number: int
     path: bytes
     url: str
     links: list[tuple[str, str]]  # each code with its URL
-    language: str  # by its folder or its `lang`
+    language: str  # from its language folder or its `lang` attribute
+
+
+class _Group(NamedTuple):
+    """Holds pages that will be merged into one set, with the links that the set will have."""
+
+    members: list[int]
+    links: UrlsByLanguage
 
 
 class SetMaker:
     """Builds the sets of translations.
 
-    Each method is one pass over the site. They are to be called in the order in which they stand.
+    Each public method is one pass over the site. Call them in the order in which they are defined.
     """
 
     def __init__(self, sets: LanguageSets, is_in_site: Callable[[str], bool], tally: Tally) -> None:
-        self._sets, self._is_in_site, self._tally = sets, is_in_site, tally
+        self._sets = sets
+        self._is_in_site = is_in_site
+        self._tally = tally
 
     def join_declared(self, page: Declaration) -> None:
-        """Put the page into one set with those that it names. Not with its `x-default`, which many sets may share."""
+        """Put a page into one set with the pages that it links to, apart from its x-default, which sets may share."""
         sets = self._sets
-        if (known := sets.links_of(page.number)) and all(known.get(code) == url for code, url in page.links):
-            return  # another page of the set has said it all
-        members, claims = {page.number}, []
-        for code, url in page.links:
-            if not self._is_in_site(url):
-                claims.append((code, url))
-            elif other := sets.listed(url):
-                claims.append((code, other.url))
-                members |= {other.number} if code != DEFAULT else set()
-            else:
-                self._tally.tell(messages.HREFLANG_NOT_LISTED, f"{os.fsdecode(page.path)} ({url})")
-        earlier = [sets.links_of(root) for root in sorted(set(map(sets.root, members)))]
-        claims = [claim for links in earlier for claim in (links or {}).items()] + claims
-        if None in earlier:
-            sets.join(members, None)
-        elif clash := clash_in(claims):
+        known_links = sets.links_of(page.number)
+        if known_links and all(known_links.get(code) == url for code, url in page.links):
+            return  # Another page of the set has already declared these links.
+
+        members, new_pairs = self._look_up_links(page)
+        pairs: list[tuple[str, str]] = []
+        for root in sorted(set(map(sets.root, members))):
+            links = sets.links_of(root)
+            if links is None:
+                sets.join(members, None)
+                return
+            pairs += links.items()
+        pairs += new_pairs
+
+        clash = clash_in(pairs)
+        if clash:
             self._give_up(members, page, clash)
         else:
-            sets.join(members, as_links(claims))
+            sets.join(members, as_links(pairs))
 
     def settle_own_language(self, page: Declaration) -> None:
-        """See that the page is in its own set, and in no other language than it says."""
-        if not (links := self._sets.links_of(page.number)):
+        """Add a page to its own set's links if it is missing, and check that the set agrees about its language."""
+        links = self._sets.links_of(page.number)
+        if not links:
             return
-        own = {_language(code) for code, url in page.links if code != DEFAULT and same_page(url, page.url)}
-        if denied := [code for code in codes_for(links, page.url) if own and _language(code) not in own]:
-            self._give_up([page.number], page, f"another page calls it {denied[0]}")
-        elif page.url in links.values():
+        own_languages = {_language(code) for code, url in page.links if code != X_DEFAULT and same_page(url, page.url)}
+        if own_languages:
+            for code in codes_for(links, page.url):
+                if _language(code) not in own_languages:
+                    self._give_up([page.number], page, f"another page gives its language as {code}")
+                    return
+        if page.url in links.values():
             return
-        elif not page.language:
+        if not page.language:
             self._tally.tell(messages.HREFLANG_OWN_LANGUAGE, os.fsdecode(page.path))
-        elif clash := clash_in([*links.items(), (page.language, page.url)]):
+            return
+
+        clash = clash_in([*links.items(), (page.language, page.url)])
+        if clash:
             self._give_up([page.number], page, clash)
         else:
             self._sets.join([page.number], {**links, page.language: page.url})
 
     def join_by_folder(self, translations: UrlsByLanguage) -> None:
-        """Join the sets of these translations, as far as that goes against no page's own word."""
-        sets = self._sets
-        groups: list[tuple[list[int], UrlsByLanguage]] = []
-        for translation in filter(None, map(sets.listed, dict.fromkeys(translations.values()))):
-            declared = sets.links_of(translation.number)
-            if declared is None or (declared and translation.url not in declared.values()):
+        """Merge the sets of pages that have the same path in each language folder, unless their own links disagree."""
+        groups: list[_Group] = []
+        for url in dict.fromkeys(translations.values()):
+            member = self._sets.listed(url)
+            if member is None:
                 continue
-            by_folder = {code: url for code, url in translations.items() if url == translation.url}
-            links = declared if has_language(declared, translation.url) else by_folder | declared
-            group = next((each for each in groups if not clash_in([*each[1].items(), *links.items()])), None)
-            if group:
-                group[0].append(translation.number)
-                group[1].update(links | group[1])
-            else:
-                groups.append(([translation.number], links))
+            links = self._sets.links_of(member.number)
+            if links is None or (links and member.url not in links.values()):
+                continue
+            if not has_language(links, member.url):
+                links_by_folder = {code: other for code, other in translations.items() if other == member.url}
+                links = links_by_folder | links
+            _add_to_group(groups, member.number, links)
+
+        default_url = translations.get(X_DEFAULT)
         for members, links in groups:
-            default = {DEFAULT: translations[DEFAULT]} if translations.get(DEFAULT) in links.values() else {}
-            sets.join(members, default | links)
+            if default_url and default_url in links.values():
+                links = {X_DEFAULT: default_url} | links
+            self._sets.join(members, links)
 
     def join_defaults(self) -> None:
-        """Put each `x-default` that has no language, such as a page to choose one, into the only set that names it."""
-        for page, url in self._sets.with_own_fallback():
-            if (default := self._sets.listed(url)) and self._sets.links_of(default.number) == {}:
+        """Put each x-default page that has no language, such as a language picker, into the only set that names it."""
+        for page, url in self._sets.unshared_fallbacks():
+            default = self._sets.listed(url)
+            if default and self._sets.links_of(default.number) == {}:
                 self._sets.join([page, default.number], self._sets.links_of(page))
 
     def final_links(self, page: Declaration) -> UrlsByLanguage:
-        """Empty unless the page has a translation."""
+        """Return the links to write for a page, sorted with x-default last. There are none if it has no translation."""
         links = self._sets.links_of(page.number) or {}
         if page.url not in links.values():
             return {}
-        if links.get(DEFAULT) == DISPUTED:
+        if links.get(X_DEFAULT) == _DISPUTED:
             self._tally.tell(messages.HREFLANG_CONFLICT, f"{os.fsdecode(page.path)} (x-default names several pages)")
-            del links[DEFAULT]
-        elif DEFAULT in links and not self._links_back(links, page):
+            del links[X_DEFAULT]
+        elif X_DEFAULT in links and not self._default_links_back(links, page):
             self._tally.tell(messages.X_DEFAULT_SHARED, os.fsdecode(page.path))
-            del links[DEFAULT]
-        ordered = sorted(links, key=lambda code: (code == DEFAULT, code))
-        return (
-            {code: links[code] for code in ordered}
-            if page.url in links.values() and len(set(links.values())) > 1
-            else {}
-        )
+            del links[X_DEFAULT]
 
-    def _links_back(self, links: UrlsByLanguage, page: Declaration) -> bool:
-        url = links[DEFAULT]
+        urls = set(links.values())
+        if page.url not in urls or len(urls) < 2:
+            return {}
+        codes = sorted(links, key=lambda code: (code == X_DEFAULT, code))
+        return {code: links[code] for code in codes}
+
+    def _look_up_links(self, page: Declaration) -> tuple[set[int], list[tuple[str, str]]]:
+        """Return the numbers of the page and its translations, and its links with their URLs as they are listed.
+
+        A link to a page of this site that is not listed is dropped, with a warning.
+        """
+        members = {page.number}
+        pairs = []
+        for code, url in page.links:
+            if not self._is_in_site(url):
+                pairs.append((code, url))
+                continue
+            translation = self._sets.listed(url)
+            if translation is None:
+                self._tally.tell(messages.HREFLANG_NOT_LISTED, f"{os.fsdecode(page.path)} ({url})")
+                continue
+            pairs.append((code, translation.url))
+            if code != X_DEFAULT:
+                members.add(translation.number)
+        return members, pairs
+
+    def _default_links_back(self, links: UrlsByLanguage, page: Declaration) -> bool:
+        """Return whether the x-default page is in this page's set. One on another site is assumed to link back."""
+        url = links[X_DEFAULT]
         if has_language(links, url) or not self._is_in_site(url):
             return True
         default = self._sets.listed(url)
         return bool(default and self._sets.root(default.number) == self._sets.root(page.number))
 
-    def _give_up(self, members: Iterable[int], page: Declaration, why: str) -> None:
-        self._tally.tell(messages.HREFLANG_CONFLICT, f"{os.fsdecode(page.path)} ({why})")
+    def _give_up(self, members: Iterable[int], page: Declaration, reason: str) -> None:
+        """Warn about a contradiction, and leave the sets of these pages with no links."""
+        self._tally.tell(messages.HREFLANG_CONFLICT, f"{os.fsdecode(page.path)} ({reason})")
         self._sets.join(members, None)
 
 
+def _add_to_group(groups: list[_Group], page: int, links: UrlsByLanguage) -> None:
+    """Add a page to the first group whose links do not clash with the page's, or else to a new group."""
+    for group in groups:
+        if not clash_in([*group.links.items(), *links.items()]):
+            group.members.append(page)
+            for code, url in links.items():
+                group.links.setdefault(code, url)
+            return
+    groups.append(_Group([page], links))
+
+
 def _language(code: str) -> str:
+    """Return a code's language without its region or script: `en` for `en-GB`."""
     return code.partition("-")[0]

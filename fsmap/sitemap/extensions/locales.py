@@ -1,4 +1,4 @@
-"""`--locales`: links between the pages with the same path in each language's folder."""
+"""Lists the pages that have the same path in each language's folder as translations, for `--locales`."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -17,111 +17,160 @@ from fsmap.standards.hreflang import fault_of
 from fsmap.standards.urls import HTML_SUFFIXES
 from fsmap.system.textfile import name_bytes
 
-PREFIX = "xhtml"  # the notes under it start with the page's URL and its target
+# `--locales` and `--alternates` both store notes under this prefix. Each starts with a page's URL and symlink target.
+PREFIX = "xhtml"
 
-UrlsByLanguage = dict[str, str]  # URLs by language code
+UrlsByLanguage = dict[str, str]  # by language code
 
 
 class _Translation(NamedTuple):
     path: bytes
     url: str
-    target: bytes
+    target: bytes  # the real path of a page that is behind a symlink
 
 
 class LanguageFolders:
+    """Answers questions about the language folders that `--locales` names. The root's path is empty."""
+
     def __init__(self, settings: Settings) -> None:
         self.by_code = {code: name_bytes(folder) for code, folder in settings.locales}
 
-    def holding(self, path: bytes) -> bytes | None:
-        """The language folder that the path lies in."""
+    def containing(self, path: bytes) -> bytes | None:
+        """Return the innermost language folder that contains the path, if any does."""
         return max(filter(path.startswith, self.by_code.values()), default=None)
 
     def code_of(self, path: bytes) -> str:
-        own = self.holding(path)
-        return next((code for code, folder in self.by_code.items() if folder == own and code != "x-default"), "")
+        """Return the language code of the folder that contains the path, or "" if there is none."""
+        language_folder = self.containing(path)
+        for code, folder in self.by_code.items():
+            if folder == language_folder and code != "x-default":
+                return code
+        return ""
 
     def versions_of(self, folder: bytes) -> dict[str, bytes]:
-        """Each language, with its version of `folder`. That includes the folder itself."""
-        if (top := self.holding(folder)) is None:
+        """Return each language's version of a folder, such as `de/blog/` for `en/blog/`, and the folder itself."""
+        own_language_folder = self.containing(folder)
+        if own_language_folder is None:
             return {}
-        within = folder.removeprefix(top)
-        # With one language in the root, `de/de/` must not take `de/` for its translation.
-        return {code: other + within for code, other in self.by_code.items() if self.holding(other + within) == other}
+        subfolder = folder.removeprefix(own_language_folder)
+        versions = {}
+        for code, language_folder in self.by_code.items():
+            version = language_folder + subfolder
+            # With one language in the root, `de/` must not be taken for a translation of `de/de/`.
+            if self.containing(version) == language_folder:
+                versions[code] = version
+        return versions
 
     def affected_by(self, folder: bytes) -> set[bytes]:
-        """The folders whose pages may get other translations when a page in `folder` changes."""
-        around_homes = {each for top in self.by_code.values() for each in (top, folder_of(top[:-1]))}
-        return {*self.versions_of(folder).values(), *(around_homes if folder in around_homes else ())}
+        """Return the folders whose pages may gain or lose translations when a page in `folder` changes."""
+        affected = set(self.versions_of(folder).values())
+        # A language's home page is in its folder or beside it.
+        home_folders = set()
+        for language_folder in self.by_code.values():
+            home_folders.add(language_folder)
+            home_folders.add(folder_of(language_folder.removesuffix(b"/")))
+        if folder in home_folders:
+            affected |= home_folders
+        return affected
 
 
 class FolderTranslations:
+    """Finds each page's translations, by looking up the same path in the other language folders."""
+
     def __init__(self, settings: Settings, store: Store) -> None:
-        self._folders, self._store = LanguageFolders(settings), store
+        self._folders = LanguageFolders(settings)
+        self._store = store
         self._index_names = list(map(name_bytes, settings.index_name))
 
     def links_in(self, batch: StoredBatch) -> Iterator[tuple[bytes, UrlsByLanguage]]:
-        """The name of each page that has a translation, with the URLs of both."""
-        if not (self._folders.by_code and (notes := batch.notes(PREFIX))):
+        """Yield the file name of each page that has a translation, with the URLs of it and its translations."""
+        if not self._folders.by_code:
             return
-        folder, first, last = batch.folder, min(notes), max(notes)
-        languages = {code: self._pages(other, first, last) for code, other in self._folders.versions_of(folder).items()}
+        notes = batch.notes(PREFIX)
+        if not notes:
+            return
+        folder = batch.folder
+        first_name, last_name = min(notes), max(notes)
+        pages_by_language = {
+            code: self._pages_between(version, first_name, last_name)
+            for code, version in self._folders.versions_of(folder).items()
+        }
+        home_pages = self._home_pages
         for name, (url, *_) in notes.items():
-            translations = self._homes.get(folder + name) or {
-                code: translation
-                for code, pages in languages.items()
-                if (translation := pages.get(name)) and translation.path not in self._homes
-            }
+            translations = home_pages.get(folder + name)
+            if not translations:
+                translations = {}
+                for code, pages in pages_by_language.items():
+                    translation = pages.get(name)
+                    if translation and translation.path not in home_pages:
+                        translations[code] = translation
             links = {
                 code: translation.url
                 for code, translation in translations.items()
-                if not self._is_borrowed(translation, translations)
+                if not self._is_untranslated_link(translation, translations)
             }
             if url in links.values() and len(set(links.values())) > 1:
                 yield name, links
 
-    def _is_borrowed(self, page: _Translation, translations: dict[str, _Translation]) -> bool:
-        """Whether it is a link to another language's file, as sites have where a translation is missing."""
+    def _is_untranslated_link(self, page: _Translation, translations: dict[str, _Translation]) -> bool:
+        """Return whether a page is a symlink to another language's file, as is usual for a missing translation."""
         if not page.target:
             return False
-        # Whatever is in no other language's folder lies in the root's, so only a translation proves that language.
-        return self._folders.holding(page.target) not in (None, b"", self._folders.holding(page.path)) or any(
-            other != page and (other.target or other.path) == page.target for other in translations.values()
-        )
+        target_folder = self._folders.containing(page.target)
+        if target_folder and target_folder != self._folders.containing(page.path):
+            return True
+        # The root contains every file, including shared ones. So a target there belongs to the root's language only if
+        # it is one of the page's translations.
+        return any(other != page and (other.target or other.path) == page.target for other in translations.values())
 
     @cached_property
-    def _homes(self) -> dict[bytes, dict[str, _Translation]]:
-        """The translations of each language's home page, by its path. That is `de/index.html`, or else `de.html`."""
-        inside, beside = {}, {}
-        for code, top in self._folders.by_code.items():
-            if index := self._first_listed([top + name for name in self._index_names]):
-                inside[code] = index
-            if top and (namesake := self._first_listed([top[:-1] + suffix for suffix in HTML_SUFFIXES])):
-                beside[code] = namesake
-        homes = {code: home for code in self._folders.by_code if (home := inside.get(code) or beside.get(code))}
-        others = {code: page for code, page in beside.items() if code in inside}
-        return {
-            page.path: translations
-            for translations in (homes, others)
-            if len(translations) > 1
-            for page in translations.values()
-        }
+    def _home_pages(self) -> dict[bytes, dict[str, _Translation]]:
+        """Return the translations of each language's home page, by its path.
+
+        The home page is `de/index.html`, or else `de.html`. Where both exist, the pages like `de.html` form a second
+        set of translations.
+        """
+        home_pages = {}
+        second_home_pages = {}
+        for code, folder in self._folders.by_code.items():
+            inside = self._first_listed([folder + name for name in self._index_names])
+            beside = None
+            if folder:
+                beside = self._first_listed([folder.removesuffix(b"/") + suffix for suffix in HTML_SUFFIXES])
+            home_page = inside or beside
+            if home_page:
+                home_pages[code] = home_page
+            if inside and beside:
+                second_home_pages[code] = beside
+
+        by_path = {}
+        for translations in (home_pages, second_home_pages):
+            if len(translations) > 1:
+                for page in translations.values():
+                    by_path[page.path] = translations
+        return by_path
 
     def _first_listed(self, paths: list[bytes]) -> _Translation | None:
         for path in paths:
             name = path.rpartition(b"/")[2]
-            if page := self._pages(folder_of(path), name, name).get(name):
-                return page
+            pages = self._pages_between(folder_of(path), name, name)
+            if name in pages:
+                return pages[name]
         return None
 
-    def _pages(self, folder: bytes, first: bytes, last: bytes) -> dict[bytes, _Translation]:
-        """The folder's listed pages between these names. A whole folder might not fit in memory."""
-        notes = (
-            each for batch in self._store.batches_between(folder, first, last) for each in batch.notes(PREFIX).items()
-        )
-        return {name: _Translation(folder + name, *note[:2]) for name, note in notes if first <= name <= last}
+    def _pages_between(self, folder: bytes, first: bytes, last: bytes) -> dict[bytes, _Translation]:
+        """Return a folder's listed pages from one file name to another. A whole folder might not fit in memory."""
+        pages = {}
+        for batch in self._store.batches_between(folder, first, last):
+            for name, note in batch.notes(PREFIX).items():
+                if first <= name <= last:
+                    pages[name] = _Translation(folder + name, *note[:2])
+        return pages
 
 
 class LocaleLinks(SiteExtension):
+    """Links translations by their folders. If `--alternates` is on too, `Alternates` does this work instead."""
+
     prefix = PREFIX
     namespace = "http://www.w3.org/1999/xhtml"
     reads_pages = False
@@ -135,7 +184,10 @@ class LocaleLinks(SiteExtension):
 
     def on_change(self, keys: list[bytes], store: Store) -> None:
         folders = LanguageFolders(self.settings)
-        for folder in {each for key in keys for each in folders.affected_by(folder_in(key))}:
+        affected: set[bytes] = set()
+        for key in keys:
+            affected |= folders.affected_by(folder_in(key))
+        for folder in affected:
             store.mark_folder_changed(folder)
 
     def after_scan(self, store: Store, tally: Tally) -> None:
@@ -147,11 +199,15 @@ class LocaleLinks(SiteExtension):
 
 
 def warn_of_ignored_locales(settings: Settings, tally: Tally) -> None:
-    for fault in filter(None, (fault_of(code) for code, _ in settings.locales)):
-        tally.tell(messages.LOCALE_CODE, fault=fault)
+    """Warn about each code in `--locales` that search engines would ignore."""
+    for code, _ in settings.locales:
+        fault = fault_of(code)
+        if fault:
+            tally.tell(messages.LOCALE_CODE, fault=fault)
 
 
 def link_tags(links: UrlsByLanguage) -> str:
+    """Return the XML of the `<xhtml:link>` tags for a set of translations."""
     return render(
         Tag("xhtml:link", attributes=(("rel", "alternate"), ("hreflang", code), ("href", url)))
         for code, url in links.items()

@@ -1,4 +1,4 @@
-"""`--news`: the articles of the last two days, in a part of their own. It is the one part that depends on the clock."""
+"""Lists the last two days' articles in a file of their own, for `--news`. No other file depends on the clock."""
 
 import heapq
 import os
@@ -23,14 +23,14 @@ if TYPE_CHECKING:
 
 MAX_ARTICLES = 1000
 FRESH_FOR = timedelta(days=2)
-EARLY_BY = timedelta(hours=14)  # a time that was written without its zone can look this far ahead
+_CLOCK_TOLERANCE = timedelta(hours=14)  # A time that was written without its zone can look this far ahead.
 
 _LONGEST_TITLE = 1000
 _LANGUAGE = re.compile(r"([a-z]{2,3})(?:[-_][-\w]*)?", re.ASCII)
-_TRADITIONAL = re.compile(r"zh[-_](?:hant|tw|hk|mo)\b", re.ASCII)
+_TRADITIONAL_CHINESE = re.compile(r"zh[-_](?:hant|tw|hk|mo)\b", re.ASCII)
 _SCHEMA = "CREATE TABLE IF NOT EXISTS latest_article (key BLOB PRIMARY KEY, published) WITHOUT ROWID"
 
-_ENDINGS = ("Article", "BlogPosting", "Report")  # of schema.org's types
+_ARTICLE_TYPE_ENDINGS = ("Article", "BlogPosting", "Report")  # as in schema.org's NewsArticle
 
 
 class Article(NamedTuple):
@@ -38,26 +38,29 @@ class Article(NamedTuple):
     url: str
     path: bytes
     title: str
-    language: str  # as Google News spells it
+    language: str  # in the form that Google News wants
 
 
 class Articles(NamedTuple):
-    """The site's articles at one moment."""
+    """Holds the articles that matter to the news sitemap at one moment."""
 
-    fresh: list[Article]  # the newest first. It stops at one more than a file may hold
-    newest: Article | None  # of those that are published
-    upcoming: Article | None  # the next to be
+    fresh: list[Article]  # newest first, and at most one more than a file may hold
+    newest: Article | None  # the newest that is already published, however old
+    upcoming: Article | None  # the first whose date is still in the future
 
     @property
     def outdated_at(self) -> datetime | None:
-        """When time alone will make it another."""
-        ends = [w3c.to_datetime(each.published) + FRESH_FOR for each in self.fresh[-1:]]
-        starts = [w3c.to_datetime(self.upcoming.published) - EARLY_BY] if self.upcoming else []
-        return min(ends + starts, default=None)
+        """Return when the news sitemap will next change by itself, because an article expires or is published."""
+        moments = []
+        if self.fresh:
+            moments.append(w3c.to_datetime(self.fresh[-1].published) + FRESH_FOR)
+        if self.upcoming:
+            moments.append(w3c.to_datetime(self.upcoming.published) - _CLOCK_TOLERANCE)
+        return min(moments, default=None)
 
 
 class News(NotingExtension):
-    """The extension for `--news`.
+    """Collects the site's articles for the news sitemap.
 
     It keeps the date of each batch's latest article, so that `articles_at` need read only a few batches.
     """
@@ -70,72 +73,102 @@ class News(NotingExtension):
         return bool(self.settings.news)
 
     def read(self, page: "ParsedPage") -> object:
-
         return article_in(page.metadata)
 
     def note(self, page: ListedPage, tally: Tally) -> object:
-        if not (found := page.found_by(self)):
+        data = page.data_of(self)
+        if not data:
             return None
-        written, title, language = found
-        if not (published := w3c.parse(written)):
+        written_date, title, written_language = data
+        published = w3c.parse(written_date)
+        if not published:
             tally.tell(messages.UNREADABLE_DATE, os.fsdecode(page.path))
             return None
-        language = _news_language(language) or _news_language(LanguageFolders(self.settings).code_of(page.path))
+        language = _news_language(written_language)
+        if not language:
+            language = _news_language(LanguageFolders(self.settings).code_of(page.path))
         return tuple(Article(published, page.url, page.path, shown(title, _LONGEST_TITLE), language))
 
     def on_change(self, keys: list[bytes], store: Store) -> None:
         store.database.execute(_SCHEMA)
         for key in keys:
-            if dates := [article.published for article in self._articles(key, store)]:
+            dates = [article.published for article in self._articles(key, store)]
+            if dates:
                 store.database.execute("INSERT OR REPLACE INTO latest_article VALUES (?, ?)", (key, max(dates)))
             else:
                 store.database.execute("DELETE FROM latest_article WHERE key = ?", (key,))
 
     def articles_at(self, store: Store, now: datetime) -> Articles:
-        start, end = (moment.isoformat(timespec="seconds") for moment in (now - FRESH_FOR, now + EARLY_BY))
-        newest: list[Article] = []
+        """Return the articles that are fresh at this moment, the newest one, and the next to be published."""
+        start = (now - FRESH_FOR).isoformat(timespec="seconds")
+        end = (now + _CLOCK_TOLERANCE).isoformat(timespec="seconds")
+        published: list[Article] = []  # newest first
         upcoming: list[Article] = []
-        for key, latest in store.database.execute("SELECT * FROM latest_article ORDER BY published DESC"):
-            if newest and latest < min(start, newest[0].published):
-                break
-            articles = self._articles(key, store)
-            newest = heapq.nlargest(MAX_ARTICLES + 1, newest + [each for each in articles if each.published <= end])
-            upcoming = heapq.nsmallest(1, upcoming + [each for each in articles if each.published > end])
-        fresh = [article for article in newest if article.published > start]
-        return Articles(fresh, newest[0] if newest else None, upcoming[0] if upcoming else None)
+        for key, latest_date in store.database.execute("SELECT * FROM latest_article ORDER BY published DESC"):
+            if published and latest_date < min(start, published[0].published):
+                break  # The remaining batches have neither a fresh article nor the newest one.
+            for article in self._articles(key, store):
+                if article.published <= end:
+                    published.append(article)
+                else:
+                    upcoming.append(article)
+            published = heapq.nlargest(MAX_ARTICLES + 1, published)
+            upcoming = heapq.nsmallest(1, upcoming)
+        return Articles(
+            fresh=[article for article in published if article.published > start],
+            newest=published[0] if published else None,
+            upcoming=upcoming[0] if upcoming else None,
+        )
 
     def tag(self, article: Article) -> Tag:
         publication = (Tag("news:name", self.settings.news or ""), Tag("news:language", article.language))
-        about = (Tag("news:publication_date", article.published), Tag("news:title", article.title))
-        return Tag("news:news", (Tag("news:publication", publication), *about))
+        details = (Tag("news:publication_date", article.published), Tag("news:title", article.title))
+        return Tag("news:news", (Tag("news:publication", publication), *details))
 
     def _articles(self, key: bytes, store: Store) -> list[Article]:
-        return [Article(*note) for batch in store.batches(key_span(key)) for note in batch.notes(self.prefix).values()]
+        """Return the articles in the batch that has this key."""
+        articles = []
+        for batch in store.batches(key_span(key)):
+            articles += [Article(*note) for note in batch.notes(self.prefix).values()]
+        return articles
 
 
 def _news_language(code: str) -> str:
-    """`en` for `en-US`. Only Chinese keeps a region, which stands for its script."""
-    if not (found := _LANGUAGE.fullmatch(code := code.lower())):
+    """Return a language code as Google News wants it, such as `en` for `en-US`, or "" if it is not a code.
+
+    Only Chinese keeps a region, which stands for its script.
+    """
+    code = code.lower()
+    match = _LANGUAGE.fullmatch(code)
+    if not match:
         return ""
-    return ("zh-tw" if _TRADITIONAL.match(code) else "zh-cn") if found[1] == "zh" else found[1]
+    if match[1] != "zh":
+        return match[1]
+    return "zh-tw" if _TRADITIONAL_CHINESE.match(code) else "zh-cn"
 
 
 def article_in(metadata: Metadata) -> tuple[str, str, str] | None:
-    """When it was published, its title and its language, as the page wrote them."""
-    articles = [each for each in metadata.things if _is_article(each) and text_of(each, "datePublished")]
-    headlines = {text_of(each, "headline", "name") for each in articles} - {""}
-    own = articles[0] if articles and len(headlines) <= 1 else {}  # several headlines make it a list of articles
-    if not (published := text_of(own, "datePublished") or metadata.first("article:published_time")):
+    """Return an article's publication date, title and language, as the page wrote them. Other pages give None."""
+    articles = [thing for thing in metadata.things if _is_article(thing) and text_of(thing, "datePublished")]
+    headlines = {text_of(article, "headline", "name") for article in articles} - {""}
+    is_list_of_articles = len(headlines) > 1
+    article = articles[0] if articles and not is_list_of_articles else {}
+
+    published = text_of(article, "datePublished") or metadata.first("article:published_time")
+    if not published:
         return None
-    title = text_of(own, "headline", "name") or metadata.first("og:title") or metadata.title
-    return published, title, metadata.language or text_of(own, "inLanguage") or metadata.first("og:locale")
+    title = text_of(article, "headline", "name") or metadata.first("og:title") or metadata.title
+    language = metadata.language or text_of(article, "inLanguage") or metadata.first("og:locale")
+    return published, title, language
 
 
 def _is_article(thing: Thing) -> bool:
-    return any(name.endswith(_ENDINGS) for name in types_of(thing))
+    return any(name.endswith(_ARTICLE_TYPE_ENDINGS) for name in types_of(thing))
 
 
 class NewsPart(NamedTuple):
+    """Holds the XML of the news sitemap, with the messages about it."""
+
     data: bytes
     urls: int
     outdated_at: datetime | None
@@ -143,24 +176,30 @@ class NewsPart(NamedTuple):
 
 
 def news_part(news: News, articles: Articles, any_url: str, fingerprint_version: int | None) -> NewsPart:
-    """The news sitemap. With no fresh article it holds one plain entry, since a sitemap without any is not valid."""
-    form, tally = FileFormat(news.settings, {news.prefix: news.namespace}, fingerprint_version), Tally()
-    fits = Partition(news.settings, form.overhead).fits
-    lines, size = list[bytes](), 0
+    """Return the news sitemap. With no fresh article it has one plain entry, since an empty sitemap is not valid."""
+    file_format = FileFormat(news.settings, {news.prefix: news.namespace}, fingerprint_version)
+    partition = Partition(news.settings, file_format.overhead)
+    tally = Tally()
+    lines: list[bytes] = []
+    size = 0
     for article in articles.fresh:
-        line = entry_line(article.url, "", render([news.tag(article)])).encode()
+        path = os.fsdecode(article.path)
         if not article.title:
-            tally.tell(messages.NEWS_INCOMPLETE, os.fsdecode(article.path), field="title", example="a <title>")
-        elif not article.language:
-            tally.tell(
-                messages.NEWS_INCOMPLETE, os.fsdecode(article.path), field="language", example='<html lang="en">'
-            )
-        elif len(lines) < MAX_ARTICLES and fits(len(lines) + 1, size := size + len(line)):
-            lines.append(line)
-        else:
+            tally.tell(messages.NEWS_INCOMPLETE, path, field="title", example="a <title>")
+            continue
+        if not article.language:
+            tally.tell(messages.NEWS_INCOMPLETE, path, field="language", example='<html lang="en">')
+            continue
+        line = entry_line(article.url, "", render([news.tag(article)])).encode()
+        size += len(line)
+        if len(lines) >= MAX_ARTICLES or not partition.fits(len(lines) + 1, size):
             tally.tell(messages.NEWS_TOO_MANY)
             break
-    if not (articles.newest or articles.upcoming):
+        lines.append(line)
+
+    if not articles.newest and not articles.upcoming:
         tally.tell(messages.NEWS_NO_ARTICLES)
-    lines = lines or [entry_line(articles.newest.url if articles.newest else any_url, "").encode()]
-    return NewsPart(form.urlset(b"".join(lines)), len(lines), articles.outdated_at, tally)
+    if not lines:
+        url = articles.newest.url if articles.newest else any_url
+        lines.append(entry_line(url, "").encode())
+    return NewsPart(file_format.urlset(b"".join(lines)), len(lines), articles.outdated_at, tally)

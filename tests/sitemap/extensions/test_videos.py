@@ -96,7 +96,7 @@ def test_each_of_several_videos_is_listed(site):
         (DESCRIBED, '<video src="v.mp4"></video>', "t", "thumbnail"),
         ("", ELEMENT, "t", "description"),
         (DESCRIBED, ELEMENT, " ", "title"),
-        (DESCRIBED + json_ld("VideoObject", thumbnailUrl="t.jpg", embedUrl="a.html"), "", "t", "address"),
+        (DESCRIBED + json_ld("VideoObject", thumbnailUrl="t.jpg", embedUrl="a.html"), "", "t", "file or player URL"),
     ],
 )
 def test_a_video_that_lacks_something_is_left_out_with_a_warning(site, head, body, title, field):
