@@ -1,11 +1,14 @@
-"""A batch is one folder's pages between two cuts: the unit of work, of caching and of watching."""
+"""Describes a batch before it is processed, after it is processed, and as it is stored.
+
+A batch is the pages of one folder, or of part of a large one. It is the unit of work, of caching and of watching.
+"""
 
 import os
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, Self
 
 from fsmap.messages import BY_NAME, UNREADABLE_FILE
-from fsmap.scan.folders import Namesakes
+from fsmap.scan.folders import SameStemFiles
 from fsmap.scan.keys import folder_in
 from fsmap.scan.packing import pack, pack_tally, unpack
 from fsmap.scan.rulefiles import RuleFiles
@@ -16,94 +19,102 @@ NEVER_VALID = b""  # the stamp of a batch that the next scan must process again
 
 
 class Batch(NamedTuple):
-    """A batch as the listing found it."""
+    """A batch that has been listed, and not yet processed."""
 
     key: bytes
-    starts_part: bool
+    starts_part: bool  # whether a new part of the sitemap starts with it
     folder: bytes
-    real: bytes
-    names: list[bytes]
-    index_name: bytes | None
-    namesakes: Namesakes
-    targets: dict[bytes, bytes]
+    real: bytes  # the folder's path on disk
+    names: list[bytes]  # the file names of its pages
+    index_name: bytes | None  # the file that is served at the folder's own URL
+    namesakes: SameStemFiles  # the files that compete for one URL
+    targets: dict[bytes, bytes]  # the real path of each mount and followed symlink in the folder, by name
     rule_files: RuleFiles
-    is_behind_a_link: bool  # whether the way to its folder follows one
+    is_behind_a_link: bool  # whether the walk followed a symlink to reach its folder
 
 
 @dataclass(slots=True)
 class BatchResult:
-    """What became of a batch's pages."""
+    """The result of processing a batch."""
 
-    names: list[bytes] = field(default_factory=list)
-    date_sources: list[str] = field(default_factory=list)
-    entries: object = b""  # of the listed pages, in built-in types. Only the processor knows their form
+    names: list[bytes] = field(default_factory=list)  # the file names of the listed pages
+    date_sources: list[str] = field(default_factory=list)  # where each listed page got its date
+    entries: object = b""  # their sitemap entries, as built-in types, in a form that only the processor knows
     skips: list[Skip] = field(default_factory=list)
     tally: Tally = field(default_factory=Tally)
-    facts: bytes = b""  # what the pages said, packed, and handed back the next time that the batch is processed
-    notes: dict[str, dict[bytes, object]] = field(default_factory=dict)  # by extension's prefix, and by name
-    is_cacheable: bool = True  # whether it holds for as long as the files stay the same
+    facts: bytes = b""  # the pages' packed facts, which the processor gets back the next time
+    notes: dict[str, dict[bytes, object]] = field(default_factory=dict)  # by extension's prefix, then by file name
+    is_cacheable: bool = True  # whether it stays valid for as long as the files stay the same
 
     def skip(self, skip: Skip) -> None:
+        """Record and count something that is left out, and report its warning if it has one."""
         self.skips.append(skip)
         self.tally.count(SKIPPED, skip.reason)
         if skip.warning:
             message = BY_NAME[skip.warning]
             place = skip.path.decode(errors="surrogateescape")
-            self.tally.tell(message, f"{place} ({skip.cause})" if message is UNREADABLE_FILE else place)
+            if message is UNREADABLE_FILE:
+                place += f" ({skip.cause})"
+            self.tally.tell(message, place)
 
 
 class BatchFiles(NamedTuple):
-    """What is known of a batch's files before any is opened."""
+    """The information about a batch's files that is available without opening them."""
 
     statuses: dict[bytes, os.stat_result]
-    just_changed: set[bytes]  # whose signatures are too new to be trusted next time
-    old_facts: bytes  # `BatchResult.facts` from last time
+    just_changed: set[bytes]  # the files whose signatures are too new to be trusted next time
+    old_facts: bytes  # `BatchResult.facts` from the last time that the batch was processed
 
 
 class Processor(Protocol):
-    """Judges, dates and renders pages for the scan."""
+    """An object that decides which of a batch's pages are listed, dates them, and makes their entries."""
 
     @property
     def stamp(self) -> bytes:
-        """A hash of what every result depends on, besides the settings and the rule files."""
+        """Return a hash of what every batch's result depends on, other than the settings and the rule files."""
 
     def outside_inputs(self, batch: Batch) -> object:
-        """What this batch's result depends on, besides that and its own files. Built-in types only."""
+        """Return, as built-in types, whatever else this batch's result depends on, other than its own files."""
 
     def process(self, batch: Batch, files: BatchFiles) -> BatchResult: ...
 
 
 class Layout(NamedTuple):
-    """What a folder hands down to its subfolders. Where that changes, they are scanned again."""
+    """What a folder's subfolders inherit from it. If that changes, they are scanned again."""
 
-    context: bytes  # a hash of the rules in force
-    subfolders: dict[bytes, object]  # each with its link target and namesakes
+    rules_stamp: bytes  # a hash of the rules in force
+    subfolders: dict[bytes, object]  # by name: its target if it is a link, and the files that compete for its URL
+
+    def subfolders_changed_since(self, old: "Layout") -> set[bytes]:
+        """Return the names of the subfolders that are new, or whose target or competing files have changed."""
+        return {name for name, details in self.subfolders.items() if old.subfolders.get(name) != details}
 
 
 class StoredBatch(NamedTuple):
-    """A row of the store. Only the first batch of a folder has a layout."""
+    """A batch as a row of the store. Each packed field is unpacked only when it is needed, to save time."""
 
     key: bytes
     starts_part: bool
     stamp: bytes
-    size: int  # in listed pages
+    size: int  # the number of listed pages
     packed_tally: bytes
-    packed_layout: bytes
-    packed_verdicts: bytes
+    packed_layout: bytes  # empty unless it is its folder's first batch
+    packed_outcomes: bytes  # the names of the listed pages, their date sources, and the skips
     packed_facts: bytes
     packed_notes: bytes
     packed_entries: bytes
 
     @classmethod
     def of(cls, key: bytes, starts_part: bool, stamp: bytes, result: BatchResult, layout: Layout | None = None) -> Self:
+        outcomes = (result.names, result.date_sources, list(map(tuple, result.skips)))
         return cls(
             key,
             starts_part,
             stamp,
             len(result.names),
             pack_tally(result.tally),
-            pack(layout and tuple(layout)),
-            pack((result.names, result.date_sources, list(map(tuple, result.skips)))),
+            pack(tuple(layout) if layout else None),
+            pack(outcomes),
             result.facts,
             pack(result.notes or None),
             pack(result.entries),
@@ -122,18 +133,21 @@ class StoredBatch(NamedTuple):
         return unpack(self.packed_entries)
 
     def notes(self, prefix: str) -> dict[bytes, Any]:
-        """What the extension with this prefix noted of the listed pages, by name."""
+        """Return what the sitemap extension with this prefix stored about each listed page, by file name."""
         notes: dict[str, dict[bytes, Any]] = unpack(self.packed_notes) or {}
         return notes.get(prefix, {})
 
     @property
     def names(self) -> list[bytes]:
-        return list(unpack(self.packed_verdicts)[0])
+        names, _, _ = unpack(self.packed_outcomes)
+        return list(names)
 
     @property
     def date_sources(self) -> list[str]:
-        return list(unpack(self.packed_verdicts)[1])
+        _, date_sources, _ = unpack(self.packed_outcomes)
+        return list(date_sources)
 
     @property
     def skips(self) -> list[Skip]:
-        return [Skip(*fields) for fields in unpack(self.packed_verdicts)[2]]
+        _, _, skips = unpack(self.packed_outcomes)
+        return [Skip(*fields) for fields in skips]

@@ -1,4 +1,7 @@
-"""Where the store lives: the cache file, or a temporary database when that is off, damaged, locked or unwritable."""
+"""Opens the database that holds the store, and deletes old caches.
+
+The database is the cache file. A temporary one is used if the cache is turned off, damaged, locked or unwritable.
+"""
 
 import os
 import sqlite3
@@ -20,36 +23,47 @@ from fsmap.version import __version__
 
 CACHE_FAULTS = (sqlite3.Error, DamagedCacheError)
 
-_DAY = 24 * 60 * 60
+_DAY_SECONDS = 24 * 60 * 60
 _UNUSED_DAYS = 30
 _CACHES_PER_SITE = 4
 BUSY_SECONDS = 1
-_DAMAGED = ("SQLITE_NOTADB", "SQLITE_CORRUPT")
-_WITHOUT_EFFECT = {
-    *(
-        "allow_shrink",
-        "changes",
-        "previous",
-        "previous_in_ci",
-        "keep_dates",
-        "state_dir",
-        "robots_line",
-        "indexnow_endpoint",
-        "ping",
-    ),
-    *("gone", "ignore_links", "require_redirects"),
-    *("mute", "strict", "jobs", "cache", "cache_dir", "poll", "rescan"),
+_DAMAGE_ERRORS = ("SQLITE_NOTADB", "SQLITE_CORRUPT")
+# These settings have no effect on what a scan stores, so changing one does not start a new cache.
+_SETTINGS_WITHOUT_EFFECT = {
+    "allow_shrink",
+    "cache",
+    "cache_dir",
+    "changes",
+    "gone",
+    "ignore_links",
+    "indexnow_endpoint",
+    "jobs",
+    "keep_dates",
+    "mute",
+    "ping",
+    "poll",
+    "previous",
+    "previous_in_ci",
+    "require_redirects",
+    "rescan",
+    "robots_line",
+    "state_dir",
+    "strict",
 }
-# An install from git can bring new code under the same version number, and CI installs the same code anew for each run.
-# Read on import, since the files may later be replaced or out of reach.
+# The code is identified by its contents. The version number would not do, since an install from git can bring new code
+# under the same one. Nor would the files' dates, since CI installs the same code again for each run.
+# The files are read on import, because they may later be replaced or become unreachable.
 _CODE_STAMP = sorted(xxh3_64_hexdigest(path.read_bytes()) for path in Path(__file__).parent.parent.glob("**/*.py"))
 
 
 class Cache:
-    def __init__(self, settings: Settings, hook_root: Path | None = None) -> None:
-        """The hook gets a cache of its own for each `hook_root`: the site in the work tree, or in the staged copy.
+    """The cache of one site under one set of settings."""
 
-        It sees only the staged pages, and a watch beside it would trust what the hook had stored.
+    def __init__(self, settings: Settings, hook_root: Path | None = None) -> None:
+        """Choose the cache file, without opening it.
+
+        The hook gets a file of its own for each `hook_root`, which is the site in the work tree or in the staged copy.
+        It sees only the staged pages, so a watch must not trust what it has stored.
         """
         self._path = _cache_file(settings, hook_root) if settings.cache else None
         self._sections = tuple(map(name_bytes, settings.section))
@@ -58,22 +72,25 @@ class Cache:
 
     @contextmanager
     def transaction(self) -> Iterator[Store]:
-        """The store, for one update. A finished scan is kept even if the update then fails."""
+        """Open the store for one update. A finished scan is saved even if the update then fails."""
         with self._database() as database:
-            store, earlier = None, _earlier_cache(self._path) if self._path else None
+            earlier = _earlier_cache(self._path) if self._path else None
+            store = None
             try:
-                yield (store := Store(database, self._path, self._sections, earlier))
+                store = Store(database, self._path, self._sections, earlier)
+                yield store
             finally:
                 if earlier:
                     earlier.close()
+                is_scan_finished = store is not None and store.is_regrouped
                 try:
-                    database.execute("COMMIT" if store and store.is_regrouped else "ROLLBACK")
+                    database.execute("COMMIT" if is_scan_finished else "ROLLBACK")
                 except sqlite3.Error as error:
                     self.abandon(error)
 
     def abandon(self, fault: Exception) -> None:
         """Delete the cache and go on with an empty, temporary one. The next process makes a new file."""
-        self._hints = [messages.CACHE_DISCARDED(cause=str(fault) or "its rows do not add up")]
+        self._hints = [messages.CACHE_DISCARDED(cause=str(fault) or "its contents are damaged")]
         if self._path:
             _delete(self._path)
         self._path = None
@@ -81,11 +98,13 @@ class Cache:
 
     @property
     def is_kept(self) -> bool:
-        """Whether the next run will find it."""
+        """Return whether the store is in a file that the next run will find."""
         return self._path is not None
 
     def take_hints(self) -> list[Notice]:
-        hints, self._hints = self._hints, []
+        """Return the hints about the cache, and forget them."""
+        hints = self._hints
+        self._hints = []
         return hints
 
     def close(self) -> None:
@@ -95,75 +114,92 @@ class Cache:
 
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:
-        if self._path and (database := _begin_in_file(self._path)):
+        """Begin a transaction in the cache file if possible, and otherwise in the temporary database."""
+        database = _begin_in_file(self._path) if self._path else None
+        if database:
             with closing(database):
                 yield database
             return
         # Never go back to the file, which would lack the changes that go into the temporary database.
         self._path = None
-        self._temporary = self._temporary or sqlite3.connect("", isolation_level=None, check_same_thread=False)
+        if not self._temporary:
+            self._temporary = sqlite3.connect("", isolation_level=None, check_same_thread=False)
         self._temporary.execute("BEGIN")
         yield self._temporary
 
 
 def _begin_in_file(path: Path) -> sqlite3.Connection | None:
+    """Open the cache file and begin a transaction. If that fails, return None, and delete the file if it is damaged."""
     database = None
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        _mark_use(path)
+        _mark_used_and_prune(path)
         database = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)
-        # Workers read the old rows while new ones are written, which takes a write-ahead log. A new file has no
+        # Workers read the old rows while new ones are written, which needs a write-ahead log. A new file has no
         # old rows, and without the log its pages are written once instead of twice.
         if path.stat().st_size:
             database.execute("PRAGMA journal_mode = WAL")
         database.execute("PRAGMA synchronous = NORMAL")
         database.execute("BEGIN IMMEDIATE")
-    except (OSError, sqlite3.Error, UnicodeDecodeError) as error:  # the last if SQLite quotes a damaged schema
+    except (OSError, sqlite3.Error, UnicodeDecodeError) as error:
         if database:
             database.close()
-        if isinstance(error, UnicodeDecodeError) or getattr(error, "sqlite_errorname", "") in _DAMAGED:
+        if _shows_damage(error):
             _delete(path)
         return None
     return database
 
 
+def _shows_damage(error: Exception) -> bool:
+    if isinstance(error, UnicodeDecodeError):  # This is raised when SQLite's own error quotes a damaged schema.
+        return True
+    return getattr(error, "sqlite_errorname", "") in _DAMAGE_ERRORS
+
+
 def _cache_file(settings: Settings, hook_root: Path | None) -> Path:
-    """`fsmap-SITE-CODE-SETTINGS.sqlite`. Each root and set of settings has its own, so no run meets another's rows."""
+    """Return the path of the cache file, which is `fsmap-SITE-CODE-SETTINGS.sqlite` with a hash for each word.
+
+    Each root and each set of settings has its own file, so a run never uses rows that were made under others.
+    """
     site = settings.base_url, settings.name
     code = __version__, _CODE_STAMP, sys.version_info[:2]
-    rest = settings.root.absolute(), hook_root, settings.model_dump(exclude=_WITHOUT_EFFECT)
-    hashes = (xxh3_64_hexdigest(ascii(each).encode()) for each in (site, code, rest))
+    other_settings = settings.root.absolute(), hook_root, settings.model_dump(exclude=_SETTINGS_WITHOUT_EFFECT)
+    hashes = (xxh3_64_hexdigest(ascii(each).encode()) for each in (site, code, other_settings))
     return settings.folders_for("cache")[0] / f"fsmap-{'-'.join(hashes)}.sqlite"
 
 
 def _earlier_cache(path: Path) -> EarlierCache | None:
-    """The cache that this code last wrote for the same site, under another root or other settings."""
-    others = _last_uses(path, path.name.rpartition("-")[0])
-    return EarlierCache(next(iter(others))) if others else None
+    """Return the cache that the same code last wrote for the same site, under another root or other settings."""
+    same_site_and_code = path.name.rpartition("-")[0]
+    latest = next(iter(_other_caches(path, same_site_and_code)), None)
+    return EarlierCache(latest) if latest else None
 
 
-def _mark_use(path: Path) -> None:
-    """Once a day, note that this cache is in use, and delete those that are not."""
+def _mark_used_and_prune(path: Path) -> None:
+    """Mark this cache as in use, and delete the unused ones and the site's oldest. Do so at most once a day."""
     now = time.time()
     if path.exists():
-        if abs(now - path.stat().st_mtime) < _DAY:
+        if abs(now - path.stat().st_mtime) < _DAY_SECONDS:
             return
         path.touch()
-    surplus = list(_last_uses(path, path.name.rsplit("-", 2)[0]))[_CACHES_PER_SITE - 1 :]
-    unused = [other for other, used in _last_uses(path, "fsmap-*").items() if now - used > _UNUSED_DAYS * _DAY]
+    same_site = path.name.rsplit("-", 2)[0]
+    surplus = list(_other_caches(path, same_site))[_CACHES_PER_SITE - 1 :]
+    cutoff = now - _UNUSED_DAYS * _DAY_SECONDS
+    unused = [other for other, last_used in _other_caches(path, "fsmap-*").items() if last_used < cutoff]
     for other in surplus + unused:
         _delete(other)
 
 
-def _last_uses(path: Path, start: str) -> dict[Path, float]:
-    """When each other cache whose name has this start was last used, the latest first."""
+def _other_caches(path: Path, prefix: str) -> dict[Path, float]:
+    """Return the other caches whose names start with the prefix, each with the time of its last use, latest first."""
     uses = []
-    with suppress(OSError):  # another process may be pruning
-        uses = [(other.stat().st_mtime, other) for other in path.parent.glob(f"{start}-*.sqlite") if other != path]
-    return {other: used for used, other in sorted(uses, reverse=True)}
+    with suppress(OSError):  # Another process may be deleting them.
+        uses = [(other.stat().st_mtime, other) for other in path.parent.glob(f"{prefix}-*.sqlite") if other != path]
+    return {other: last_used for last_used, other in sorted(uses, reverse=True)}
 
 
 def _delete(path: Path) -> None:
+    """Delete a cache file, and the files that SQLite keeps beside it."""
     for suffix in ("-wal", "-shm", "-journal", ""):
         with suppress(OSError):
             os.unlink(f"{path}{suffix}")

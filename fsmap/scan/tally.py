@@ -10,7 +10,7 @@ MOST_PLACES = 100_000  # how many places a batch keeps for one message, for `--v
 # Each count has a kind and a subject. For a message, the kind is its name and the subject is its text.
 # These are the other kinds.
 SKIPPED = "skipped"  # the files and folders that are left out, by reason
-EXCLUDED = "excluded"  # the matches of each exclude pattern
+EXCLUDED = "excluded"  # the exclude patterns that matched something
 CANONICAL = "canonical"  # the canonical links, by the origin that they name
 OWN_PATH_ELSEWHERE = "own path elsewhere"  # the same, but only the links that end in the page's own path
 

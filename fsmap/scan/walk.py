@@ -1,4 +1,4 @@
-"""Walks folders, and processes each batch that is no longer what the store holds. It only reads."""
+"""Walks the folders, and processes each batch that differs from the stored one. It writes nothing to the store."""
 
 import os
 import time
@@ -23,49 +23,60 @@ _SLICE_SECONDS = 0.05
 
 
 class Scope(NamedTuple):
-    """Where to scan. Folders that turn out to be new, or under changed rules, are scanned too."""
+    """The folders to scan. A folder that turns out to be new, or whose rules have changed, is scanned as well."""
 
-    folders: frozenset[bytes]  # these alone, and each one's ancestors
-    trees: frozenset[bytes]  # these and all below them
+    folders: frozenset[bytes]  # scanned without their subfolders; every folder above one of them is included
+    trees: frozenset[bytes]  # scanned with everything below them
 
     @classmethod
     def of(cls, folders: Iterable[bytes], trees: Iterable[bytes] = ()) -> Self:
+        """Return the scope with these folders and trees, and with the folders that lead to them."""
         trees = frozenset(trees)
-        return cls(frozenset(above for path in (*folders, *trees) for above in folders_down_to(path)), trees)
+        with_ancestors: set[bytes] = set()
+        for path in (*folders, *trees):
+            with_ancestors.update(folders_down_to(path))
+        return cls(frozenset(with_ancestors), trees)
 
 
 EVERYTHING = Scope.of([], [b""])
 
 
 class FolderJob(NamedTuple):
+    """A folder that is waiting to be listed."""
+
     folder: Folder
-    whole_tree: bool
+    whole_tree: bool  # whether to scan every folder below it too
 
 
 class BatchJob(NamedTuple):
+    """A batch that is waiting to be compared with the stored one, and to be processed if it differs."""
+
     batch: Batch
-    old_stamp: bytes | None
+    old_stamp: bytes | None  # None if the store has no such batch
 
 
 Job = FolderJob | BatchJob
-Symlinks = dict[bytes, bytes]  # the real path that each leads to, by its path in the site
+Symlinks = dict[bytes, bytes]  # the real path that each link leads to, by the link's path in the site
 
 
 @dataclass
 class WalkResult:
-    """What one slice of the walk found."""
+    """What the walk found during one slice of time."""
 
-    batches: list[StoredBatch] = field(default_factory=list)  # new or changed
-    gone: list[Span] = field(default_factory=list)
-    jobs: list[Job] = field(default_factory=list)  # still to do
+    batches: list[StoredBatch] = field(default_factory=list)  # the new and changed batches
+    gone: list[Span] = field(default_factory=list)  # the stored batches that no longer exist
+    jobs: list[Job] = field(default_factory=list)  # the jobs that remain
     links: Symlinks = field(default_factory=dict)
     files_seen: int = 0
-    folders_behind_links: int = 0  # behind two links or more
+    # These count what is reached through two symlinks or more, which can multiply the size of a site.
+    folders_behind_links: int = 0
     pages_behind_links: int = 0
 
 
 @dataclass(frozen=True)
 class Walker:
+    """An object that does the jobs of a walk. Each worker process gets a copy."""
+
     lister: Lister
     processor: Processor
     scope: Scope
@@ -73,112 +84,170 @@ class Walker:
     urls_per_part: int
 
     def work(self, jobs: list[Job], stored: StoreReader) -> WalkResult:
-        """Do jobs, and those that they lead to, for one slice of time."""
-        found = WalkResult(jobs=jobs)
+        """Take jobs from the list and do them, for one slice of time. New jobs are added to the same list."""
+        walked = WalkResult(jobs=jobs)
         deadline = time.monotonic() + _SLICE_SECONDS
         while jobs and time.monotonic() < deadline:
             job = jobs.pop()
             if isinstance(job, FolderJob):
-                self._visit(job, stored, found)
+                self._visit_folder(job, stored, walked)
             else:
-                self._refresh(job, None, stored, found)
-        return found
+                self._refresh_batch(job, None, stored, walked)
+        return walked
 
-    def _visit(self, job: FolderJob, stored: StoreReader, found: WalkResult) -> None:
+    def _visit_folder(self, job: FolderJob, stored: StoreReader, walked: WalkResult) -> None:
         """List a folder, refresh its first batch, and queue its other batches and its subfolders."""
-        folder, path = job.folder, job.folder.path
+        folder = job.folder
         listing = self.lister.list_folder(folder)
-        section = section_of(path, self.sections)
-        stamps = stored.stamps(folder_span(section, path))
-        shared = (listing.index_name, listing.namesakes, listing.targets, listing.rule_files, bool(folder.linked_from))
-        first, *others = split_into_batches(path, listing.pages, self.urls_per_part)
-        for names in others:
-            batch = Batch(batch_key(section, path, names[0]), True, path, folder.real, names, *shared)
-            found.jobs.append(BatchJob(batch, stamps.pop(batch.key, None)))
-        head = Batch(batch_key(section, path), path == section, path, folder.real, first, *shared)
-        old_stamp = stamps.pop(head.key, None)
-        new = self._refresh(BatchJob(head, old_stamp), listing, stored, found)
-        found.gone += map(key_span, stamps)
-        if listing.targets or listing.other_links:
-            found.links |= {path + name: real for name, real in (listing.targets | listing.other_links).items()}
-        if len(folder.linked_from) > 1:
-            found.folders_behind_links += 1
-            found.pages_behind_links += len(listing.pages)
+        first_job = self._queue_later_batches(folder, listing, stored, walked)
+        new_batch = self._refresh_batch(first_job, listing, stored, walked)
+        _record_links(folder, listing, walked)
 
-        whole_tree = job.whole_tree or old_stamp is None or path in self.scope.trees
-        changed: set[bytes] = set()
-        if new and old_stamp is not None:
-            before, now = stored.batch(head.key).layout, new.layout
-            whole_tree = whole_tree or before.context != now.context
-            changed = {name for name, about in now.subfolders.items() if before.subfolders.get(name) != about}
-            for name in before.subfolders.keys() - now.subfolders.keys():
-                found.gone += [tree_span(each, path + name + b"/") for each in (b"", *self.sections)]
+        is_new_folder = first_job.old_stamp is None
+        whole_tree = job.whole_tree or is_new_folder or folder.path in self.scope.trees
+        changed_subfolders: set[bytes] = set()
+        if new_batch and not is_new_folder:
+            old_layout = stored.batch(new_batch.key).layout
+            new_layout = new_batch.layout
+            if old_layout.rules_stamp != new_layout.rules_stamp:
+                whole_tree = True
+            changed_subfolders = new_layout.subfolders_changed_since(old_layout)
+            for name in old_layout.subfolders.keys() - new_layout.subfolders.keys():
+                removed = folder.path + name + b"/"
+                walked.gone += [tree_span(section, removed) for section in (b"", *self.sections)]
+
         for name in listing.folders:
-            if whole_tree or name in changed or path + name + b"/" in self.scope.folders:
-                found.jobs.append(
-                    FolderJob(self.lister.subfolder(folder, listing, name), whole_tree or name in changed)
-                )
+            scans_all_below = whole_tree or name in changed_subfolders
+            if scans_all_below or folder.path + name + b"/" in self.scope.folders:
+                subfolder = self.lister.subfolder(folder, listing, name)
+                walked.jobs.append(FolderJob(subfolder, scans_all_below))
 
-    def _refresh(
-        self, job: BatchJob, listing: Listing | None, stored: StoreReader, found: WalkResult
+    def _queue_later_batches(
+        self, folder: Folder, listing: Listing, stored: StoreReader, walked: WalkResult
+    ) -> BatchJob:
+        """Split a folder's pages into batches. Queue a job for each but the first, and return the job for that one.
+
+        The folder's stored batches that no longer exist are recorded as gone.
+        """
+        path = folder.path
+        section = section_of(path, self.sections)
+        old_stamps = stored.stamps(folder_span(section, path))
+        first_names, *later_batches = split_into_batches(path, listing.pages, self.urls_per_part)
+        starts_section = path == section
+        is_behind_a_link = bool(folder.linked_from)
+        first = Batch(
+            batch_key(section, path),
+            starts_section,
+            path,
+            folder.real,
+            first_names,
+            listing.index_name,
+            listing.same_stem_files,
+            listing.targets,
+            listing.rule_files,
+            is_behind_a_link,
+        )
+        first_job = BatchJob(first, old_stamps.pop(first.key, None))
+        for names in later_batches:
+            batch = first._replace(key=batch_key(section, path, names[0]), starts_part=True, names=names)
+            walked.jobs.append(BatchJob(batch, old_stamps.pop(batch.key, None)))
+        walked.gone += map(key_span, old_stamps)
+        return first_job
+
+    def _refresh_batch(
+        self, job: BatchJob, listing: Listing | None, stored: StoreReader, walked: WalkResult
     ) -> StoredBatch | None:
-        """Process the batch, unless its stamp is the stored one. A folder's first batch comes with the listing."""
-        batch, old_stamp = job
+        """Process a batch and return its new row, or return None if its stamp shows that nothing has changed.
+
+        Only a folder's first batch is given the listing. It stores what concerns the folder as a whole: the subfolders,
+        the messages from the listing, and the files that were left out by name.
+        """
+        batch = job.batch
         started = time.time_ns()
         statuses, skips = _stat_pages(batch)
-        found.files_seen += len(statuses)
-        context = self.processor.stamp + digest_of_files(batch.rule_files)
+        walked.files_seen += len(statuses)
+        rules_stamp = self.processor.stamp + digest_of_files(batch.rule_files)
         subfolders = None
-        counts: object = None
+        listing_messages = None
         if listing:
-            skips, subfolders, tally = listing.skips + skips, _subfolders(listing), listing.tally
-            counts = tally.counts and (tally.counts, tally.examples)
-        files = (
+            skips = listing.skips + skips
+            subfolders = _describe_subfolders(listing)
+            if listing.tally.counts:
+                listing_messages = (listing.tally.counts, listing.tally.examples)
+
+        everything_it_depends_on = (
             list(statuses),
             list(map(signature_of, statuses.values())),
             batch.index_name,
             batch.namesakes,
             batch.targets,
             batch.is_behind_a_link,
+            rules_stamp,
+            self.processor.outside_inputs(batch),
+            subfolders,
+            listing_messages,
+            list(map(tuple, skips)),
         )
-        outside = self.processor.outside_inputs(batch)
-        stamp = stamp_of((files, context, outside, subfolders, counts, list(map(tuple, skips))))
-        if stamp == old_stamp and shortcuts.ENABLED:
+        stamp = stamp_of(everything_it_depends_on)
+        if stamp == job.old_stamp and shortcuts.ENABLED:
             return None
-        too_new = just_changed(statuses, started)
+
+        too_new_to_trust = just_changed(statuses, started)
         old_facts = stored.facts(batch.key) if shortcuts.ENABLED else b""
-        result = self.processor.process(batch, BatchFiles(statuses, too_new, old_facts))
+        result = self.processor.process(batch, BatchFiles(statuses, too_new_to_trust, old_facts))
         for skip in skips:
             result.skip(skip)
-        if listing and counts:
+        if listing and listing_messages:
             result.tally.add(listing.tally)
-        stamp = stamp if result.is_cacheable and not too_new else NEVER_VALID
-        layout = None if subfolders is None else Layout(context, subfolders)
-        found.batches.append(new := StoredBatch.of(batch.key, batch.starts_part, stamp, result, layout))
-        return new
+        if too_new_to_trust or not result.is_cacheable:
+            stamp = NEVER_VALID
+        layout = None if subfolders is None else Layout(rules_stamp, subfolders)
+        new_batch = StoredBatch.of(batch.key, batch.starts_part, stamp, result, layout)
+        walked.batches.append(new_batch)
+        return new_batch
 
 
-def _subfolders(listing: Listing) -> dict[bytes, object]:
-    """Each subfolder, with what outside it bears on its pages: where it leads if it is a link, and its namesakes."""
-    if not (listing.targets or listing.namesakes):
+def _record_links(folder: Folder, listing: Listing, walked: WalkResult) -> None:
+    """Record where a folder's symlinks lead, and count the folder if it is reached through two links or more."""
+    if listing.targets or listing.other_links:
+        for name, real in (listing.targets | listing.other_links).items():
+            walked.links[folder.path + name] = real
+    if len(folder.linked_from) > 1:
+        walked.folders_behind_links += 1
+        walked.pages_behind_links += len(listing.pages)
+
+
+def _describe_subfolders(listing: Listing) -> dict[bytes, object]:
+    """Return, for each subfolder, what affects its pages from outside it.
+
+    That is its target if it is a link, and the files that compete for its URL, such as `a.html` beside `a/`.
+    """
+    if not (listing.targets or listing.same_stem_files):
         return dict.fromkeys(listing.folders, (None, None))
-    return {name: (listing.targets.get(name), listing.namesakes.get(listing.path + name)) for name in listing.folders}
+    return {
+        name: (listing.targets.get(name), listing.same_stem_files.get(listing.path + name)) for name in listing.folders
+    }
 
 
 def _stat_pages(batch: Batch) -> tuple[dict[bytes, os.stat_result], list[Skip]]:
-    statuses, skips = {}, []
-    handle, prefix = None, batch.real
-    if _CAN_STAT_BY_HANDLE and len(batch.names) > 2:  # spares the kernel the way down, for each page
-        with suppress(OSError):  # each page's own stat says what is wrong
-            handle, prefix = os.open(batch.real, os.O_RDONLY), b""
+    """Return the status of each page by name, and a skip for each page whose status cannot be read."""
+    statuses = {}
+    skips = []
+    folder_handle = None
+    # With a handle, the kernel need not look up the folder's whole path again for each page.
+    if _CAN_STAT_BY_HANDLE and len(batch.names) > 2:
+        with suppress(OSError):  # The `stat` of each page will report what is wrong.
+            folder_handle = os.open(batch.real, os.O_RDONLY)
+    prefix = batch.real if folder_handle is None else b""
     try:
         for name in batch.names:
             try:
-                statuses[name] = stat_file(prefix + name, dir_fd=handle)
+                statuses[name] = stat_file(prefix + name, dir_fd=folder_handle)
             except OSError as error:
-                if skip := skip_for(batch.folder + name, error):
+                skip = skip_for(batch.folder + name, error)
+                if skip:
                     skips.append(skip)
     finally:
-        if handle is not None:
-            os.close(handle)
+        if folder_handle is not None:
+            os.close(folder_handle)
     return statuses, skips

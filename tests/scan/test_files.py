@@ -31,7 +31,7 @@ def test_which_links_are_followed(linked, which, urls):
 
 def test_dangling_pages_are_warned_of(linked):
     (warning,) = linked.build().warnings
-    assert warning.endswith("gone.html (the link leads nowhere), self.html (the link leads nowhere)")
+    assert warning.endswith("gone.html (it is a broken symlink), self.html (it is a broken symlink)")
 
 
 def test_two_folders_that_link_to_each_other(site):
