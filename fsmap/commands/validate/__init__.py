@@ -1,1 +1,1 @@
-"""`fsmap validate`: checks anyone's sitemap. `run`, `listed` and `pages` do the I/O, and the rest is pure."""
+"""`fsmap validate` checks any sitemap. `run`, `listed` and `pages` do the I/O, and the other checks are pure."""

@@ -1,4 +1,4 @@
-"""Every error and warning of `validate`, with its fix. Programs rely on the names, so they never change."""
+"""Defines each error and warning of `validate`, with its fix. Programs rely on the names, so those never change."""
 
 from typing import Literal, NamedTuple
 
@@ -11,6 +11,8 @@ MAX_ERRORS = 100_000  # in one file. A small gzip file can hold millions, and wo
 
 
 class CheckInfo(NamedTuple):
+    """This is one kind of error or warning."""
+
     name: str
     severity: Literal["error", "warning"]
     message: str
@@ -18,6 +20,8 @@ class CheckInfo(NamedTuple):
 
 
 class Problem(NamedTuple):
+    """A problem is one place in a file at which a check fails."""
+
     check: CheckInfo
     line: int | None = None
     detail: str = ""
@@ -36,7 +40,7 @@ NOT_A_SITEMAP = _error(
     "not-a-sitemap", "The file is not a sitemap", "Publish a <urlset>, a <sitemapindex>, or text with one URL a line."
 )
 EMPTY = _error("empty", "The sitemap lists nothing", "List at least one URL, or do not publish the file.")
-BAD_GZIP = _error("bad-gzip", "The file cannot be unpacked", "Compress it again, and upload it whole, as binary.")
+BAD_GZIP = _error("bad-gzip", "The file cannot be unzipped", "Compress it again, and upload it whole, as binary.")
 TOO_LARGE = _error(
     "too-large",
     f"The file is over {PROTOCOL_MAX_BYTES:,} bytes uncompressed, and was not read",
@@ -45,7 +49,7 @@ TOO_LARGE = _error(
 TOO_MANY = _error(
     "too-many",
     f"The file has over {PROTOCOL_MAX_URLS:,} entries, and the rest were not read",
-    "Split it. Lists can be named in an index, and several indexes in robots.txt.",
+    "Split it into several files. An index can list many sitemaps, and robots.txt can list many indexes.",
 )
 TOO_MANY_ERRORS = _error(
     "too-many-errors", f"The file has {MAX_ERRORS:,} errors, and the rest was not read", "Fix them, and check again."
@@ -62,11 +66,11 @@ MALFORMED = _error(
 )
 
 # Structure
-WRONG_NAMESPACE = _error("namespace", "The namespace is not the protocol's", f'Give the root xmlns="{NAMESPACE}".')
+WRONG_NAMESPACE = _error("namespace", "The sitemap's namespace is wrong", f'Give the root element xmlns="{NAMESPACE}".')
 MISSING_LOC = _error("missing-loc", "An entry has no <loc>", "Give it one, or remove the entry.")
 UNEXPECTED = _error(
     "unexpected",
-    "The protocol has no place for this",
+    "An element, attribute or text is not allowed there",
     "Remove it, or correct its spelling. An extension needs a namespace of its own.",
 )
 ORDER = _error(
@@ -80,10 +84,14 @@ BAD_EXTENSION = _error(
     f"Give each an absolute URL, write languages like en or en-GB, and list at most {MAX_IMAGES:,} images a page.",
 )
 EXTENSION_NAMESPACE = _error(
-    "extension-namespace", "An extension's namespace is misspelt", "Write it exactly, with http and no last slash."
+    "extension-namespace",
+    "An extension's namespace is misspelled",
+    "Write it exactly, with http and no trailing slash.",
 )
 UNKNOWN_EXTENSION = _warning(
-    "unknown-extension", "An extension is not one of the usual four", "Check its name and namespace, or remove it."
+    "unknown-extension",
+    "An extension is not for images, videos, news or hreflang links",
+    "Check its name and namespace, or remove it.",
 )
 
 # Translations, videos and news
@@ -93,17 +101,19 @@ HREFLANG_CODE = _warning(
     "Write a two-letter language, then optionally a script and a country, like en, en-GB or zh-Hans.",
 )
 HREFLANG_SELF = _warning(
-    "hreflang-self", "A page's hreflang links leave out the page itself", "Add a link to it, spelt as in its <loc>."
+    "hreflang-self",
+    "A page's hreflang links leave out the page itself",
+    "Add a link to it, with the same URL as in its <loc>.",
 )
 HREFLANG_CLASH = _warning("hreflang-clash", "A page gives one language two URLs", "Keep one link for each code.")
 HREFLANG_RETURN = _warning(
-    "hreflang-return", "A translation does not link back", "Give every page of a set the links to all of them."
+    "hreflang-return", "A translation does not link back", "Give each translation of a page a link to every other."
 )
 BAD_VIDEO = _error(
     "bad-video",
     "A video breaks Google's schema",
-    "Write thumbnail_loc, title (to 100 characters), description (to 2,048), content_loc, player_loc and duration, "
-    "in that order, before any others.",
+    "Write thumbnail_loc, title (up to 100 characters), description (up to 2,048), content_loc, player_loc and "
+    "duration, in that order, before any others.",
 )
 UNUSABLE_VIDEO = _warning(
     "unusable-video",
@@ -144,37 +154,43 @@ OUTSIDE_FOLDER = _error(
     "outside-folder", "A URL is outside the sitemap's folder", "Move the sitemap up to a folder that holds every URL."
 )
 OUTSIDE_PART_FOLDER = _warning(
-    "outside-part-folder", "A URL is under the index's folder but not its part's", "Put the part beside the index."
+    "outside-part-folder",
+    "A URL is under the index's folder but not its own sitemap's",
+    "Put that sitemap beside the index.",
 )
 
 # Dates and hints
-BAD_DATE = _error(
-    "bad-date", "A date is not in the protocol's format", "Write it like 2024-01-08 or 2024-01-08T09:30:00+00:00."
-)
+BAD_DATE = _error("bad-date", "A date is in the wrong format", "Write it like 2024-01-08 or 2024-01-08T09:30:00+00:00.")
 FUTURE_DATE = _warning("future-date", "A date is in the future", "Give the date of the last change; check the clock.")
 ANCIENT_DATE = _warning("ancient-date", "A date is older than the web", "Give the true date, or leave <lastmod> out.")
 DATES_ALIKE = _warning(
     "dates-alike",
     "Nearly all pages have the same date, and search engines ignore dates that prove untrue",
-    "Date each page by its last change. With fsmap, build with --lastmod git, or with --lastmod content, under "
-    "which the dates start alike and come apart as pages are edited.",
+    "Date each page by its last change. With fsmap, build with --lastmod git or --lastmod content. With content, "
+    "all pages start with the same date, and each gets a new one when it is edited.",
 )
 BAD_CHANGEFREQ = _error(
     "bad-changefreq",
-    "A change frequency is not one of the protocol's",
+    "A <changefreq> has an invalid value",
     "Write always, hourly, daily, weekly, monthly, yearly or never, with no space around it.",
 )
 BAD_PRIORITY = _error("bad-priority", "A priority is not a number from 0 to 1", "Write it like 0.5.")
 
 # Indexes
-MISSING_PART = _error("missing-part", "The index names a missing part", "Publish it, or take it out of the index.")
-UNREADABLE_PART = _error("unreadable-part", "A part cannot be read", "Make it readable at the address in the index.")
-NESTED_INDEX = _error("nested-index", "The index names an index", "Name the inner index's parts instead.")
+MISSING_PART = _error(
+    "missing-part", "The index lists a sitemap that does not exist", "Publish it, or take it out of the index."
+)
+UNREADABLE_PART = _error(
+    "unreadable-part", "A sitemap in the index cannot be read", "Make it readable at the address in the index."
+)
+NESTED_INDEX = _error("nested-index", "The index lists another index", "List that index's sitemaps instead.")
 
 # Pages
 PAGE_ERROR = _error("page-error", "A page does not answer with HTTP 200", "Publish it, or stop listing it.")
 PAGE_REDIRECT = _error("page-redirect", "A page redirects", "List the URL that it leads to instead.")
-URL_STYLE = _error("url-style", "The server redirects this style of URL", "List the URLs as the server spells them.")
+URL_STYLE = _error(
+    "url-style", "The server redirects this style of URL", "List the URLs in the form that it redirects to."
+)
 PAGE_NOINDEX = _error("page-noindex", "A page says noindex", "Stop listing it, or remove the noindex.")
 PAGE_CANONICAL = _error("page-canonical", "A page names another URL as canonical", "List that URL, or fix the link.")
 PAGES_UNCHECKED = _warning("pages-unchecked", "Some pages were not fetched", "Check the server, or lower --jobs.")

@@ -1,4 +1,4 @@
-"""`fsmap validate`."""
+"""Defines `fsmap validate`, with its flags and its output."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,9 +8,9 @@ import typer
 
 from fsmap.commands.options import Json, with_terminal
 from fsmap.commands.terminal import Terminal
-from fsmap.commands.validate.entries import url_in
 from fsmap.commands.validate.findings import Finding, Findings
 from fsmap.commands.validate.run import Fetching, validate
+from fsmap.commands.validate.urls import url_in
 from fsmap.errors import UsageError
 from fsmap.settings.model import RUNNING
 from fsmap.wording import EXAMPLES, counted
@@ -39,7 +39,8 @@ def command(
 ) -> None:
     """Check any sitemap or index, whoever wrote it."""
     start, address = _start_and_address(target, base_url)
-    report = validate(start, address, Fetching(jobs, sample) if pages or sample else None, terminal.progress)
+    fetching = Fetching(jobs, sample) if pages or sample else None
+    report = validate(start, address, fetching, terminal.progress)
     if as_json:
         terminal.json(_as_json(report))
     else:
@@ -51,16 +52,22 @@ def command(
 
 
 def _start_and_address(target: str, base_url: str | None) -> tuple[Path | str, str | None]:
-    if "://" not in target:
-        file = Path(target)
-        return file, base_url and _url(base_url).removesuffix(f"/{file.name}").rstrip("/") + "/"
-    if base_url:
-        raise UsageError("--base-url is for a file, since a URL says where it is served. Leave it out.")
-    return _url(target), _url(target)
+    """Return the file or URL to read, and the URL at which it or its folder is served, if that is known."""
+    if "://" in target:
+        if base_url:
+            raise UsageError("--base-url is for a file, since a URL says where it is served. Leave it out.")
+        url = _url(target)
+        return url, url
+    file = Path(target)
+    if not base_url:
+        return file, base_url
+    folder = _url(base_url).removesuffix(f"/{file.name}")  # the user may have given the file's own URL
+    return file, folder.rstrip("/") + "/"
 
 
 def _url(text: str) -> str:
-    if not (url := url_in(text.strip())):
+    url = url_in(text.strip())
+    if not url:
         raise UsageError(f"{text!r} is not a web address. Give one that starts like https://example.com/")
     return url
 
@@ -70,17 +77,22 @@ def _as_lines(finding: Finding, verbose: bool) -> Iterator[str]:
     examples = finding.examples if verbose else finding.examples[:EXAMPLES]
     yield f"{check.severity}: {check.message} [{check.name}]"
     for file, line, detail in examples:
-        yield f"  {file}{f':{line}' if line else ''}{f': {detail}' if detail else ''}"
-    if more := finding.count - len(examples):
-        yield f"  and {more:,} more{'' if verbose else ' (see --verbose)'}"
+        place = f"{file}:{line}" if line else file
+        yield f"  {place}: {detail}" if detail else f"  {place}"
+    not_shown = finding.count - len(examples)
+    if not_shown:
+        advice = "" if verbose else " (see --verbose)"
+        yield f"  and {not_shown:,} more{advice}"
     yield f"  fix: {check.fix}"
 
 
 def _summary(report: Findings) -> str:
-    fetched = f", and fetched {counted(report.pages, 'page')}" if report.pages else ""
-    found = f"{counted(report.errors, 'error')}, {counted(report.warnings, 'warning')}"
-    checked = f"{counted(report.urls, 'URL')} in {counted(report.sitemaps, 'file')}"
-    return f"Checked {checked}{fetched}: {found if report.findings else 'no problems'}."
+    work = f"Checked {counted(report.urls, 'URL')} in {counted(report.sitemaps, 'file')}"
+    if report.pages:
+        work += f", and fetched {counted(report.pages, 'page')}"
+    if not report.findings:
+        return f"{work}: no problems."
+    return f"{work}: {counted(report.errors, 'error')}, {counted(report.warnings, 'warning')}."
 
 
 def _as_json(report: Findings) -> dict[str, object]:
@@ -91,15 +103,16 @@ def _as_json(report: Findings) -> dict[str, object]:
         "pages": report.pages,
         "errors": report.errors,
         "warnings": report.warnings,
-        "findings": [
-            {
-                "rule": finding.check.name,
-                "severity": finding.check.severity,
-                "message": finding.check.message,
-                "fix": finding.check.fix,
-                "count": finding.count,
-                "examples": [{"file": file, "line": line, "detail": detail} for file, line, detail in finding.examples],
-            }
-            for finding in report.findings
-        ],
+        "findings": [_finding_as_json(finding) for finding in report.findings],
+    }
+
+
+def _finding_as_json(finding: Finding) -> dict[str, object]:
+    return {
+        "rule": finding.check.name,
+        "severity": finding.check.severity,
+        "message": finding.check.message,
+        "fix": finding.check.fix,
+        "count": finding.count,
+        "examples": [{"file": file, "line": line, "detail": detail} for file, line, detail in finding.examples],
     }

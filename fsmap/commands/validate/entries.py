@@ -1,11 +1,9 @@
-"""Checks an entry: which elements stand where, as the official schemas have it, and then its URL and its values."""
+"""Checks that a sitemap's elements are where the official schemas want them, and that their values are valid."""
 
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
-from typing import NamedTuple
-from urllib.parse import quote, unquote
 
 from fsmap.commands.validate import checks
 from fsmap.commands.validate.checks import Problem
@@ -13,14 +11,9 @@ from fsmap.commands.validate.extensions import check_extensions
 from fsmap.dates.spread import DateSpread
 from fsmap.dates.w3c import DAY_LENGTH
 from fsmap.sitemap.reader import ENTRY_NAMES, XML_SPACE, Element, Sitemap
-from fsmap.standards.urls import MAX_URL_LENGTH, host_of, origin_of, resolve, without_session
 
 _FIELDS = {"url": ("loc", "lastmod", "changefreq", "priority"), "sitemap": ("loc", "lastmod")}
 _SCHEMA_HINT = re.compile(r"http://www\.w3\.org/2001/XMLSchema-instance}(?:s|noNamespaceS)chemaLocation")
-
-_MIN_URL_LENGTH = 12  # the schemas' rule
-_START = re.compile(r"https?://(?P<user>[^/?#@\[\]]*@)?(?P<host>\[[\da-f:.]+\]|[^/?#@:]+)(?::\d+)?(?=[/?#]|\Z)", re.I)
-_MUST_BE_ESCAPED = re.compile(r'[\0- "<>\[\\\]^`{|}\x7f-\x9f]|%(?![0-9A-Fa-f]{2})|#(?=.*#)')
 
 # A time needs a zone, for the W3C's date format, and seconds, for the schemas.
 _DATE = re.compile(
@@ -34,6 +27,7 @@ _CLOCK_SLACK = timedelta(days=1)
 
 
 def check_head(sitemap: Sitemap) -> Iterator[Problem]:
+    """Check a file's encoding and its root element."""
     root = sitemap.root
     if sitemap.encoding and sitemap.encoding.upper() != "UTF-8":
         yield Problem(checks.ENCODING, 1, f"it declares {sitemap.encoding}")
@@ -43,12 +37,12 @@ def check_head(sitemap: Sitemap) -> Iterator[Problem]:
 
 
 def is_entry(element: Element, root: Element) -> bool:
-    # Going by the root's namespace keeps a wrong one to a single finding.
+    # This compares with the root's namespace, so that a wrong one is reported once and not for every entry.
     return element.name == ENTRY_NAMES[root.name] and element.namespace == root.namespace
 
 
 def check_non_entry(element: Element, root: Element, follows_entry: bool) -> Iterator[Problem]:
-    """Checks a child of the root that is not an entry. Only an extension before the first entry is allowed."""
+    """Check a child of the root that is not an entry. Only an extension before the first entry is allowed."""
     if not element.name:
         yield Problem(checks.UNEXPECTED, element.line, f"text between entries: {element.text.strip(XML_SPACE)}")
     elif not _is_extension(element, root):
@@ -60,27 +54,35 @@ def check_non_entry(element: Element, root: Element, follows_entry: bool) -> Ite
 
 
 def check_entry(entry: Element) -> Iterator[Problem]:
+    """Check that an entry has a `<loc>`, has its children in the right order, and holds nothing else."""
     fields = _FIELDS[entry.name]
     extensions = []
-    has_loc, reached, previous = False, -1, ""
+    has_loc = False
+    previous_name = ""
+    previous_rank = -1
     for child in entry.children:
         if child.namespace == entry.namespace and child.name in fields:
             rank = fields.index(child.name)
-            if rank <= reached:
-                yield Problem(checks.ORDER, child.line, f"<{child.name}> after <{previous}>")
+            if rank <= previous_rank:
+                yield Problem(checks.ORDER, child.line, f"<{child.name}> after <{previous_name}>")
             if child.children:
                 yield _out_of_place(child.children[0], child)
             if child.attributes:
                 yield from _check_attributes(child)
-            has_loc, reached, previous = has_loc or child.name == "loc", rank, child.name
+            if child.name == "loc":
+                has_loc = True
+            previous_name = child.name
+            previous_rank = rank
         elif _is_extension(child, entry):
             extensions.append(child)
-            reached, previous = len(fields), child.name
+            previous_name = child.name
+            previous_rank = len(fields)  # extensions come after every field
         else:
             yield _out_of_place(child, entry)
     if not has_loc:
         yield Problem(checks.MISSING_LOC, entry.line)
-    if text := entry.text.strip(XML_SPACE):
+    text = entry.text.strip(XML_SPACE)
+    if text:
         yield Problem(checks.UNEXPECTED, entry.line, f"text in <{entry.name}>: {text}")
     if entry.attributes:
         yield from _check_attributes(entry)
@@ -89,7 +91,7 @@ def check_entry(entry: Element) -> Iterator[Problem]:
 
 
 def _is_extension(element: Element, parent: Element) -> bool:
-    """Whether the element has a namespace of its own, and not just a misspelling of the protocol's."""
+    """Return whether the element has a namespace of its own, and not just a misspelling of the protocol's."""
     return element.namespace not in ("", parent.namespace) and "sitemaps.org/" not in element.namespace
 
 
@@ -99,76 +101,15 @@ def _out_of_place(element: Element, parent: Element) -> Problem:
 
 
 def _check_attributes(element: Element) -> Iterator[Problem]:
+    """Report every attribute, except for those that say where a schema is."""
     for name in element.attributes:
         if not _SCHEMA_HINT.fullmatch(name):
-            shown = name.rpartition("}")[2]
-            yield Problem(checks.UNEXPECTED, element.line, f"the attribute {shown} of <{element.name}>")
-
-
-class AllowedFolders(NamedTuple):
-    """The folders, as URLs, under which a file may list pages: its own, and its index's."""
-
-    folder: str
-    index_folder: str
-
-    @classmethod
-    def around(cls, url: str) -> "AllowedFolders":
-        """For a file that is served at `url`."""
-        return cls(folder_url(url), folder_url(url))
-
-    @classmethod
-    def anywhere_on(cls, url: str) -> "AllowedFolders":
-        return cls.around(origin_of(url) + "/")
-
-    def of_part(self, url: str) -> "AllowedFolders":
-        return AllowedFolders(origin_of(self.folder) + folder_url(url).removeprefix(origin_of(url)), self.folder)
-
-
-def folder_url(url: str) -> str:
-    return url.partition("?")[0].rpartition("/")[0] + "/"
-
-
-def url_in(loc: str) -> str | None:
-    """The URL that a crawler would request, or None. It is stricter than a browser, which mends `https:/a.com`."""
-    start = _START.match(loc)
-    return start and resolve(loc.replace(start["user"], "", 1) if start["user"] else loc)
-
-
-def check_spelling(loc: str, line: int) -> Iterator[Problem]:
-    """Checks the length, escaping and parts of a location that `url_in` accepts."""
-    start = _START.match(loc)
-    if not _MIN_URL_LENGTH <= len(loc) <= MAX_URL_LENGTH:
-        yield Problem(checks.URL_LENGTH, line, f"{len(loc):,} characters in {loc}")
-    if found := _MUST_BE_ESCAPED.search(loc, start.end() if start and start["host"].startswith("[") else 0):
-        yield Problem(checks.URL_ESCAPING, line, f"{found[0]!r} should be {quote(found[0])} in {loc}")
-    if not loc.isascii():
-        yield Problem(checks.NOT_ASCII, line, loc)
-    if start and start["user"]:
-        yield Problem(checks.CREDENTIALS, line, loc.replace(start["user"], "...@", 1))
-    if "#" in loc:
-        yield Problem(checks.FRAGMENT, line, loc)
-    if "=" in loc and without_session(loc) != loc:
-        yield Problem(checks.SESSION_ID, line, loc)
-
-
-def check_scope(url: str, line: int, scope: AllowedFolders) -> Iterator[Problem]:
-    if _is_under(url, scope.folder):
-        return
-    if host_of(url) != host_of(scope.folder):
-        yield Problem(checks.OTHER_HOST, line, f"{url} is not on {host_of(scope.folder)}")
-    elif origin_of(url) != origin_of(scope.folder):
-        yield Problem(checks.MIXED_SCHEMES, line, f"{url} is not on {origin_of(scope.folder)}")
-    else:
-        # Hugo lays out a site in several languages like this, and search engines take it.
-        check = checks.OUTSIDE_PART_FOLDER if _is_under(url, scope.index_folder) else checks.OUTSIDE_FOLDER
-        yield Problem(check, line, f"{url} is not under {scope.folder}")
-
-
-def _is_under(url: str, folder: str) -> bool:
-    return url.startswith(folder) or unquote(url).startswith(unquote(folder))
+            local_name = name.rpartition("}")[2]
+            yield Problem(checks.UNEXPECTED, element.line, f"the attribute {local_name} of <{element.name}>")
 
 
 def moment_in(lastmod: str) -> datetime | None:
+    """Return the time that a `<lastmod>` gives, or None if it is not valid. A date alone counts as UTC."""
     if not _DATE.fullmatch(lastmod):
         return None
     try:
@@ -179,9 +120,11 @@ def moment_in(lastmod: str) -> datetime | None:
 
 
 def check_value(field: Element, now: datetime) -> Iterator[Problem]:
+    """Check the text of a `<lastmod>`, `<changefreq>` or `<priority>`."""
     text = field.text.strip(XML_SPACE)
     if field.name == "lastmod":
-        if not (moment := moment_in(text)):
+        moment = moment_in(text)
+        if not moment:
             yield Problem(checks.BAD_DATE, field.line, repr(text))
         elif moment - now > _CLOCK_SLACK:
             yield Problem(checks.FUTURE_DATE, field.line, text)
@@ -194,10 +137,13 @@ def check_value(field: Element, now: datetime) -> Iterator[Problem]:
 
 
 def _is_priority(text: str) -> bool:
-    return len(text) <= _MAX_DECIMAL_LENGTH and bool(_DECIMAL.fullmatch(text)) and 0 <= Decimal(text) <= 1
+    if len(text) > _MAX_DECIMAL_LENGTH or not _DECIMAL.fullmatch(text):
+        return False
+    return 0 <= Decimal(text) <= 1
 
 
 def check_dates_differ(dates: DateSpread) -> Iterator[Problem]:
+    """Warn if nearly all pages have the same date, as when each build stamps them all."""
     alike = dates.of_one_build()
     if alike:
         pages = dates.count_of(alike)

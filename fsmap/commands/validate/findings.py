@@ -1,4 +1,4 @@
-"""The problems that a validation found, grouped by check. All are counted, and the first of each are kept."""
+"""Groups the problems that a validation finds by their check. It counts them all, and keeps the first of each."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -18,6 +18,8 @@ class Example(NamedTuple):
 
 @dataclass
 class Finding:
+    """A finding gathers all the problems of one check."""
+
     check: CheckInfo
     count: int = 0
     examples: list[Example] = field(default_factory=list)
@@ -25,8 +27,10 @@ class Finding:
 
 @dataclass
 class Findings:
+    """This is the result of a whole validation."""
+
     sitemaps: int = 0  # files read, the index included
-    urls: int = 0  # entries in the lists
+    urls: int = 0  # page entries seen
     pages: int = 0  # pages requested
     _findings: dict[CheckInfo, Finding] = field(default_factory=dict)
 
@@ -42,7 +46,7 @@ class Findings:
 
     @property
     def findings(self) -> list[Finding]:
-        """Errors first, and then in the order found."""
+        """Return the errors and then the warnings, each in the order in which they were found."""
         return sorted(self._findings.values(), key=lambda finding: finding.check.severity != "error")
 
     @property
@@ -55,4 +59,8 @@ class Findings:
 
 
 def _shortened(text: str) -> str:
-    return text if len(text) <= _MAX_DETAIL else f"{text[: _MAX_DETAIL // 2]}...{text[-_MAX_DETAIL // 2 :]}"
+    """Return the text, with its middle left out if it is long."""
+    if len(text) <= _MAX_DETAIL:
+        return text
+    half = _MAX_DETAIL // 2
+    return f"{text[:half]}...{text[-half:]}"

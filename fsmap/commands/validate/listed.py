@@ -1,4 +1,4 @@
-"""Every listed URL and where it is listed, in a temporary database, so that millions take little memory."""
+"""Records each listed URL and where it is listed. A temporary database lets millions take little memory."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -27,14 +27,18 @@ _ON_HOST = "(instr(url, 'https://' || ?1 || '/') = 1 OR instr(url, 'http://' || 
 
 
 class ListedUrl(NamedTuple):
+    """This is a URL with the sitemap file and the line that list it."""
+
     url: str
     file: str
     line: int
 
 
 class ListedUrls:
+    """This finds duplicates and missing hreflang links among the URLs, and chooses the pages to fetch."""
+
     def __init__(self, database: sqlite3.Connection) -> None:
-        self._files: list[str] = []
+        self._files: list[str] = []  # the database refers to a file by its position here
         self._database = database
         self._database.create_function("shuffled", 1, lambda url: xxh3_64_digest(url.encode()))
         self._database.executescript(_SCHEMA)
@@ -44,7 +48,8 @@ class ListedUrls:
         if self._files[-1:] != [file]:
             self._files.append(file)
         key = url, purpose, len(self._files) - 1
-        if earlier := next(self._listings("url = ? AND (purpose = ? OR file = ?)", *key), None):
+        earlier = next(self._listings("url = ? AND (purpose = ? OR file = ?)", *key), None)
+        if earlier:
             return earlier
         self._database.execute("INSERT INTO listed VALUES (?, ?, ?, ?)", (*key, line))
         return None
@@ -54,11 +59,12 @@ class ListedUrls:
         links = xxh3_128_digest(" ".join(sorted(targets)).encode())
         row = url, links, len(self._files) - 1, line
         self._database.execute("INSERT OR IGNORE INTO linking VALUES (?, ?, ?, ?)", row)
-        if not self._database.execute("SELECT 1 FROM target WHERE links = ?", (links,)).fetchone():
+        is_known_set = self._database.execute("SELECT 1 FROM target WHERE links = ?", (links,)).fetchone()
+        if not is_known_set:
             self._database.executemany("INSERT INTO target VALUES (?, ?)", ((links, each) for each in targets))
 
     def links_without_return(self) -> Iterator[tuple[ListedUrl, str]]:
-        """Each page with a listed translation that does not link back to it, and that translation."""
+        """Yield each page that has a listed translation which does not link back to it, and that translation."""
         self._database.executescript(_TARGETS_WITH_OTHER_LINKS)
         query = """
             SELECT linking.url, file, line, differing.url FROM linking JOIN differing USING (links)
@@ -73,7 +79,7 @@ class ListedUrls:
         return int(self._database.execute(query, [host]).fetchone()[0])
 
     def listings_on(self, host: str, sample: int | None) -> Iterator[ListedUrl]:
-        """Each URL on the host once, or a sample that is spread over the site and is the same in every run."""
+        """Yield each URL on the host once, or a sample that is spread over the site and is the same in every run."""
         if sample:
             return self._listings(f"{_ON_HOST} GROUP BY url ORDER BY shuffled(url) LIMIT ?2", host, sample)
         return self._listings(f"{_ON_HOST} GROUP BY url", host)
@@ -86,7 +92,10 @@ class ListedUrls:
 @contextmanager
 def temporary_listed_urls() -> Iterator[ListedUrls]:
     try:
-        with closing(sqlite3.connect("")) as database:  # which spills to a file once it outgrows its cache
+        # A database without a name stays in memory until it outgrows its cache, and then moves to a temporary file.
+        with closing(sqlite3.connect("")) as database:
             yield ListedUrls(database)
     except sqlite3.OperationalError as error:
-        raise FsmapError(f"Cannot keep a temporary list of the URLs: {error}. Set TMPDIR to a roomy folder.") from error
+        raise FsmapError(
+            f"Cannot keep a temporary list of the URLs: {error}. Set TMPDIR to a folder with free space."
+        ) from error

@@ -1,4 +1,4 @@
-"""A whole validation: reads a sitemap and its parts, checks every entry, and then the pages if they are asked for."""
+"""Runs a whole validation. It reads a sitemap and its parts, checks every entry, and fetches the pages if asked."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -12,21 +12,18 @@ from urllib.parse import quote
 from fsmap.commands.validate import checks
 from fsmap.commands.validate.checks import Problem
 from fsmap.commands.validate.entries import (
-    AllowedFolders,
     check_dates_differ,
     check_entry,
     check_head,
     check_non_entry,
-    check_scope,
-    check_spelling,
     check_value,
     is_entry,
     moment_in,
-    url_in,
 )
 from fsmap.commands.validate.extensions import check_media, check_translations, has_news, purpose_of, translations_in
 from fsmap.commands.validate.findings import Findings
 from fsmap.commands.validate.listed import ListedUrls, temporary_listed_urls
+from fsmap.commands.validate.urls import AllowedFolders, check_scope, check_syntax, url_in
 from fsmap.dates.spread import DateSpread
 from fsmap.errors import FsmapError, UsageError
 from fsmap.settings.types import PROTOCOL_MAX_URLS
@@ -58,6 +55,8 @@ _CHECK_FOR = {
 
 
 class Fetching(NamedTuple):
+    """This says how many pages to fetch at once, and how many in all if not every one."""
+
     jobs: int
     sample: int | None = None
 
@@ -77,16 +76,18 @@ def validate(start: Path | str, address: str | None, fetching: Fetching | None, 
 
 
 def _fetch(listed_urls: ListedUrls, host: str, fetching: Fetching, report: Findings, progress_bar: ProgressBar) -> None:
-    from fsmap.commands.validate.pages import check_pages  # which loads HTTP and the HTML parser
+    # This is imported late, since the HTTP client and the HTML parser are slow to load.
+    from fsmap.commands.validate.pages import check_pages
 
     listed = listed_urls.count_on(host)
     total = min(listed, fetching.sample or listed)
     with progress_bar("Fetching") as progress:
-        listings = listed_urls.listings_on(host, total if total < listed else None)
+        sample = total if total < listed else None
+        listings = listed_urls.listings_on(host, sample)
         check_pages(listings, fetching.jobs, report, lambda: progress(report.pages, total))
 
 
-class _NestedError(Exception):
+class _NestedIndexError(Exception):
     """A part is itself an index."""
 
 
@@ -94,7 +95,8 @@ def _up_to_max_errors(problems: Iterator[Problem]) -> Iterator[Problem]:
     errors = 0
     for problem in problems:
         yield problem
-        errors += problem.check.severity == "error"
+        if problem.check.severity == "error":
+            errors += 1
         if errors == checks.MAX_ERRORS:
             yield Problem(checks.TOO_MANY_ERRORS, problem.line)
             return
@@ -102,11 +104,11 @@ def _up_to_max_errors(problems: Iterator[Problem]) -> Iterator[Problem]:
 
 def _stay_on_host(url: str, target: str) -> None:
     if host_of(target) != host_of(url):
-        raise FsmapError(f"{url} redirects to another host, which was not asked: {target}")
+        raise FsmapError(f"{url} redirects to another host, which fsmap does not contact: {target}")
 
 
 class SitemapChecker:
-    """Checks a sitemap and its parts, without fetching the pages.
+    """This checks a sitemap and its parts, without fetching the pages.
 
     `address` is where `start` is served. Without one, the host of the first URL is taken as the sitemap's.
     """
@@ -123,7 +125,7 @@ class SitemapChecker:
         self._now = datetime.now(UTC)
         self._dates = DateSpread()
         self._robots: RobotsTxt | None = None  # read at the first page, once the host is known
-        self._parts: dict[str, int] = {}  # with the line that names each
+        self._parts: dict[str, int] = {}  # the URL of each part, with the line of the index that names it
 
     def run(self) -> Findings:
         try:
@@ -139,37 +141,46 @@ class SitemapChecker:
         return self.report
 
     def _check_parts(self) -> None:
-        if not (scope := self.scope):
+        """Check each part that the index names, except for those on other hosts."""
+        scope = self.scope
+        if not scope:
             return
         for url, line in self._parts.items():
             if host_of(url) != host_of(scope.folder):
                 continue
             try:
-                location = self._file_of(url, line, self._start, scope) if isinstance(self._start, Path) else url
+                location: Path | str = url
+                if isinstance(self._start, Path):
+                    location = self._file_of(url, line, self._start, scope)
                 self.report.add(str(location), self._check_file(location, scope.of_part(url)))
-            except _NestedError:
+            except _NestedIndexError:
                 self.report.add(str(self._start), [Problem(checks.NESTED_INDEX, line, url)])
             except FsmapError as error:
                 check = checks.MISSING_PART if isinstance(error, MissingError) else checks.UNREADABLE_PART
                 self.report.add(str(self._start), [Problem(check, line, str(error))])
 
     def _file_of(self, url: str, line: int, index: Path, scope: AllowedFolders) -> Path:
-        """Where a part is on disk. One that would be served at another address is reported, and still read."""
-        if self._knows_address and (file := file_served_at(url, index, scope.folder)):
+        """Return where a part is on disk. One that would be served at another address is reported, and still read."""
+        if not self._knows_address:
+            return file_of_part(url, index, scope.folder)
+        file = file_served_at(url, index, scope.folder)
+        if file:
             return file
         file = file_of_part(url, index, scope.folder)
-        if self._knows_address:
-            served = scope.folder + quote(os.fsencode(file.relative_to(index.parent).as_posix()))
-            self.report.add(str(index), [Problem(checks.MISSING_PART, line, f"{url} has no file; {served} has")])
+        served_at = scope.folder + quote(os.fsencode(file.relative_to(index.parent).as_posix()))
+        self.report.add(str(index), [Problem(checks.MISSING_PART, line, f"{url} has no file; it is at {served_at}")])
         return file
 
     def _check_file(self, location: Path | str, part_scope: AllowedFolders | None) -> Iterator[Problem]:
-        """The problems in a file's content. Raises `FsmapError` if the file cannot be read or fetched."""
+        """Yield the problems in a file. Raises `FsmapError` if it cannot be read or fetched.
+
+        `part_scope` is given only for a part of an index.
+        """
         try:
-            with closing(chunks_of(location, on_redirect=lambda target: self._follow(str(location), target))) as chunks:
+            with closing(chunks_of(location, on_redirect=partial(self._on_redirect, str(location)))) as chunks:
                 sitemap = open_sitemap(chunks)
                 if sitemap.is_index and part_scope:
-                    raise _NestedError
+                    raise _NestedIndexError
                 yield from check_head(sitemap)
                 yield from _up_to_max_errors(self._check_content(sitemap, str(location), part_scope))
         except DamagedError as error:
@@ -180,7 +191,7 @@ class SitemapChecker:
             yield Problem(checks.TOO_LARGE)
         self.report.sitemaps += 1
 
-    def _follow(self, url: str, target: str) -> None:
+    def _on_redirect(self, url: str, target: str) -> None:
         _stay_on_host(url, target)
         if url == self._start:  # it may have moved from http to https
             self.scope = AllowedFolders.around(origin_of(target) + url.removeprefix(origin_of(url)))
@@ -191,8 +202,10 @@ class SitemapChecker:
             if is_entry(element, sitemap.root):
                 entries += 1
                 yield from self._check_entry(element, file, part_scope)
-                if has_news(element) and (articles := articles + 1) == MAX_ARTICLES + 1:
-                    yield Problem(checks.UNUSABLE_NEWS, element.line, f"the file has over {MAX_ARTICLES:,}")
+                if has_news(element):
+                    articles += 1
+                    if articles == MAX_ARTICLES + 1:
+                        yield Problem(checks.UNUSABLE_NEWS, element.line, f"the file has over {MAX_ARTICLES:,}")
             else:
                 others += 1
                 yield from check_non_entry(element, sitemap.root, follows_entry=entries > 0)
@@ -213,7 +226,8 @@ class SitemapChecker:
             else:
                 yield from check_value(field, self._now)
         if is_page:
-            if moment_in(date := entry.value("lastmod")):
+            date = entry.value("lastmod")
+            if moment_in(date):
                 self._dates.add(date)
             self.report.urls += 1
             if self.report.urls % 1000 == 0:
@@ -222,38 +236,45 @@ class SitemapChecker:
     def _check_loc(
         self, loc: str, line: int, entry: Element, file: str, part_scope: AllowedFolders | None
     ) -> Iterator[Problem]:
-        is_page = entry.name == "url"
-        if not (url := url_in(loc)):
+        url = url_in(loc)
+        if not url:
             yield Problem(checks.BAD_URL, line, repr(loc))
             return
         self.scope = self.scope or AllowedFolders.anywhere_on(url)
-        yield from check_spelling(loc, line)
-        yield from check_scope(
-            url, line, (part_scope or self.scope) if is_page else AllowedFolders.anywhere_on(self.scope.folder)
-        )
-        if is_page:
+        yield from check_syntax(loc, line)
+        if entry.name == "url":
+            yield from check_scope(url, line, part_scope or self.scope)
             yield from self._check_page(url, line, entry, file, self.scope)
-        elif url in self._parts:
+        else:
+            yield from check_scope(url, line, AllowedFolders.anywhere_on(self.scope.folder))
+            yield from self._add_part(url, line, file)
+
+    def _add_part(self, url: str, line: int, file: str) -> Iterator[Problem]:
+        if url in self._parts:
             yield Problem(checks.DUPLICATE, line, f"{url} is also at {file}:{self._parts[url]}")
         else:
             self._parts[url] = line
 
     def _check_page(self, url: str, line: int, entry: Element, file: str, scope: AllowedFolders) -> Iterator[Problem]:
-        if earlier := self._listed.add(url, file, line, purpose_of(entry, os.path.basename(file))):
+        earlier = self._listed.add(url, file, line, purpose_of(entry, os.path.basename(file)))
+        if earlier:
             yield Problem(checks.DUPLICATE, line, f"{url} is also at {earlier.file}:{earlier.line}")
-        self._robots = self._robots or robots_for(self._start, scope.folder, partial(_stay_on_host, scope.folder))
-        if self._robots.has_rules and host_of(url) == host_of(scope.folder) and (at := self._robots.line_against(url)):
-            yield Problem(checks.FORBIDDEN, line, f"{url} ({ROBOTS_FILE}:{at})")
+        self._robots = self._robots or _robots_for(self._start, scope.folder, partial(_stay_on_host, scope.folder))
+        if self._robots.has_rules and host_of(url) == host_of(scope.folder):
+            robots_line = self._robots.line_against(url)
+            if robots_line:
+                yield Problem(checks.FORBIDDEN, line, f"{url} ({ROBOTS_FILE}:{robots_line})")
         yield from check_media(entry, url, self._now)
-        if links := translations_in(entry):
+        links = translations_in(entry)
+        if links:
             yield from check_translations(links, url, line)
             self._listed.add_translations(url, line, {target for _, target in links})
 
 
-def robots_for(start: Path | str, folder_url: str, on_redirect: OnRedirect) -> RobotsTxt:
-    """The robots.txt that applies, or an empty one if it cannot be read.
+def _robots_for(start: Path | str, folder_url: str, on_redirect: OnRedirect) -> RobotsTxt:
+    """Return the robots.txt that applies, or an empty one if it cannot be read.
 
-    For a URL that is its host's. For a file it is the one beside it, if that folder is the top of its host.
+    For a URL, that is the host's. For a file, it is the one beside it, if that folder is served at the top of the host.
     """
     top = origin_of(folder_url) + "/"
     with suppress(FsmapError):
