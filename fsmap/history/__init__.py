@@ -1,1 +1,1 @@
-"""What was published before: in the output folder, at `--previous`, and in the saved copy."""
+"""Finds and reads what was published before: in the output folder, in git, at `--previous` and in the state folder."""

@@ -1,7 +1,7 @@
-"""The sitemap as git has it: in the index, in HEAD, and on both sides of a merge.
+"""Reads the sitemap from git: from git's index, from HEAD, and from both sides of a merge.
 
-A tracked sitemap is the only history, so that every clone gives one answer. The file on disk may hold the dates of
-edits that were never committed, or only one side of a compressed part.
+A tracked sitemap is the only history, so that every clone gives the same dates. The files on disk are not enough. They
+may hold the dates of edits that were never committed, and after a merge a compressed part holds only one side.
 """
 
 import os
@@ -19,38 +19,44 @@ from fsmap.sitemap.partition import news_name, part_name_pattern
 from fsmap.sitemap.source import unpacked
 from fsmap.system.git import Git, may_be_in_git
 
-_BASE_OF_MERGE = "1"  # among the stages of a conflict
+_COMMON_ANCESTOR_STAGE = "1"  # git's number for the version of a conflicted file that both sides started from
 
 
 @dataclass(frozen=True)
 class CommittedSitemaps:
+    """Every version of the sitemap's files in the last commit, and in the commits that are being merged."""
+
     git: Git
     entry_name: str
     blobs: dict[str, str]  # each file's name, by the id of its blob
 
     @cached_property
     def entry_points(self) -> list[OwnSitemap]:
+        """Return each version of the entry point, except any that another tool wrote or that is damaged."""
         sitemaps = []
-        for blob in (blob for blob, name in self.blobs.items() if name == self.entry_name):
-            with suppress(FsmapError):  # another tool's, or damaged
-                sitemaps.append(OwnSitemap.of(self.git.folder / self.entry_name, self._read(blob)))
+        for blob, name in self.blobs.items():
+            if name == self.entry_name:
+                with suppress(FsmapError):
+                    sitemaps.append(OwnSitemap.of(self.git.folder / name, self._read(blob)))
         return sitemaps
 
     def files(self, restored: str) -> Iterator[OldFile]:
-        """Without those that belong only to sitemaps from before the dates were `restored`."""
-        current = {
-            part.digest
-            for each in self.entry_points
-            if each.marker.restored >= restored
-            for part in each.parts.values()
-        }
+        """Yield the files, except those that belong only to sitemaps from before the dates were restored.
+
+        `restored` is the time of the latest `--restore-dates`, or empty if there has been none.
+        """
+        current_digests: set[str] = set()
+        for sitemap in self.entry_points:
+            if sitemap.marker.restored >= restored:
+                current_digests.update(part.digest for part in sitemap.parts.values())
         for blob in self.blobs:
             with suppress(FsmapError):
-                if marker_in(data := self._read(blob)) and (not restored or digest_of(data) in current):
+                data = self._read(blob)
+                if marker_in(data) and (not restored or digest_of(data) in current_digests):
                     yield own_file(data)
 
     def date_of_part(self, name: str, digest: str) -> str | None:
-        """The date under which just these bytes are committed."""
+        """Return the date that a committed index gives to the part with this name and digest, if any does."""
         parts = (sitemap.parts.get(name) for sitemap in self.entry_points if sitemap.is_index)
         return max((part.date for part in parts if part and part.digest == digest), default=None)
 
@@ -59,39 +65,45 @@ class CommittedSitemaps:
 
 
 def committed_sitemaps(folder: Path, settings: Settings, on_disk: bytes | None) -> CommittedSitemaps | None:
-    """None where they could tell nothing that the entry point on disk does not."""
-    git, is_part = Git(folder), part_name_pattern(settings.name).fullmatch
-    blobs = {
-        blob: name
-        for blob, name in _blobs_in(git)
-        if name == settings.entry_name or (is_part(name) and name != news_name(settings.name))
-    }
+    """Return the committed sitemaps, or None if none of them differs from the entry point `on_disk`."""
+    git = Git(folder)
+    is_part_name = part_name_pattern(settings.name).fullmatch
+    blobs = {}
+    for blob, name in _blobs_in(git):
+        is_listing_part = is_part_name(name) and name != news_name(settings.name)
+        if name == settings.entry_name or is_listing_part:
+            blobs[blob] = name
     committed = CommittedSitemaps(git, settings.entry_name, blobs)
-    return (
-        committed if {digest_of(each.data) for each in committed.entry_points} - {digest_of(on_disk or b"")} else None
-    )
+    digest_on_disk = digest_of(on_disk or b"")
+    if all(digest_of(sitemap.data) == digest_on_disk for sitemap in committed.entry_points):
+        return None
+    return committed
 
 
 def heads_being_merged() -> list[str]:
-    """Those that `git merge` names to its hook, before it has written MERGE_HEAD."""
+    """Return the commits that `git merge` names in its hook's environment, before it has written MERGE_HEAD."""
     return [name.removeprefix("GITHEAD_").lower() for name in os.environ if name.startswith("GITHEAD_")]
 
 
 def _blobs_in(git: Git) -> Iterator[tuple[str, str]]:
+    """Yield the blob id and name of each file in git's folder, in HEAD and on each side of a merge."""
     for commit in ("HEAD", "MERGE_HEAD", *filter(str.isalnum, heads_being_merged())):
-        with suppress(FsmapError):  # there is no such commit
+        with suppress(FsmapError):  # There may be no such commit.
             for line in map(os.fsdecode, git.fields("ls-tree", "-z", commit)):
-                about, _, name = line.partition("\t")
-                yield about.split()[2], name
-    with suppress(FsmapError):  # a rebase, a cherry-pick or a squash leaves only these
+                details, _, name = line.partition("\t")
+                _mode, _type, blob = details.split()
+                yield blob, name
+    # A rebase, a cherry-pick or a squash has no MERGE_HEAD, and leaves only unmerged files.
+    with suppress(FsmapError):
         for line in map(os.fsdecode, git.fields("ls-files", "-z", "--unmerged")):
-            about, _, name = line.partition("\t")
-            _, blob, stage = about.split()
-            if stage != _BASE_OF_MERGE:
+            details, _, name = line.partition("\t")
+            _mode, blob, stage = details.split()
+            if stage != _COMMON_ANCESTOR_STAGE:
                 yield blob, name
 
 
 def is_tracked(file: Path) -> bool:
+    """Return whether git tracks the file."""
     try:
         return may_be_in_git(file.parent) and bool(Git(file.parent).line("ls-files", "--", file.name))
     except FsmapError:
@@ -99,14 +111,18 @@ def is_tracked(file: Path) -> bool:
 
 
 def staged_sitemap(file: Path) -> OwnSitemap | None:
-    """fsmap's sitemap as git's index has it, for when a generator has deleted or overwritten the file."""
+    """Return fsmap's sitemap from git's index. It is still there when a generator has deleted or replaced the file."""
     git = Git(file.parent)
 
-    def blob(name: str) -> bytes:
+    def read_staged(name: str) -> bytes:
         return unpacked(git.output("cat-file", "blob", f":./{name}"), file.with_name(name))
 
-    try:
-        data = blob(file.name) if is_tracked(file) else b""
-    except FsmapError:  # as in the middle of a merge
+    if not is_tracked(file):
         return None
-    return OwnSitemap.of(file, data, lambda part: blob(part.name)) if marker_in(data) else None
+    try:
+        data = read_staged(file.name)
+    except FsmapError:  # This happens in the middle of a merge, for example.
+        return None
+    if not marker_in(data):
+        return None
+    return OwnSitemap.of(file, data, lambda part: read_staged(part.name))

@@ -1,14 +1,14 @@
-"""A sitemap that another tool wrote. Its dates are where the pages' `content` dates start."""
+"""Reads a sitemap that another tool wrote. The pages' `content` dates start from the dates in it."""
 
 import os
 import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote, unquote_to_bytes, urlsplit
 
 from fsmap.dates import w3c
@@ -20,24 +20,29 @@ from fsmap.sitemap.reader import ENTRY_NAMES, DamagedError, Element, open_sitema
 from fsmap.sitemap.source import Fetched, Location, fetch, file_of_part
 from fsmap.standards.urls import encode_path, origin_of, resolve
 
-USUAL_NAMES = [
-    f"{stem}.xml{suffix}"
-    for stem in ("sitemap", "sitemap-index", "sitemap_index", "sitemapindex", "wp-sitemap", "sitemap/sitemap-index")
-    for suffix in ("", ".gz")
-]
+_USUAL_STEMS = ("sitemap", "sitemap-index", "sitemap_index", "sitemapindex", "wp-sitemap", "sitemap/sitemap-index")
+USUAL_NAMES = [stem + suffix for stem in _USUAL_STEMS for suffix in (".xml", ".xml.gz")]
+
+ONE_RUN = timedelta(minutes=10)  # the longest that one run of a generator is assumed to take
+_LONGEST_BUILD = timedelta(hours=1)  # from reading the clock to writing the sitemap, which may span midnight
+_LARGEST_UTC_OFFSET = timedelta(hours=14)
+
 _BARE_AMPERSAND = re.compile(rb"&(?!#?\w{1,10};)")
-_BUILD_TIME = timedelta(hours=1)  # between reading the clock and writing the file, which may span midnight
-_LATEST_ZONE = timedelta(hours=14)
-ONE_RUN = timedelta(minutes=10)  # of a generator
+
+_OnError = Callable[[FsmapError], None]
+
+
+def _ignore(error: FsmapError) -> None:
+    pass
 
 
 @dataclass
 class Extras:
-    """What a sitemap has besides URLs and dates."""
+    """The things that a sitemap has besides URLs and dates."""
 
-    namespaces: set[str] = field(default_factory=set)  # of the extensions that its entries use
+    namespaces: set[str] = field(default_factory=set)  # those of the extensions that its entries use
     translations: dict[str, list[tuple[str, str]]] = field(default_factory=dict)  # by URL: each language and its URL
-    publication: str = ""  # of its news
+    publication: str = ""  # the name of the publication in its news entries
 
     def add(self, other: "Extras") -> None:
         self.namespaces |= other.namespaces
@@ -45,78 +50,92 @@ class Extras:
         self.publication = self.publication or other.publication
 
     def add_entry(self, url: str, entry: Element) -> None:
+        """Add what the extension tags of one `<url>` element say."""
         for tag in entry.children:
             if tag.namespace == entry.namespace:
                 continue
             self.namespaces.add(tag.namespace)
-            if tag.name == "link" and (code := tag.attributes.get("hreflang")):
-                self.translations.setdefault(url, []).append((code.strip(), tag.attributes.get("href", "").strip()))
+            if tag.name == "link" and tag.attributes.get("hreflang"):
+                language = tag.attributes["hreflang"].strip()
+                translation_url = tag.attributes.get("href", "").strip()
+                self.translations.setdefault(url, []).append((language, translation_url))
             for child in tag.children:
                 if child.name == "publication":
                     self.publication = self.publication or child.value("name")
 
 
-@dataclass(frozen=True)
-class _Parsed:
+class _RawFile(NamedTuple):
+    """One sitemap file, with its URLs as they are written in it."""
+
     is_index: bool
-    entries: list[Entry]  # up to any damage
+    locs_and_dates: list[tuple[str, str]]
+    extras: Extras
+    problem: str  # why the rest of the file cannot be read, or empty if all of it can
+
+
+@dataclass(frozen=True)
+class _ParsedFile:
+    """One sitemap file, with its URLs made absolute and encoded as fsmap would write them."""
+
+    is_index: bool
+    entries: list[Entry]  # those that come before any damage
     extras: Extras
     damage: FsmapError | None
 
 
 @dataclass(frozen=True)
 class ForeignSitemap:
+    """A sitemap that another tool wrote. It may be a plain list, or an index with its parts."""
+
     location: Location
-    fetched: Fetched
-    base: str  # of our site, against which its relative URLs are read
+    fetched: Fetched  # the entry point
+    base: str  # the site's base URL, against which relative URLs are resolved
     fetch_part: Callable[[Location], Fetched] = fetch
 
     @property
     def damage(self) -> FsmapError | None:
-        """Why its entry point cannot be read to the end."""
-        return self._contents.damage
+        """Return the reason why the entry point cannot be read to its end, or None if it can."""
+        return self._entry_point.damage
 
     @property
-    def latest(self) -> str:
-        """The latest date in it, if it is an index."""
-        return max((entry.lastmod for entry in self._contents.entries if self._contents.is_index), default="")
+    def latest_part_date(self) -> str:
+        """Return the latest date that the index gives a part. A plain list has none."""
+        if not self._entry_point.is_index:
+            return ""
+        return max((entry.lastmod for entry in self._entry_point.entries), default="")
 
     def has_true_dates(self) -> bool:
-        files = self.files(lambda fault: None)
-        return any(entry.lastmod and not is_build_time(entry.lastmod, file) for file in files for entry in file.entries)
-
-    @cached_property
-    def _build_dates(self) -> frozenset[str]:
-        spread = DateSpread()
-        for contents, _ in self._lists(lambda fault: None):
-            for entry in contents.entries:
-                if entry.lastmod:
-                    spread.add(entry.lastmod)
-        return spread.of_one_build()
+        """Return whether any page has a date that is not merely the time of a build."""
+        for file in self.files():
+            if any(entry.lastmod and not is_build_time(entry.lastmod, file) for entry in file.entries):
+                return True
+        return False
 
     def is_made_after(self, file: bytes) -> bool:
-        """Whether it could know of this file: one run of a generator may write the two in either order."""
+        """Return whether the sitemap is new enough to know of this file. One run may write the two in either order."""
         return is_written_with(self.fetched.written, file)
 
     @cached_property
     def extras(self) -> Extras:
-        """What it and its parts have besides URLs and dates."""
+        """Return what the sitemap and its parts have besides URLs and dates."""
         extras = Extras()
-        for contents, _ in self._lists(lambda fault: None):
-            extras.add(contents.extras)
+        for url_list, _ in self._url_lists():
+            extras.add(url_list.extras)
         return extras
 
-    def urls(self, on_fault: Callable[[FsmapError], None] = lambda fault: None) -> Iterator[str]:
-        return (entry.url for contents, _ in self._lists(on_fault) for entry in contents.entries)
+    def urls(self, on_fault: _OnError = _ignore) -> Iterator[str]:
+        for url_list, _ in self._url_lists(on_fault):
+            for entry in url_list.entries:
+                yield entry.url
 
-    def files(self, on_fault: Callable[[FsmapError], None]) -> Iterator[OldFile]:
-        """Its lists of URLs, each as far as it can be read."""
-        for contents, written in self._lists(on_fault):
-            yield OldFile(contents.entries, written=written, build_dates=self._build_dates)
+    def files(self, on_fault: _OnError = _ignore) -> Iterator[OldFile]:
+        """Yield each list of URLs as far as it can be read. `on_fault` is called for a missing or damaged part."""
+        for url_list, written in self._url_lists(on_fault):
+            yield OldFile(url_list.entries, written=written, build_dates=self._build_dates)
 
-    def part_locations(self, on_fault: Callable[[FsmapError], None]) -> Iterator[Location]:
-        """Where the parts are. They are sought under the index's own folder, whatever address it gives them."""
-        for url in dict.fromkeys(entry.url for entry in self._contents.entries if self._contents.is_index):
+    def part_locations(self, on_fault: _OnError = _ignore) -> Iterator[Location]:
+        """Yield the path or URL of each part. Parts are sought under the index's folder, whatever URLs it gives."""
+        for url in self._part_urls():
             try:
                 if isinstance(self.location, Path):
                     yield file_of_part(url, self.location, self.base)
@@ -126,46 +145,71 @@ class ForeignSitemap:
                 on_fault(error)
 
     def parts_elsewhere(self) -> list[str]:
-        """The URLs in an index on disk that have no file: the sitemaps of sites that are deployed apart."""
-        if not (self._contents.is_index and isinstance(index := self.location, Path)):
+        """Return the URLs in an index on disk that have no file. They belong to sites that are deployed separately."""
+        if not isinstance(self.location, Path):
             return []
-        urls = dict.fromkeys(entry.url for entry in self._contents.entries)
-        for url in list(urls):
-            with suppress(FsmapError):
-                file = file_of_part(url, index, self.base)
-                # A file of the same name in another folder will do only where the address was a dev server's.
-                path = unquote(url.removeprefix(self.base).partition("?")[0])
-                if not url.startswith(self.base) or file.as_posix().endswith(path):
-                    del urls[url]
-        return list(urls)
+        return [url for url in self._part_urls() if not self._has_file_for_part(url, self.location)]
 
-    def _lists(self, on_fault: Callable[[FsmapError], None]) -> Iterator[tuple[_Parsed, datetime]]:
-        if not self._contents.is_index:
-            yield self._contents, self.fetched.written
+    def _has_file_for_part(self, url: str, index: Path) -> bool:
+        try:
+            file = file_of_part(url, index, self.base)
+        except FsmapError:
+            return False
+        # Under another origin, such as a dev server's, a file of the same name in any folder will do.
+        if not url.startswith(self.base):
+            return True
+        path = unquote(url.removeprefix(self.base).partition("?")[0])
+        return file.as_posix().endswith(path)
+
+    def _part_urls(self) -> list[str]:
+        """Return the URLs in the index, without repeats. A plain list has no parts."""
+        if not self._entry_point.is_index:
+            return []
+        return list(dict.fromkeys(entry.url for entry in self._entry_point.entries))
+
+    def _url_lists(self, on_fault: _OnError = _ignore) -> Iterator[tuple[_ParsedFile, datetime]]:
+        """Yield each file that lists pages, with the time at which it was written."""
+        if not self._entry_point.is_index:
+            yield self._entry_point, self.fetched.written
         for location in self.part_locations(on_fault):
             try:
                 fetched = self.fetch_part(location)
             except FsmapError as error:
                 on_fault(error)
                 continue
-            if (part := _contents(fetched.data, location, self.base)).damage:
+            part = _parse(fetched.data, location, self.base)
+            if part.damage:
                 on_fault(part.damage)
             if not part.is_index:
                 yield part, fetched.written
 
     @cached_property
-    def _contents(self) -> _Parsed:
-        return _contents(self.fetched.data, self.location, self.base)
+    def _build_dates(self) -> frozenset[str]:
+        """Return the dates that nearly all pages got from one build, if there are such."""
+        spread = DateSpread()
+        for url_list, _ in self._url_lists():
+            for entry in url_list.entries:
+                if entry.lastmod:
+                    spread.add(entry.lastmod)
+        return spread.of_one_build()
+
+    @cached_property
+    def _entry_point(self) -> _ParsedFile:
+        return _parse(self.fetched.data, self.location, self.base)
 
 
 def foreign_sitemaps_in(folder: Path, own_name: str, base: str) -> Iterator[ForeignSitemap]:
-    """Those that lie under a usual name, or under the name of fsmap's own entry point."""
-    for path in (folder / name for name in dict.fromkeys([own_name, *USUAL_NAMES])):
+    """Yield other tools' sitemaps in the folder that have a usual name, or the name of fsmap's own entry point."""
+    for name in dict.fromkeys([own_name, *USUAL_NAMES]):
+        path = folder / name
+        if not os.path.isfile(path):
+            continue
         try:
-            if os.path.isfile(path) and not marker_in((fetched := fetch(path)).data):
-                yield ForeignSitemap(path, fetched, base)
-        except FsmapError:
-            continue  # too large or not to be read, and so of no use
+            fetched = fetch(path)
+        except FsmapError:  # A file that is too large or cannot be read is of no use.
+            continue
+        if not marker_in(fetched.data):
+            yield ForeignSitemap(path, fetched, base)
 
 
 def is_written_with(written: datetime, file: Path | bytes) -> bool:
@@ -186,56 +230,87 @@ def is_build_time(date: str, file: OldFile) -> bool:
         return False
     if len(date) == w3c.DAY_LENGTH:
         # The generator's time zone is not known. A day that had not begun in UTC can only be its "today".
-        return written.date().isoformat() <= date <= (written + _LATEST_ZONE).date().isoformat()
+        return written.date().isoformat() <= date <= (written + _LARGEST_UTC_OFFSET).date().isoformat()
     moment = w3c.to_datetime(date)
-    return moment.date() == written.date() or abs(moment - written) < _BUILD_TIME
+    return moment.date() == written.date() or abs(moment - written) < _LONGEST_BUILD
 
 
-@lru_cache(maxsize=4)  # the guesses and the dates read the same few files
-def _contents(data: bytes, location: Location, base: str) -> _Parsed:
-    is_index, listed, extras, problem = _as_written(data)
-    urls = _absolute([loc for loc, _ in listed], base)
-    entries = [Entry(_in_our_encoding(url), date) for url, (_, date) in zip(urls, listed, strict=True) if url]
-    damage = FsmapError(f"{location} is not a whole sitemap: {problem}.") if problem else None
-    return _Parsed(is_index, entries, extras, damage)
+@lru_cache(maxsize=4)  # The guesses and the dates read the same few files.
+def _parse(data: bytes, location: Location, base: str) -> _ParsedFile:
+    raw = _parse_xml(data)
+    urls = _absolute_urls([loc for loc, _ in raw.locs_and_dates], base)
+    dates = [date for _, date in raw.locs_and_dates]
+    entries = [Entry(_encoded_like_ours(url), date) for url, date in zip(urls, dates, strict=True) if url]
+    damage = None
+    if raw.problem:
+        damage = FsmapError(f"{location} is not a complete sitemap: {raw.problem}.")
+    return _ParsedFile(raw.is_index, entries, raw.extras, damage)
 
 
 @lru_cache(maxsize=2)
-def _as_written(data: bytes) -> tuple[bool, list[tuple[str, str]], Extras, str]:
-    """Return whether it is an index, each location with its date, the extras, and why the rest cannot be read."""
-    is_index, listed, extras = False, [], Extras()
+def _parse_xml(data: bytes) -> _RawFile:
+    # Hugo may start with a blank line, and a template may leave an & unescaped.
+    repaired = _BARE_AMPERSAND.sub(b"&amp;", data.removeprefix(BOM_UTF8).lstrip())
+    is_index = False
+    locs_and_dates = []
+    extras = Extras()
+    problem = ""
     try:
-        # Hugo may start with a blank line, and a template may leave an & unescaped.
-        sitemap = open_sitemap([_BARE_AMPERSAND.sub(b"&amp;", data.removeprefix(BOM_UTF8).lstrip())])
+        sitemap = open_sitemap([repaired])
         is_index = sitemap.is_index
         for element in sitemap.content:
-            if element.name == ENTRY_NAMES[sitemap.root.name] and (loc := element.value("loc")):
-                listed.append((loc, _date(element.value("lastmod"))))
+            if element.name != ENTRY_NAMES[sitemap.root.name]:
+                continue
+            loc = element.value("loc")
+            if loc:
+                locs_and_dates.append((loc, _parse_date(element.value("lastmod"))))
                 extras.add_entry(loc, element)
     except DamagedError as error:
-        return is_index, listed, extras, str(error).rstrip(".")
-    return is_index, listed, extras, ""
+        problem = str(error).rstrip(".")
+    return _RawFile(is_index, locs_and_dates, extras, problem)
 
 
-def _absolute(locs: list[str], base: str) -> list[str | None]:
-    """A generator that was not told the site's address writes paths, which may lack the folder of the base URL."""
-    folder = urlsplit(base).path
+def _absolute_urls(locs: list[str], base: str) -> list[str | None]:
+    """Return an absolute URL for each `<loc>`, or None for one that is not valid.
+
+    A generator that was not told the site's address writes paths. Unless all of those start with the base URL's own
+    path, they are taken to be relative to the base URL.
+    """
+    base_path = urlsplit(base).path
     paths = [loc for loc in locs if loc.startswith("/") and not loc.startswith("//")]
-    lacking = set() if all(f"{path}/".startswith(folder) for path in paths) else set(paths)
-    return [resolve(f".{loc}" if loc in lacking else loc, base if loc.startswith("/") else None) for loc in locs]
+    all_have_base_path = all(f"{path}/".startswith(base_path) for path in paths)
+    relative_paths = set() if all_have_base_path else set(paths)
+    urls = []
+    for loc in locs:
+        if loc in relative_paths:
+            urls.append(resolve(f".{loc}", base))
+        elif loc.startswith("/"):
+            urls.append(resolve(loc, base))
+        else:
+            urls.append(resolve(loc))
+    return urls
 
 
-def _date(text: str) -> str:
-    """The W3C allows a month alone."""
-    return date_in(f"{text}-01" if re.fullmatch(r"\d{4}-\d\d", text) else text)
+def _parse_date(text: str) -> str:
+    """Return the date in a `<lastmod>`. The W3C format allows a month with no day, which counts as its first day."""
+    if re.fullmatch(r"\d{4}-\d\d", text):
+        text += "-01"
+    return date_in(text)
 
 
-def _in_our_encoding(url: str) -> str:
-    origin, path = origin_of(url), url.removeprefix(origin_of(url))
-    return url if "?" in path or "%2f" in path.lower() else origin + encode_path(unquote_to_bytes(path))
+def _encoded_like_ours(url: str) -> str:
+    """Return the URL with fsmap's own percent-encoding, unless it has a query or an encoded slash."""
+    origin = origin_of(url)
+    path = url.removeprefix(origin)
+    if "?" in path or "%2f" in path.lower():
+        return url
+    return origin + encode_path(unquote_to_bytes(path))
 
 
 def _url_of_part(url: str, index: str, base: str) -> Location:
+    """Return where to download a part: under the folder of the index's own URL, whatever host the index names."""
     path = url.removeprefix(origin_of(url))
-    folders = (urlsplit(str(beside(index, ""))).path, urlsplit(base).path, "/")
-    return beside(index, path.removeprefix(next(filter(path.startswith, folders))).lstrip("/"))
+    index_folder = urlsplit(str(beside(index, ""))).path
+    base_folder = urlsplit(base).path
+    folder = next(filter(path.startswith, (index_folder, base_folder, "/")))
+    return beside(index, path.removeprefix(folder).lstrip("/"))

@@ -1,4 +1,4 @@
-"""A sitemap that the user names by its folder, file or URL, as with `--previous`."""
+"""Reads a sitemap that the user names by its folder, file or URL, as with `--previous`."""
 
 import os
 from collections.abc import Iterator
@@ -14,28 +14,41 @@ from fsmap.history.foreign import ForeignSitemap, foreign_sitemaps_in
 from fsmap.history.own import OldFile, OwnSitemap, beside, own_file
 from fsmap.settings import Settings
 from fsmap.settings.types import path_or_url
-from fsmap.sitemap.format import marker_in
+from fsmap.sitemap.format import Part, marker_in
 from fsmap.sitemap.source import Fetched, Location, MissingError, fetch
 
 _SITEMAP_SUFFIXES = (".xml", ".gz", ".txt")
-_OTHER_INDEXES = ("sitemap-index.xml", "sitemap_index.xml")
+_OTHER_INDEX_NAMES = ("sitemap-index.xml", "sitemap_index.xml")
+
+
+def is_url_of_sitemap(url: str) -> bool:
+    """Return whether a URL that the user gave names a sitemap file, and not a site or a folder."""
+    without_query = url.partition("?")[0]
+    return without_query.lower().endswith(_SITEMAP_SUFFIXES)
 
 
 class _Download(NamedTuple):
+    """The place of a downloaded part in the temporary file."""
+
     offset: int
     size: int
     written: datetime
 
 
 class NamedSitemap:
-    """It is read once, and so is each of its parts that is downloaded. Close it to delete those."""
+    """A sitemap at a place that the user gave.
+
+    It is read only once, and each part is downloaded only once. Close it to delete the downloads.
+    """
 
     def __init__(self, given: str, settings: Settings, flag: str = "--previous") -> None:
-        self.why_none = ""  # where there is none, for another cause than a missing file
         try:
-            self.given, self._settings, self._flag = str(path_or_url(given)), settings, flag
+            self.given = str(path_or_url(given))
         except ValueError as error:
             raise UsageError(f"{flag}: {error}") from None
+        self.why_none = ""  # why there is no sitemap, if the cause is not simply a missing file
+        self._settings = settings
+        self._flag = flag
         self._downloads: dict[str, _Download] = {}
         self._resources = ExitStack()
 
@@ -44,19 +57,24 @@ class NamedSitemap:
 
     @cached_property
     def location(self) -> Location:
-        given, name = self.given, self._settings.entry_name
-        if "://" in given:
-            is_file = given.partition("?")[0].lower().endswith(_SITEMAP_SUFFIXES)
-            return given if is_file else f"{given.rstrip('/')}/{name}"
-        if not os.path.isdir(given):
-            return Path(given)
-        if os.path.lexists(usual := Path(given, name)):
-            return usual
-        return next((each.location for each in foreign_sitemaps_in(Path(given), name, self._settings.base_url)), usual)
+        """Return the path or URL of the entry point."""
+        entry_name = self._settings.entry_name
+        if "://" in self.given:
+            if is_url_of_sitemap(self.given):
+                return self.given
+            return f"{self.given.rstrip('/')}/{entry_name}"
+        if not os.path.isdir(self.given):
+            return Path(self.given)
+        folder = Path(self.given)
+        if not os.path.lexists(folder / entry_name):
+            foreign = next(foreign_sitemaps_in(folder, entry_name, self._settings.base_url), None)
+            if foreign:
+                return foreign.location
+        return folder / entry_name
 
     @cached_property
     def sitemap(self) -> OwnSitemap | ForeignSitemap | None:
-        """None if there is none. Raises FsmapError for anything else that is not a whole sitemap."""
+        """Return the sitemap, or None if there is no file. Raise FsmapError if it is not a complete sitemap."""
         return self._read_entry_point()
 
     def _read_entry_point(self) -> OwnSitemap | ForeignSitemap | None:
@@ -66,66 +84,77 @@ class NamedSitemap:
         except MissingError:
             return self._index_under_another_name()
         if marker_in(fetched.data):
-            return OwnSitemap.of(location, fetched.data, lambda part: self._fetch(beside(location, part.name)).data)
-        foreign = ForeignSitemap(location, fetched, self._settings.base_url, self._fetch)
+            return OwnSitemap.of(location, fetched.data, self._read_own_part)
+        foreign = ForeignSitemap(location, fetched, self._settings.base_url, self._fetch_part)
         if foreign.damage:
             raise foreign.damage
         return foreign
 
     def whole(self) -> OwnSitemap | ForeignSitemap:
-        """Like `sitemap`, for a flag that cannot do without one."""
-        with self._naming_the_fix():
+        """Return the sitemap for a flag that cannot do without one, and raise if it is missing or damaged."""
+        with self._adding_advice_to_errors():
             if not self.sitemap:
                 raise UsageError(f"There is no sitemap at {self.location}")
             return self.sitemap
 
     def files(self) -> Iterator[OldFile]:
-        """All its lists of URLs. Raises FsmapError if one is missing or damaged."""
+        """Yield all of the sitemap's lists of URLs, and raise FsmapError if one is missing or damaged."""
 
         def stop(error: FsmapError) -> None:
             raise error
 
         sitemap = self.whole()
-        with self._naming_the_fix():
+        with self._adding_advice_to_errors():
             if isinstance(sitemap, ForeignSitemap):
                 yield from sitemap.files(on_fault=stop)
             else:
-                yield from (own_file(sitemap.read_part(name)) for name in sitemap.listing_parts)
+                for name in sitemap.listing_parts:
+                    yield own_file(sitemap.read_part(name))
 
     @contextmanager
-    def _naming_the_fix(self) -> Iterator[None]:
+    def _adding_advice_to_errors(self) -> Iterator[None]:
         try:
             yield
         except FsmapError as error:
-            kind = UsageError if isinstance(error, UsageError) else FsmapError
-            fix = f"Give {self._flag} a whole sitemap: its file, folder or URL."
-            raise kind(f"{str(error).rstrip('.')}. {fix}") from error
+            error_class = UsageError if isinstance(error, UsageError) else FsmapError
+            advice = f"Give {self._flag} a complete sitemap: its file, folder or URL."
+            raise error_class(f"{str(error).rstrip('.')}. {advice}") from error
 
     def _index_under_another_name(self) -> ForeignSitemap | None:
-        """For a site's address, where Astro and others have no `sitemap.xml`."""
-        is_site = isinstance(self.location, str) and self.location != self.given
-        for location in [beside(self.location, name) for name in _OTHER_INDEXES if is_site]:
+        """If the user gave a site's URL, try the names that Astro and others use in place of `sitemap.xml`."""
+        is_url_of_site = isinstance(self.location, str) and self.location != self.given
+        if not is_url_of_site:
+            return None
+        for name in _OTHER_INDEX_NAMES:
+            location = beside(self.location, name)
             with suppress(FsmapError):
                 fetched = fetch(location)
-                foreign = ForeignSitemap(location, fetched, self._settings.base_url, self._fetch)
+                foreign = ForeignSitemap(location, fetched, self._settings.base_url, self._fetch_part)
                 if not (marker_in(fetched.data) or foreign.damage):
                     return foreign
         return None
 
     def _fetch_file(self, location: Location) -> Fetched:
+        """Read or download one file. `LiveSitemap` overrides this to add retries."""
         return fetch(location)
 
-    def _fetch(self, location: Location) -> Fetched:
+    def _read_own_part(self, part: Part) -> bytes:
+        return self._fetch_part(beside(self.location, part.name)).data
+
+    def _fetch_part(self, location: Location) -> Fetched:
+        """Read or download a part. A download is kept in a temporary file, in case it is needed again."""
         if isinstance(location, Path):
             return fetch(location)
-        if download := self._downloads.get(location):
-            self._file.seek(download.offset)
-            return Fetched(self._file.read(download.size), download.written)
+        download = self._downloads.get(location)
+        if download:
+            self._download_file.seek(download.offset)
+            return Fetched(self._download_file.read(download.size), download.written)
         fetched = self._fetch_file(location)
-        offset = self._file.seek(0, os.SEEK_END)
-        self._downloads[location] = _Download(offset, self._file.write(fetched.data), fetched.written)
+        offset = self._download_file.seek(0, os.SEEK_END)
+        size = self._download_file.write(fetched.data)
+        self._downloads[location] = _Download(offset, size, fetched.written)
         return fetched
 
     @cached_property
-    def _file(self) -> IO[bytes]:
+    def _download_file(self) -> IO[bytes]:
         return self._resources.enter_context(TemporaryFile())

@@ -1,4 +1,4 @@
-"""A sitemap that fsmap published, wherever it lies."""
+"""Reads a sitemap that fsmap wrote, whether it is on disk, in git or on a server."""
 
 import re
 from collections.abc import Callable
@@ -28,68 +28,70 @@ _CONFLICT = re.compile(rb"^<{7}.*?^={7}", re.MULTILINE | re.DOTALL)
 
 
 class OldFile(NamedTuple):
+    """One list of URLs from an earlier sitemap: a part, or a whole sitemap that has no index."""
+
     entries: list[Entry]
-    base: str | None = None  # None if the file does not say
-    is_in_index: bool = True  # a crash can leave a part that is not
-    written: datetime | None = None  # known only for another tool's
-    build_dates: frozenset[str] = frozenset()  # in another tool's: the time of one build, which nearly all pages have
+    base: str | None = None  # the base URL that the site had then, or None if the file does not say
+    is_in_index: bool = True  # a crash can leave a part that the index does not name
+    written: datetime | None = None  # when the file was written. It is set only for another tool's
+    build_dates: frozenset[str] = frozenset()  # dates that another tool gave to nearly all pages in one build
 
 
 class NewerFormatError(FsmapError):
-    pass
+    """A later release of fsmap wrote the sitemap, in a format that this one cannot read."""
 
 
 @dataclass(frozen=True)
 class OwnSitemap:
+    """A sitemap that fsmap wrote. Its entry point is in memory, and its parts are read when they are needed."""
+
     location: Location
-    data: bytes  # of its entry point
+    data: bytes  # the entry point
     marker: Marker
     is_index: bool
-    parts: dict[str, Part]  # a plain list is its own only part
-    fetch: Callable[[Part], bytes]
+    parts: dict[str, Part]  # by name. A plain list is its own only part
+    fetch: Callable[[Part], bytes]  # reads a part
 
     @classmethod
     def of(cls, location: Location, data: bytes, fetch: Callable[[Part], bytes] | None = None) -> Self:
-        """Raises FsmapError if `data` is damaged. By default, its parts are read from beside it."""
+        """Parse an entry point, and raise FsmapError if it is damaged. By default, parts are read from beside it."""
+
+        def read_beside(part: Part) -> bytes:
+            return read(beside(location, part.name))
+
         marker = _checked_marker(data, location)
         is_index = b"<sitemapindex" in data
-        if is_index:
-            is_part = part_name_pattern(marker.name).fullmatch
-            # After a merge the index may name a part twice, and the later date counts.
-            parts = {each.name: each for each in sorted(parts_in(data), key=lambda p: p.date) if is_part(each.name)}
-        else:
-            name = f"{marker.name}.xml"
-            urls = len({entry.url for entry in entries_in(data)}) if _has_conflict(data) else data.count(b"<url>")
-            parts = {name: Part(name, "", digest_of(data), urls)}
+        parts = _parts_of_index(data, marker) if is_index else _list_as_only_part(data, marker)
         if not parts:
-            raise FsmapError(f"{location} is damaged: it names no part.")
-        return cls(location, data, marker, is_index, parts, fetch or (lambda part: read(beside(location, part.name))))
+            raise FsmapError(f"{location} is damaged: it is a sitemap index that lists no sitemaps.")
+        return cls(location, data, marker, is_index, parts, fetch or read_beside)
 
     @property
     def listing_parts(self) -> dict[str, Part]:
-        """All but the news part, which only repeats some of the others' URLs, without their dates."""
+        """Return every part except the news part, which only repeats some of the others' URLs without their dates."""
         return {name: part for name, part in self.parts.items() if name != news_name(self.marker.name)}
 
     @property
-    def latest(self) -> str:
-        """The latest date that any of its parts has had."""
+    def latest_part_date(self) -> str:
+        """Return the latest date that any of its parts has ever had."""
         return max([self.marker.latest, *(part.date for part in self.parts.values())])
 
     @property
     def is_merging(self) -> bool:
-        """Whether git has left conflict markers in it."""
+        """Return whether git has left conflict markers in the entry point."""
         return _has_conflict(self.data)
 
     @property
     def is_as_written(self) -> bool:
-        """Whether the entry point is still as fsmap wrote it: not merged, and not laid out anew by a formatter."""
+        """Return whether the entry point is still as fsmap wrote it, and has not been merged or reformatted."""
         if self.is_index:
             return not self.is_merging
         lines = lines_in(self.data)
-        return len(set(urls_in(lines))) == lines.count(b"\n") == self.data.count(b"<url>")
+        distinct_urls = set(urls_in(lines))
+        return len(distinct_urls) == lines.count(b"\n") == self.data.count(b"<url>")
 
     def read_part(self, name: str) -> bytes:
-        """Raises FsmapError if it is missing or damaged."""
+        """Return a part's bytes, and raise FsmapError if it is missing or damaged."""
         if not self.is_index:
             return self.data
         data = self.fetch(self.parts[name])
@@ -99,17 +101,40 @@ class OwnSitemap:
 
 
 def own_file(data: bytes, is_in_index: bool = True) -> OldFile:
+    """Parse a list of URLs that fsmap wrote."""
     marker = marker_in(data)
-    return OldFile(list(entries_in(data)), marker and marker.base, is_in_index)
+    base = marker.base if marker else None
+    return OldFile(list(entries_in(data)), base, is_in_index)
 
 
 def beside(index: Location, name: str) -> Location:
-    return index.parent / name if isinstance(index, Path) else f"{index.partition('?')[0].rpartition('/')[0]}/{name}"
+    """Return the path or URL of the file with this name in the same folder as `index`."""
+    if isinstance(index, Path):
+        return index.parent / name
+    without_query = index.partition("?")[0]
+    folder = without_query.rpartition("/")[0]
+    return f"{folder}/{name}"
+
+
+def _parts_of_index(index: bytes, marker: Marker) -> dict[str, Part]:
+    """Return fsmap's own parts in an index. After a merge it may name a part twice, and then the later date counts."""
+    is_part_name = part_name_pattern(marker.name).fullmatch
+    oldest_first = sorted(parts_in(index), key=lambda part: part.date)
+    return {part.name: part for part in oldest_first if is_part_name(part.name)}
+
+
+def _list_as_only_part(data: bytes, marker: Marker) -> dict[str, Part]:
+    name = f"{marker.name}.xml"
+    url_count = data.count(b"<url>")
+    if _has_conflict(data):  # The two sides of a merge may both have a URL.
+        url_count = len({entry.url for entry in entries_in(data)})
+    return {name: Part(name, "", digest_of(data), url_count)}
 
 
 def _checked_marker(data: bytes, location: Location) -> Marker:
-    """The file's marker. Raises unless `data` is a whole file of fsmap's."""
-    if not (marker := marker_in(data)):
+    """Return the file's marker, and raise unless it is a complete file in a format that fsmap can read."""
+    marker = marker_in(data)
+    if not marker:
         raise FsmapError(f"{location} is damaged: it lacks fsmap's marker.")
     if marker.version > LATEST_FORMAT:
         raise NewerFormatError(f"{location} was written by a newer fsmap, in format {marker.version}. Upgrade fsmap.")
@@ -122,5 +147,6 @@ def _checked_marker(data: bytes, location: Location) -> Marker:
 
 
 def _has_conflict(data: bytes) -> bool:
+    """Return whether the file has git's conflict markers."""
     start = data.find(b"\n<<<<<<<")
     return start >= 0 and bool(_CONFLICT.match(data, start + 1))

@@ -52,7 +52,7 @@ class Guards(NamedTuple):
 def guard(site: Site, history: History, guards: Guards) -> None:
     """Raise if there is no URL, or if a sitemap of `guarded_from` URLs or more would lose over half of them."""
     guarded_from = None if site.settings.allow_shrink else guards.guarded_from
-    expected = max(history.urls, guards.expected_urls)
+    expected = max(history.url_count, guards.expected_urls)
     kept = " The old sitemap is kept." if history.entry_point_on_disk else ""
     if origin := origin_built_for(site):
         raise OtherOriginError(

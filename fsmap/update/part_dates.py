@@ -28,14 +28,16 @@ class PartDates:
         for other in self._history.others:
             theirs = other.parts.get(name)
             # A crawler that saw the other sitemap must find a later date than it saw then.
-            if not (theirs and theirs.digest == digest) and (theirs.date if theirs else other.latest) >= (kept or ""):
+            if not (theirs and theirs.digest == digest) and (theirs.date if theirs else other.latest_part_date) >= (
+                kept or ""
+            ):
                 return self.new
         return self.new if kept is None else kept
 
     @cached_property
     def latest(self) -> str:
         """The latest date that any part has had. Another tool's counts only if it can be believed."""
-        latest = self._history.latest
+        latest = self._history.latest_part_date
         return latest if self._history.sitemap or self._clock.believes(latest) else ""
 
     @cached_property

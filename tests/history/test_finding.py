@@ -394,8 +394,8 @@ def test_the_fix_for_lost_history_works(old, tmp_path):
     ("status", "body", "cause"),
     [
         (200, page().encode(), "it is an HTML page"),
-        (200, foreign("2020-01-01")[:-30].encode(), "not a whole sitemap"),
-        (200, b"", "not a whole sitemap"),
+        (200, foreign("2020-01-01")[:-30].encode(), "not a complete sitemap"),
+        (200, b"", "not a complete sitemap"),
         (403, b"", "HTTP 403"),
         (503, b"", "HTTP 503"),
     ],

@@ -139,7 +139,7 @@ def test_a_restore_that_could_do_no_good_is_refused(wrong, tmp_path, arguments, 
 def test_a_restore_needs_every_part(wrong, tmp_path):
     next(tmp_path.glob("good/sitemap-*")).unlink()
     done = wrong.run("build", "--restore-dates", "good")
-    assert done.returncode == 3 and "Give --restore-dates a whole sitemap" in done.stderr
+    assert done.returncode == 3 and "Give --restore-dates a complete sitemap" in done.stderr
     assert set(wrong.dates().values()) == {date(3)}
 
 
