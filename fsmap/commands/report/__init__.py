@@ -1,1 +1,1 @@
-"""One HTML page about a site's sitemap, which stays under 5 MB however large the site is."""
+"""`fsmap report` writes one HTML page about a site's sitemap. It stays under 5 MB however large the site is."""

@@ -1,7 +1,7 @@
-// The report's rows, and which of them answer a query. page.js follows this in the same script, and shows them.
+// Reads the report's rows, and finds those that match a query. page.js follows in the same script, and shows them.
 "use strict";
 
-const IN_BACKTICKS = /(?<!\S)`(.+?)`(?![^\s,.;)])/; // text.py has the same
+const IN_BACKTICKS = /(?<!\S)`(.+?)`(?![^\s,.;)])/; // text.py has the same pattern.
 const data = document.getElementById("data");
 const site = JSON.parse(data.dataset.site);
 const { isSample } = site;
@@ -12,6 +12,7 @@ const compare = (a, b) => (a > b) - (a < b);
 
 // The rows
 
+// Makes a row from the fields that sample.py writes. `note` is a listed page's date source, or why a file is left out.
 function fileFrom([path, kind, note, moment = "", address = path], section) {
   const url = kind === "listed" ? site.base + address : "";
   const urlPath = url && `/${url.split("/").slice(3).join("/")}`;
@@ -25,7 +26,7 @@ const files = JSON.parse(data.textContent)
   .flatMap((group, section) => group.map((fields) => fileFrom(fields, String(section))))
   .sort((a, b) => compare(a.path, b.path));
 
-const hasUrlForPath = (file) => file.path.includes("://"); // an extra URL, or a removed one
+const hasUrlForPath = (file) => file.path.includes("://"); // It is an extra URL, or a removed one.
 const hasPageExtension = (path) => site.extensions.some((extension) => path.toLowerCase().endsWith(`.${extension}`));
 
 // A folder that is left out has one row for all that it holds. So has a link to a folder, whose path has no slash.
@@ -39,12 +40,12 @@ function unescaped(text) {
     try {
       return decodeURIComponent(escapes);
     } catch {
-      return escapes.toLowerCase().replaceAll("%", "\\x"); // as a row shows bytes that are not UTF-8
+      return escapes.toLowerCase().replaceAll("%", "\\x"); // A row shows bytes that are not UTF-8 in this way.
     }
   });
 }
 
-// Null for a text that is no URL under the base.
+// Returns the address in a URL, or null if the text is not a URL under the base.
 function addressIn(text) {
   try {
     const url = new URL(text);
@@ -55,17 +56,18 @@ function addressIn(text) {
   }
 }
 
-// What "a", "a.html", "a/" and "a/index.html" have in common.
+// Returns the part that "a", "a.html", "a/" and "a/index.html" have in common.
 const stemOf = (address) => address.replace(/((^|\/)index)?(\.[sx]?html?)?\/?$/i, "");
 
-// With "/" between its steps, and without any "." or ".." that can be resolved.
+// Returns the path with "/" between its steps, and without any "." or ".." that can be resolved.
 function normalPath(text) {
   const steps = [];
   for (const step of text.replace(/^[a-z]:/, (drive) => drive.toUpperCase()).split(/[\\/]/)) {
     if (step === ".." && steps.length && steps.at(-1) !== "..") steps.pop();
     else if (step && step !== ".") steps.push(step);
   }
-  return (/^[\\/]{2}/.test(text) ? "//" : /^[\\/]/.test(text) ? "/" : "") + steps.join("/");
+  const leadingSlashes = text.match(/^[\\/]{0,2}/)[0].length; // A network path on Windows has two.
+  return "/".repeat(leadingSlashes) + steps.join("/");
 }
 
 function crc32(text) {
@@ -77,7 +79,7 @@ function crc32(text) {
   return ~sum >>> 0;
 }
 
-// The paths in the site that a path on disk may stand for, if it leads through the root or a mount.
+// Returns the paths in the site that a path on disk may stand for, if it leads through the root or a mount.
 function sitePathsOf(path) {
   return [...`${path}/`.matchAll(/\//g)].flatMap(({ index }) => {
     const sum = crc32(`${path.slice(0, index)}/`);
@@ -86,7 +88,7 @@ function sitePathsOf(path) {
   });
 }
 
-// A function that finds a row by its key. A key that differs only in its Unicode form is the second choice.
+// Returns a function that finds a row by its key. A key that differs only in its Unicode form is the second choice.
 function lookUp(rows, keyOf) {
   const keyed = rows.map((row) => [keyOf(row), row]);
   const map = new Map([...keyed.map(([key, row]) => [key?.normalize(), row]), ...keyed]);
@@ -99,7 +101,9 @@ const rowAtAddress = lookUp(files.filter((file) => file.url || hasUrlForPath(fil
   return unescaped(url.slice(site.base.length));
 });
 
-// The exact answer. It tries a query's readings in the order of explain.py, and each gives one of these, or nothing:
+// The exact answer
+//
+// A query's readings are tried in the same order as in `fsmap explain`. Each gives one of these, or nothing:
 //   { file }            the row of that very file
 //   { file, isInside }  the row of the left-out folder that would hold it
 //   { emptyFolder }     a folder with no index file
@@ -107,8 +111,9 @@ const rowAtAddress = lookUp(files.filter((file) => file.url || hasUrlForPath(fil
 
 const indexesIn = (folder) => site.indexNames.map((name) => (folder ? `${folder}/${name}` : name));
 
-const isFileOfItsOwn = (answer) => answer?.file && !isLeftOutFolder(answer.file);
+const isSingleFile = (answer) => answer?.file && !isLeftOutFolder(answer.file);
 
+// A sample may lack the first index file, so only that one is tried there.
 function answerForPath(path) {
   const file = [path, ...indexesIn(path).slice(0, isSample ? 1 : undefined)].map(rowAtPath).find(Boolean);
   if (file) return { file };
@@ -128,21 +133,21 @@ function answerForAddress(address) {
   const paths = isFolder ? [...indexesIn(stem), ...plain] : [address, ...plain, ...indexesIn(stem)];
   const answers = address.includes("?") ? [] : paths.map(answerForPath).filter(Boolean);
   const first = answers.find((each) => !each.emptyFolder) ?? answers[0];
-  if (file && !isFileOfItsOwn(first)) return { file };
+  if (file && !isSingleFile(first)) return { file };
   // A page or an extra URL outside the sample may have this address, unless it is plainly this file's.
   const isPlain = first?.isInside
     ? hasPageExtension(address) && !site.hasExtraUrls
-    : first?.file?.path === paths[0] && isFileOfItsOwn(first);
+    : first?.file?.path === paths[0] && isSingleFile(first);
   return isSample && !isPlain ? { isUnknown: true } : first;
 }
 
-// The places that a query may mean, the likeliest first, as paths from the root or addresses.
+// Returns the paths from the root and the addresses that a query may mean, the likeliest first.
 function readingsOf(query) {
   if (/^https?:\/\//i.test(query)) return { paths: [], addresses: [addressIn(query)].filter((each) => each !== null) };
   const isFileUrl = /^file:\/\//i.test(query);
   const text = isFileUrl ? unescaped(query.replace(/^file:\/\/(\/(?=[a-z]:))?/i, "")) : query;
   const path = normalPath(text);
-  const withBackslash = text.includes("\\") && rowAtPath(text) ? [text] : []; // a name may hold one
+  const withBackslash = text.includes("\\") && rowAtPath(text) ? [text] : []; // A file's name may have one.
   const { origin, protocol } = new URL(site.base);
   const urls = [`${site.base}./${text.replace(/^\/+/, "")}`, origin + text, `${protocol}//${text}`];
   const addresses = text.includes("/") ? urls : urls.slice(0, 1);
@@ -156,10 +161,10 @@ function answerFor({ paths, addresses }) {
   const first = [...paths.map(answerForPath), ...addresses.map(answerForAddress)].find(Boolean) ?? {};
   // Where no file is known, a row with that very URL is the answer: an extra URL's, or in a sample any page's.
   const file = addresses.map(rowAtAddress).find((row) => row && (hasUrlForPath(row) || first.isUnknown));
-  return file && !isFileOfItsOwn(first) ? { file } : first;
+  return file && !isSingleFile(first) ? { file } : first;
 }
 
-// The URLs that the changes panel shows as removed, where the table has no row for their file.
+// These are the URLs that the changes panel shows as removed, and whose file has no row in the table.
 const removed = [...document.querySelectorAll('[data-change="removed"]')]
   .map(({ cells }) => fileFrom([cells[1].textContent, "removed", cells[2].textContent], ""))
   .filter((row) => {
@@ -167,7 +172,8 @@ const removed = [...document.querySelectorAll('[data-change="removed"]')]
     return !file || isInside;
   });
 
-// In a sample, the page of a URL that only moved, or of another spelling, may be listed without a row to show it.
+// Returns the row of the removed URL that a query means. A URL that only moved does not count, and in a sample nor
+// does another form of a URL, because that page may be listed without a row to show it.
 function removedRowFor({ paths, addresses }, query) {
   const key = isSample ? (address) => address : stemOf;
   const meant = [...paths, ...addresses].map(key);
@@ -176,7 +182,8 @@ function removedRowFor({ paths, addresses }, query) {
   return gone.find((row) => row.path === query) ?? gone.find((row) => isMeant(addressIn(row.path)));
 }
 
-// The files whose path ends in the query, for one that names no file from the root. A sample may lack that very file.
+// Returns the files whose path ends in the query, which names no file from the root. In a sample it returns none,
+// because the query may name a file that is not in the sample.
 function filesEndingIn(query) {
   if (isSample) return [];
   const ending = `/${query.replaceAll("\\", "/").normalize()}`;
@@ -188,7 +195,8 @@ const ruleAnswerFor = ({ addresses }) => addresses.map((address) => ruleAnswers.
 
 // Near matches
 
-// Every word must occur. A query that starts with a slash is instead the start of a file's path or its URL's.
+// Returns a test of whether a row has every word of the query. A query that starts with a slash must instead be the
+// start of the row's path, or of its URL's path.
 function wordTest(query) {
   if (query.startsWith("/")) {
     return (file) => file.text.startsWith(query.slice(1)) || folded(file.urlPath).startsWith(query);
@@ -199,7 +207,8 @@ function wordTest(query) {
 
 const placeOf = (file) => (file.place ??= folded((hasUrlForPath(file) ? addressIn(file.path) : null) ?? file.path));
 
-// The rows with the query's words, those under it, and the page that it names in another spelling, case or place.
+// Returns the rows that have the query's words, those under the folder that it names, and any page that it names
+// with another URL form, letter case or root.
 function nearMatches(query, { paths, addresses }, hasAnswer) {
   const whole = folded(unescaped(query.replace(/[?#].*/, "").replaceAll("\\", "/")));
   const basePath = folded(unescaped(new URL(site.base).pathname));

@@ -40,7 +40,7 @@ def look_at(browser):
         tab.on("console", lambda message: trouble.append(message.text))
         tab.on("request", lambda request: request.url.startswith(file.as_uri()) or trouble.append(request.url))
         tab.goto(file.as_uri())
-        tab.wait_for_selector("#status:not(:empty)", state="attached")
+        tab.wait_for_selector("#row-count:not(:empty)", state="attached")
         return tab
 
     yield open_report

@@ -1,11 +1,12 @@
-"""Reports of real folders, and of made-up verdicts for sites too large to write to disk."""
+"""Reports of real folders, and of made-up statuses for sites too large to write to disk."""
 
 from datetime import UTC, datetime
 
 from fsmap.commands.preview import SitemapFile
-from fsmap.commands.report.census import Verdict, take_census
+from fsmap.commands.report.census import take_census
 from fsmap.commands.report.contents import Contents, first_changes
 from fsmap.commands.report.page import CommandLines, render
+from fsmap.commands.report.statuses import FileStatus
 
 
 def report_of(site, *flags, **options):
@@ -15,15 +16,15 @@ def report_of(site, *flags, **options):
     return file
 
 
-def verdict(path, kind="listed", why="", date="2024-01-08"):
+def status(path, kind="listed", why="", date="2024-01-08"):
     section = path[: path.find("/") + 1].encode()
     if kind == "listed":
-        return Verdict(section, path.encode(), kind, address=path, date=date, date_source="mtime")
-    return Verdict(section, path.encode(), kind, why)
+        return FileStatus(section, path.encode(), kind, address=path, date=date, date_source="mtime")
+    return FileStatus(section, path.encode(), kind, why)
 
 
-def made_up_report(site, verdicts, parts=(), warnings=(), changes=()):
-    census = take_census(verdicts)
+def made_up_report(site, statuses, parts=(), warnings=(), changes=()):
+    census = take_census(statuses)
     files = [SitemapFile("sitemap.xml", "", census.listed, 1000), *parts]
     contents = Contents(datetime.now(UTC), census, first_changes(changes), files, list(warnings))
     return site.write("report.html", render(site.settings(), contents, CommandLines()))

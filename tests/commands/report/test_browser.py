@@ -7,7 +7,7 @@ from fsmap.announce.changelog import Change
 from fsmap.commands.diff.changes import ExplainedChange
 from fsmap.commands.preview import SitemapFile
 from fsmap.messages import Notice
-from tests.commands.report.support import made_up_report, paths, report_of, table, verdict
+from tests.commands.report.support import made_up_report, paths, report_of, status, table
 from tests.support import BASE, LONG_AGO, PROJECT, page, posix_only, run
 
 SEEDS = "https://seeds.example"
@@ -29,7 +29,7 @@ def focused(tab):
 
 def test_search(sample, look_at):
     tab = look_at(sample)
-    assert (len(paths(tab)), tab.inner_text("#status")) == (26, "26 of 26")
+    assert (len(paths(tab)), tab.inner_text("#row-count")) == (26, "26 of 26")
     for query, expected in {
         "VISIT": ["de/visit.html", "visit.html"],
         " spring  news ": ["news/spring-swap.html"],
@@ -42,7 +42,7 @@ def test_search(sample, look_at):
     }.items():
         tab.fill("#search", query)
         assert (paths(tab), tab.is_visible("#nothing")) == (expected, not expected)
-    assert tab.inner_text("#status") == "none of 26"
+    assert tab.inner_text("#row-count") == "none of 26"
 
 
 def test_filters_and_the_links_that_set_them(sample, look_at):
@@ -51,7 +51,7 @@ def test_filters_and_the_links_that_set_them(sample, look_at):
     assert paths(tab) == [*LEFT_OUT, "thanks.html"]
     tab.fill("#search", "news")
     assert paths(tab) == ["news/drafts/"]
-    tab.click("#verdicts a:text('noindex')")
+    tab.click("#statuses a:text('noindex')")
     assert (paths(tab), tab.input_value("#kind")) == (["thanks.html"], "noindex")
     assert re.search(r"it says noindex \(line \d+\)", tab.inner_text("#rows"))
     tab.click("#sections a:text-is('de/')")
@@ -134,29 +134,29 @@ def test_names_and_page_text_stay_text(site, look_at):
 
 
 def test_more_rows_come_on_request_and_take_the_focus(site, look_at):
-    tab = look_at(made_up_report(site, (verdict(f"{n:03}.html") for n in range(150))))
+    tab = look_at(made_up_report(site, (status(f"{n:03}.html") for n in range(150))))
     assert len(paths(tab)) == 100
     tab.press("#more", "Enter")
     assert (len(paths(tab)), focused(tab), tab.is_visible("#more")) == (150, "100.html", False)
 
 
 def test_a_sample_is_owned_up_to(site, look_at, monkeypatch):
-    monkeypatch.setattr("fsmap.commands.report.census.MAX_BYTES", 2000)
-    tab = look_at(made_up_report(site, [verdict("a.html", "noindex"), *(verdict(f"{n}.html") for n in range(1000))]))
+    monkeypatch.setattr("fsmap.commands.report.sample.MAX_BYTES", 2000)
+    tab = look_at(made_up_report(site, [status("a.html", "noindex"), *(status(f"{n}.html") for n in range(1000))]))
     rows = len(paths(tab))
     assert f"a sample of {rows} of the 1,001 files: {rows - 1} of 1,000 listed, all 1 noindex." in tab.inner_text(
         "main"
     )
-    assert tab.inner_text("#status") == f"{rows} of {rows} in the sample"
+    assert tab.inner_text("#row-count") == f"{rows} of {rows} in the sample"
 
 
 def test_long_names_fit_a_phone(site, look_at):
     long = "w" * 300
-    verdicts = [verdict(f"{long}/{long}.html"), verdict(f"{long}/a.html", "canonical", long)]
+    statuses = [status(f"{long}/{long}.html"), status(f"{long}/a.html", "canonical", long)]
     tab = look_at(
         made_up_report(
             site,
-            verdicts,
+            statuses,
             [SitemapFile(long, "2024-01-08T09:30:00+00:00", 50_000, 999_999)],
             [Notice(messages.UNREADABLE_FILE, long, [long] * 5)],
             [ExplainedChange(Change(long, "removed", ""), "ignored", f"`{long}`")],

@@ -6,7 +6,7 @@ import pytest
 
 from fsmap import messages
 from fsmap.messages import Notice
-from tests.commands.report.support import made_up_report, paths, report_of, table, verdict
+from tests.commands.report.support import made_up_report, paths, report_of, status, table
 from tests.support import BASE, LONG_AGO, page, posix_only
 
 NOINDEX = page(head='<meta name="robots" content="noindex">')
@@ -81,17 +81,17 @@ def test_it_says_when_it_was_made(site, look_at):
 
 def test_backticks_become_code(site, look_at):
     link = '<link rel="alternate" hreflang="fr" href="b.html">'
-    verdicts, warnings = (
-        [verdict("a.html", "ignored", f"run `{link}` first")],
+    statuses, warnings = (
+        [status("a.html", "ignored", f"run `{link}` first")],
         [Notice(messages.UNREADABLE_FILE, f"See `{link}`.")],
     )
-    tab = look_at(made_up_report(site, verdicts, warnings=warnings))
+    tab = look_at(made_up_report(site, statuses, warnings=warnings))
     assert tab.locator("#warnings code, #rows code").all_text_contents() == [link, link]
     assert "`" not in tab.inner_text("main")
 
 
 def test_a_printout_clips_nothing(site, look_at):
-    tab = look_at(made_up_report(site, (verdict(f"{number % 40}/{'w' * 150}{number}.html") for number in range(300))))
+    tab = look_at(made_up_report(site, (status(f"{number % 40}/{'w' * 150}{number}.html") for number in range(300))))
     tab.set_viewport_size({"width": 700, "height": 1000})
     tab.emulate_media(media="print")
     tab.evaluate("dispatchEvent(new Event('beforeprint'))")

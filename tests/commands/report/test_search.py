@@ -35,7 +35,7 @@ def report_here(*flags):
 
 
 def explained(settings, queries):
-    """For each query the path and verdict that `explain` gives, or None if it knows no such page."""
+    """For each query the path and status that `explain` gives, or None if it knows no such page."""
 
     def answer(preview, query):
         try:
@@ -59,7 +59,7 @@ def test_the_first_answer_is_that_of_explain(site, look_at, monkeypatch, base, s
     site.write("../mounted/f.html")
     Path("extra.txt").write_text("/shop?id=1\n/news/feed")
     given = {"base_url": base, "file_urls": style, "exclude": "/news/", "mount": "m=mounted", "extra_urls": "extra.txt"}
-    monkeypatch.setattr("fsmap.commands.report.census.MAX_BYTES", max_bytes)
+    monkeypatch.setattr("fsmap.commands.report.sample.MAX_BYTES", max_bytes)
     tab = look_at(report_here(*(f"--{key.replace('_', '-')}={value}" for key, value in given.items())))
 
     places = [*names, "404.html", "thanks/index.html", "m/f.html", "none.html", "de/none/", "de/../a.html"]
@@ -70,7 +70,7 @@ def test_the_first_answer_is_that_of_explain(site, look_at, monkeypatch, base, s
     queries += [base, "mounted/f.html", "http://e.test/a.html", "https://other.test/a.html", f"{base}/caf%C3%A9 100%25"]
     answers = zip(queries, explained(site.settings(**given), queries), tab.evaluate(ASK, queries), strict=True)
     seen = set()
-    for query, expected, (words, path, verdict) in answers:
+    for query, expected, (words, path, status) in answers:
         seen.add(words)
         if words in ("No such page.", "Not found."):
             assert expected is None, query
@@ -78,7 +78,7 @@ def test_the_first_answer_is_that_of_explain(site, look_at, monkeypatch, base, s
             assert "news" in query and (expected is None or expected[0].startswith("news")), query
             assert expected is None or expected[1] == "ignored", query
         elif words != "Not in the sample.":
-            assert (path, verdict) == expected, query
+            assert (path, status) == expected, query
     assert seen == {
         "Listed.",
         "Not listed.",
@@ -127,7 +127,7 @@ def test_a_removed_page_is_found(site, look_at):
 def test_a_sample_does_not_take_a_page_that_moved_for_removed(site, look_at, monkeypatch):
     site.add("index.html", "a.html", "gone.html").build()
     (site.root / "gone.html").unlink()
-    monkeypatch.setattr("fsmap.commands.report.census.MAX_BYTES", 1)
+    monkeypatch.setattr("fsmap.commands.report.sample.MAX_BYTES", 1)
     tab = look_at(report_here("--file-urls", "bare", "--out", str(site.out)))
     assert [words for words, *_ in tab.evaluate(ASK, ["a.html", "gone.html"])] == ["Not in the sample.", "Not listed."]
 
@@ -147,8 +147,8 @@ def test_the_total_left_out_is_that_of_a_build(site, look_at):
     tab = look_at(report_of(site, "--extra-urls", "extra.txt"))
     built = json.loads(site.run("build", "--extra-urls", "extra.txt", "--json").stdout)
     assert tab.locator("#totals dd").all_text_contents()[:2] == [str(built["urls"]), "1"]
-    assert {kind: int(count) for kind, _, count in table(tab, "#verdicts tr")[1:]} == built["skipped"] == {"ignored": 1}
-    assert "Also left out: 1 extra URL" in tab.inner_text("#verdicts")
+    assert {kind: int(count) for kind, _, count in table(tab, "#statuses tr")[1:]} == built["skipped"] == {"ignored": 1}
+    assert "Also left out: 1 extra URL" in tab.inner_text("#statuses")
     assert tab.evaluate(ASK, [f"{BASE}/cart"]) == [["Not listed.", f"{BASE}/cart", "robots"]]
     assert "warning[extra-url-left-out]" in tab.inner_text("#warnings")
 
@@ -161,7 +161,7 @@ def test_the_commands_for_cut_lists_run_in_a_shell(site, look_at, monkeypatch):
     for number in range(5):
         (site.root / f"link-{number}.html").symlink_to("nowhere")
     Path("my settings.toml").write_text('exclude = ["x/"]')
-    for cap, value in {"census.MAX_BYTES": 1, "contents.MAX_ROWS": 2, "contents.MAX_PLACES": 4}.items():
+    for cap, value in {"sample.MAX_BYTES": 1, "contents.MAX_ROWS": 2, "contents.MAX_PLACES": 4}.items():
         monkeypatch.setattr(f"fsmap.commands.report.{cap}", value)
     tab = look_at(report_here("--exclude", odd, "--config", "my settings.toml", "--out", str(site.out)))
     tab.fill("#search", f"{odd}.html")
