@@ -1,1 +1,1 @@
-"""One page: its address, and what it says about itself."""
+"""Works out the address of one page, and reads what the page says about itself."""

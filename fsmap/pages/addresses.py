@@ -1,4 +1,4 @@
-"""The address of a file, and the file behind an address. An address is a URL's path under the base, unescaped."""
+"""Finds the address of a file, and the file at an address. An address is a URL's unescaped path under the base URL."""
 
 import os
 from collections.abc import Callable
@@ -20,6 +20,8 @@ from fsmap.system.textfile import name_bytes
 
 
 class Addresses:
+    """Converts between files, addresses and URLs, for one base URL and URL style."""
+
     def __init__(
         self,
         base: str,
@@ -40,14 +42,25 @@ class Addresses:
 
     @classmethod
     def of(cls, settings: Settings) -> "Addresses":
-        style = settings.file_urls, settings.index_urls, settings.index_name, settings.drops_any_suffix
-        return _shared(settings.base_url, *style, page_suffixes(settings))
+        """Return the converter for these settings. Callers with the same settings share one."""
+        return _cached_addresses(
+            settings.base_url,
+            settings.file_urls,
+            settings.index_urls,
+            settings.index_name,
+            settings.drops_any_suffix,
+            page_suffixes(settings),
+        )
 
-    def usual(self, folder: bytes, name: bytes, is_index: bool) -> bytes:
-        """The file's address in the chosen URL style."""
-        if is_index:
-            return {"slash": folder, "bare": folder[:-1], "keep": folder + name}[self._index_urls]
-        return folder + self._in_style([name])[0]
+    def _usual_address(self, folder: bytes, name: bytes, is_index: bool) -> bytes:
+        """Return the file's address in the chosen URL style."""
+        if not is_index:
+            return folder + self._in_style([name])[0]
+        if self._index_urls == "slash":
+            return folder
+        if self._index_urls == "bare":
+            return folder[:-1]
+        return folder + name
 
     def _in_style(self, names: list[bytes]) -> list[bytes]:
         """Return how the addresses of these files end, in the chosen URL style."""
@@ -71,13 +84,14 @@ class Addresses:
         return urls
 
     def usual_url(self, folder: bytes, name: bytes, is_index: bool) -> str:
-        return self.base + encode_path(self.usual(folder, name, is_index))
+        """Return the file's URL in the chosen style."""
+        return self.base + encode_path(self._usual_address(folder, name, is_index))
 
     def url(self, address: bytes) -> str:
         return self.base + encode_path(address)
 
     def address_in(self, url: str) -> bytes | None:
-        """The URL's address. None for a URL that no file in the site could have."""
+        """Return the URL's address, or None for a URL that no file in the site could have."""
         if not url.startswith(self.origin + "/") or "?" in url or "%2f" in url.lower():
             return None
         path = decode_path(url.removeprefix(self.origin))
@@ -86,50 +100,60 @@ class Addresses:
         return path.removeprefix(self._base_path) if path.startswith(self._base_path) else None
 
     def owner(self, address: bytes, path: bytes, batch: Batch) -> bytes | None:
-        """If `address` is a spelling of the file at `path`, the file that answers to it, which may be another.
+        """Return the file that is served at `address`, or None if that is not a URL form of the file at `path`.
 
-        It depends on which files exist, never on their verdicts, so no page has to wait for another.
+        It may be another file, as `a/index.html` is served at `a/` in preference to `a.html`. The answer depends on
+        which files exist, never on whether they are listed, so no page has to wait for another.
         """
         if address == path:
             return path
         is_index = path.removeprefix(batch.folder) == batch.index_name
-        for stem in (path.rpartition(b"/")[0] if is_index else None, html_stem(path)):
+        folder_stem = path.rpartition(b"/")[0] if is_index else None
+        for stem in (folder_stem, html_stem(path)):
             if stem is None:
                 continue
             files = batch.namesakes.get(stem, (path,))
             if address in files:
                 return address
-            inside = stem + b"/" if stem else b""
-            index_paths = [inside + name for name in self.index_names]
-            if batch.index_name and inside == batch.folder:  # which the host's rules may have chosen
-                index_paths.insert(0, inside + batch.index_name)
-            index = next((file for file in index_paths if file in files), None)
-            plain = next((file for file in files if html_stem(file) == stem), None)
-            if address in (inside, *index_paths) or (address == stem and self._index_urls == "bare"):
-                return index or plain
+            folder = stem + b"/" if stem else b""
+            index_paths = [folder + name for name in self.index_names]
+            if batch.index_name and folder == batch.folder:  # The host's rules may have chosen another index.
+                index_paths.insert(0, folder + batch.index_name)
+            index_file = next((file for file in index_paths if file in files), None)
+            plain_file = next((file for file in files if html_stem(file) == stem), None)
+            is_bare_folder = address == stem and self._index_urls == "bare"
+            if address == folder or address in index_paths or is_bare_folder:
+                return index_file or plain_file
             if address in (stem, stem + b".html"):
-                return plain or index
+                return plain_file or index_file
         return None
 
     def file_at(self, url: str, is_file: Callable[[bytes], bool]) -> bytes | None:
-        """The path of the file that answers to `url`, or else to another spelling of it."""
+        """Return the path of the file that is served at `url`, or else at another form of that URL."""
         return next(filter(is_file, self.paths_at(url)), None)
 
     def paths_at(self, url: str) -> list[bytes]:
-        """Every path that such a file could have, the likeliest first."""
-        if (address := self.address_in(url)) is None or b"\0" in address:
+        """Return every path that the file for `url` could have, the most likely first."""
+        address = self.address_in(url)
+        if address is None or b"\0" in address:
             return []
         stem = os.fsencode(without_spelling(os.fsdecode(address)))
-        inside = stem + b"/" if stem else b""
-        plain = [stem + each for suffix in self._suffixes for each in (suffix, suffix.upper())]
-        indexes = [inside + name for name in self.index_names]
-        return [*indexes, *plain] if address == inside else [*dict.fromkeys([address, *plain, *indexes, stem])]
+        folder = stem + b"/" if stem else b""
+        plain_paths = []
+        for suffix in self._suffixes:
+            plain_paths += [stem + suffix, stem + suffix.upper()]
+        index_paths = [folder + name for name in self.index_names]
+        if address == folder:
+            return index_paths + plain_paths
+        return list(dict.fromkeys([address, *plain_paths, *index_paths, stem]))
 
     def folders_behind(self, address: bytes) -> set[bytes]:
-        """The folders that could hold the file with this address."""
-        folder, _, name = address.rpartition(b"/")
-        stem = folder if not name or name in self.index_names else address.removesuffix(b".html")
-        return {each + b"/" if each else b"" for each in (folder, stem, stem.rpartition(b"/")[0])}
+        """Return the folders that could hold the file with this address."""
+        parent, _, name = address.rpartition(b"/")
+        names_a_folder = not name or name in self.index_names
+        stem = parent if names_a_folder else address.removesuffix(b".html")
+        folders = (parent, stem, stem.rpartition(b"/")[0])
+        return {folder + b"/" if folder else b"" for folder in folders}
 
 
-_shared = lru_cache(Addresses)
+_cached_addresses = lru_cache(Addresses)

@@ -1,4 +1,4 @@
-"""What a page says about itself. It depends on the page's bytes and path alone, so it can be cached."""
+"""Defines the facts that are read from a page. They depend only on its bytes and its path, so they can be cached."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -9,52 +9,66 @@ from xxhash import xxh3_64_hexdigest
 from fsmap.standards.urls import resolve
 from fsmap.system.textfile import MEGABYTE
 
-INSPECTED_BYTES = 2 * MEGABYTE  # as far as Google reads
-LATEST_FORMAT = 4  # of the sitemap's files, which differ only in their fingerprints
-UNLINKED_DIGITS = 8  # at the start of a content hash, which leave out the page's links and title
+INSPECTED_BYTES = 2 * MEGABYTE  # Google reads no further than this.
+LARGEST_STUB = 8192  # A page with more bytes is assumed to do more than redirect.
+LATEST_FORMAT = 4  # The formats of the sitemap's files differ only in their fingerprints.
+UNLINKED_DIGITS = 8  # This many digits at the start of a content hash leave out the page's links and title.
 
 
 class Facts(NamedTuple):
+    """What a page says about itself. URLs and dates are kept as the page wrote them, and a line of 0 means none."""
+
     noindex_line: int = 0
-    redirect: str = ""  # references are kept as the page wrote them
+    redirect: str = ""
     redirect_line: int = 0
     canonical: str = ""
     canonical_line: int = 0
     other_canonicals: tuple[str, ...] = ()
     base: str = ""
-    unavailable_after: str = ""  # the rest of the tag, from its date on
+    unavailable_after: str = ""  # This is the rest of the tag's content, from the date on.
     unavailable_line: int = 0
     is_empty: bool = False
-    is_fragment: bool = False
-    is_template: bool = False  # whose tags were never filled in
-    is_welcome_page: bool = False  # that a web server is installed with
-    redirects_at_once: bool = False  # by a meta refresh with no delay
+    is_fragment: bool = False  # It has no html, title or body tag.
+    is_template: bool = False  # Its template tags were never filled in.
+    is_welcome_page: bool = False  # It is the default page that a web server is installed with.
+    redirects_at_once: bool = False  # It has a meta refresh with no delay.
     draft_line: int = 0
-    modified: tuple[str, ...] = ()  # the dates that it states, as written, the best first
+    modified: tuple[str, ...] = ()  # Here and in `published`, the most reliable date is first.
     published: tuple[str, ...] = ()
     fingerprint: str = ""
-    for_extensions: Mapping[str, object] | None = None  # what each found, by its prefix
+    for_extensions: Mapping[str, object] | None = None  # This holds what each extension found, by its prefix.
     # These two depend on more than the page, so they are filled in after the cache.
-    has_expired: bool = False  # whether it is past its `unavailable_after`
-    original: str = ""  # the URL of another page that its canonical link names
+    has_expired: bool = False  # Its `unavailable_after` date has passed.
+    original: str = ""  # This is the URL of another page that its canonical link names.
 
     def resolve(self, reference: str, page_url: str) -> str | None:
-        """The URL that a reference in this page leads to, given any `<base>`."""
-        return resolve(reference, (self.base and resolve(self.base, page_url)) or page_url)
+        """Return the URL that a reference in this page leads to, taking any `<base>` into account."""
+        base_url = resolve(self.base, page_url) if self.base else None
+        return resolve(reference, base_url or page_url)
 
 
 NO_FACTS = Facts()
 
 
 class Fingerprint(NamedTuple):
-    """The fields of a fingerprint, which is stored as one string with colons between them."""
+    """The fields of a fingerprint, which is stored as one string with colons between them.
 
-    method: str = ""  # stands for the rule and the selectors. Fingerprints can be compared only where it is the same
+    A file that is hashed whole has only the first two fields, and so has every page in format 1.
+    """
+
+    # This is a hash of the format and the selectors. Two fingerprints can be compared only if it is the same.
+    method: str = ""
+    # This is a hash of everything in which a change counts as an edit.
     content: str = ""
-    markup: str = ""  # empty for a file that is hashed whole, and in format 1
-    prose: str = ""  # empty too where the writing cannot be told from the theme
-    links: str = ""  # sums, with dots between: over the links and the title's words; the addresses; numbers in links
-    byline: str = ""  # the date under the title as digits, a hash of the words around it, and a sum over those words
+    # This is a hash of the layout's tags and class names, which a new theme changes.
+    markup: str = ""
+    # This is a hash of the author's text alone. It is empty if that text cannot be told from the theme.
+    prose: str = ""
+    # These are three sums with dots between them: of the links and the title's words, of the URLs alone, and of the
+    # numbers in the links' text.
+    links: str = ""
+    # This is the date under the title as digits, a hash of the words around it, and a sum of those words.
+    byline: str = ""
 
     @classmethod
     def parse(cls, text: str) -> "Fingerprint":
@@ -65,15 +79,16 @@ class Fingerprint(NamedTuple):
 
     @property
     def moment(self) -> str:
-        """The byline's date as digits, like `20240108`, and then any time of day."""
+        """Return the byline's date as digits, like `20240108`, followed by any time of day."""
         return self.byline.partition(".")[0]
 
     @property
     def day(self) -> str:
+        """Return the byline's date as digits, without the time of day."""
         return self.moment[: len("20240108")]
 
     def reads_as(self, other: "Fingerprint") -> bool:
-        """Whether a reader gets the same from both pages. Their methods must be the same."""
+        """Return whether a reader sees the same content in both pages. Their methods must be the same."""
         return (self.content, self.byline) == (other.content, other.byline)
 
 
@@ -83,7 +98,7 @@ def is_of_parsed_page(fingerprint: str) -> bool:
 
 
 class PageReader(Protocol):
-    """An extension, as the parser sees it."""
+    """The part of a sitemap extension that the parser uses."""
 
     @property
     def prefix(self) -> str: ...
@@ -92,29 +107,34 @@ class PageReader(Protocol):
 
 
 class Selectors(NamedTuple):
-    """The user's CSS selectors for a page's content."""
+    """The user's CSS selectors for a page's content, and for what to ignore in it."""
 
     content: str | None = None
     ignored: str | None = None
 
     def method(self, format_version: int) -> str:
-        """The first field of a fingerprint that is made with these selectors."""
+        """Return the first field of a fingerprint that is made in this format with these selectors."""
         return _methods(self)[format_version - 1]
 
     def version_of(self, fingerprint: str) -> int | None:
-        """The format in which it was made, if that was with these selectors."""
-        method, methods = fingerprint.partition(":")[0], _methods(self)
+        """Return the format in which the fingerprint was made, or None if it was made with other selectors."""
+        method = fingerprint.partition(":")[0]
+        methods = _methods(self)
         return methods.index(method) + 1 if method in methods else None
 
 
 @cache
 def _methods(selectors: Selectors) -> list[str]:
-    each = ((version + 1, selectors.content or "", selectors.ignored or "") for version in range(LATEST_FORMAT))
-    return [xxh3_64_hexdigest(ascii(fields).encode())[:4] for fields in each]
+    """Return the `method` field for these selectors in each format, starting with format 1."""
+    methods = []
+    for version in range(1, LATEST_FORMAT + 1):
+        fields = (version, selectors.content or "", selectors.ignored or "")
+        methods.append(xxh3_64_hexdigest(ascii(fields).encode())[:4])
+    return methods
 
 
 class Wanted(NamedTuple):
-    """Which facts this run has a use for."""
+    """The kinds of fact that this run needs from each page."""
 
     directives: bool = True
     dates: bool = False
@@ -132,5 +152,5 @@ class Wanted(NamedTuple):
 
     @property
     def label(self) -> str:
-        """The same for two runs only if the facts of one can serve the other."""
+        """Return a text that is the same for two runs only if one can reuse the facts of the other."""
         return ascii(self._replace(extensions=())) + " ".join(extension.prefix for extension in self.extensions)

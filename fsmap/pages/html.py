@@ -1,4 +1,4 @@
-"""Finds the wanted facts in HTML, with one parse."""
+"""Finds the wanted facts in a page's HTML, with only one parse where possible."""
 
 from fsmap.pages.directives import directives_in, parse_head_alone
 from fsmap.pages.facts import INSPECTED_BYTES, LATEST_FORMAT, Facts, Selectors, Wanted
@@ -10,55 +10,77 @@ from fsmap.pages.placeholders import is_template, is_welcome_page
 from fsmap.system import shortcuts
 
 
-def facts_in(original: bytes, path: bytes, wanted: Wanted) -> Facts:
-    markup, selectors = _as_html(original, path), wanted.selectors
-    start = markup[:INSPECTED_BYTES]
-    if shortcuts.ENABLED and not wanted.needs_body and (head := parse_head_alone(start)):
-        return _with_placeholders(directives_in(start, head, is_head_alone=True), start, path)
-    page = ParsedPage(start, *selectors)
-    facts = _with_placeholders(directives_in(start, page.document), start, path)
+def facts_in(file_bytes: bytes, path: bytes, wanted: Wanted) -> Facts:
+    """Parse the page at `path` in the site, and return the facts that are `wanted`."""
+    markup = _as_html(file_bytes, path)
+    inspected = markup[:INSPECTED_BYTES]
+    if shortcuts.ENABLED and not wanted.needs_body:
+        head = parse_head_alone(inspected)
+        if head:
+            facts = directives_in(inspected, head, is_head_alone=True)
+            return _with_placeholder_flags(facts, inspected, path)
+
+    page = ParsedPage(inspected, *wanted.selectors)
+    facts = directives_in(inspected, page.document)
+    facts = _with_placeholder_flags(facts, inspected, path)
     if not wanted.directives:
         facts = Facts(canonical=facts.canonical, base=facts.base)
     if wanted.dates:
         modified, published = dates_stated_in(page.document, lambda: page.metadata)
-        facts = facts._replace(modified=modified, published=published) if modified or published else facts
+        if modified or published:
+            facts = facts._replace(modified=modified, published=published)
+
+    # Stubs and noindex pages get no fingerprint here, since a third of a manual may be stubs. The rare stub that is
+    # listed, because it only reloads itself, is read again later.
     gathered = None
-    # A third of a manual may be stubs. The rare one that is listed, since it only reloads itself, is read again.
     if wanted.fingerprint and not (facts.redirect or facts.noindex_line):
-        _ = wanted.extensions and page.metadata  # while the document is whole
-        document = page.take_document() if markup == start else parse(markup)
-        gathered = gather(document, path, facts.canonical, selectors, LATEST_FORMAT)
-        if shortcuts.ENABLED and markup == start:
-            page.content = [gathered.content]  # which the extensions need not find again
-    if found := {extension.prefix: value for extension in wanted.extensions if (value := extension.read(page))}:
-        facts = facts._replace(for_extensions=found)
-    if gathered:  # after the extensions, since it takes the content apart
-        facts = facts._replace(fingerprint=str(fingerprint_of(gathered, selectors)))
+        if wanted.extensions:
+            _ = page.metadata  # This caches the metadata while the document is still whole.
+        is_inspected_whole = markup == inspected
+        document = page.take_document() if is_inspected_whole else parse(markup)
+        gathered = gather(document, path, facts.canonical, wanted.selectors, LATEST_FORMAT)
+        if shortcuts.ENABLED and is_inspected_whole:
+            page.content = [gathered.content]  # The extensions then need not find the content again.
+
+    for_extensions = {}
+    for extension in wanted.extensions:
+        value = extension.read(page)
+        if value:
+            for_extensions[extension.prefix] = value
+    if for_extensions:
+        facts = facts._replace(for_extensions=for_extensions)
+
+    if gathered:  # This must follow the extensions, since it takes the content apart.
+        facts = facts._replace(fingerprint=str(fingerprint_of(gathered, wanted.selectors)))
     return facts
 
 
-def _with_placeholders(facts: Facts, markup: bytes, path: bytes) -> Facts:
+def _with_placeholder_flags(facts: Facts, markup: bytes, path: bytes) -> Facts:
+    """Record whether the file is an unrendered template or a web server's welcome page."""
     if is_template(markup, facts.is_fragment):
         return facts._replace(is_template=True)
-    return facts._replace(is_welcome_page=True) if is_welcome_page(markup, path) else facts
+    if is_welcome_page(markup, path):
+        return facts._replace(is_welcome_page=True)
+    return facts
 
 
-def gathered_from(original: bytes, path: bytes, selectors: Selectors, version: int = LATEST_FORMAT) -> Gathered:
-    """Return what counts in a page by the rule of that `version`."""
-    markup = _as_html(original, path) if version >= 2 else original
+def gathered_from(file_bytes: bytes, path: bytes, selectors: Selectors, version: int = LATEST_FORMAT) -> Gathered:
+    """Parse a page, and return what its fingerprint is made from in the format with that `version`."""
+    markup = _as_html(file_bytes, path) if version >= 2 else file_bytes
     document = parse(markup)
-    start = markup[:INSPECTED_BYTES]
-    inspected = document if start == markup else parse(start)
+    inspected = markup[:INSPECTED_BYTES]
+    inspected_document = document if inspected == markup else parse(inspected)
     if version >= 2:
-        canonical = directives_in(start, inspected).canonical
+        canonical = directives_in(inspected, inspected_document).canonical
     else:
-        canonical = attribute(link, "href") if (link := inspected.select_one("head > link[rel~=canonical i]")) else ""
+        link = inspected_document.select_one("head > link[rel~=canonical i]")
+        canonical = attribute(link, "href") if link else ""
     return gather(document, path, canonical, selectors, version)
 
 
-def content_lines(original: bytes, path: bytes, selectors: Selectors) -> Parts:
-    """What the page's fingerprint covers, by kind, for people to read."""
-    return hashed_lines(gathered_from(original, path, selectors))
+def content_lines(file_bytes: bytes, path: bytes, selectors: Selectors) -> Parts:
+    """Return what the page's fingerprint covers, by kind, as lines for people to read."""
+    return hashed_lines(gathered_from(file_bytes, path, selectors))
 
 
 def _as_html(markup: bytes, path: bytes) -> bytes:

@@ -1,4 +1,4 @@
-"""A page, parsed as a browser parses it."""
+"""Parses a page as a browser does."""
 
 import re
 from functools import cached_property
@@ -17,17 +17,19 @@ _SELF_CLOSED = re.compile(
 
 
 class ParsedPage:
-    """One parse, shared by all that want something from the page.
+    """A page that is parsed once, for all the code that needs something from it.
 
-    Finding the content takes the document apart, so `metadata` that was not read before costs a second parse.
+    Finding the content takes the document apart, so reading `metadata` for the first time after that parses it again.
     """
 
     def __init__(self, markup: bytes, content_selector: str | None, ignored: str | None) -> None:
-        self._markup, self._selectors = markup, (content_selector, ignored)
+        self._markup = markup
+        self._content_selector = content_selector
+        self._ignored = ignored
 
     @cached_property
     def document(self) -> Document:
-        """To change it, use `take_document`."""
+        """Return the shared document. A caller that wants to change it must use `take_document`."""
         return parse(self._markup)
 
     @cached_property
@@ -36,27 +38,32 @@ class ParsedPage:
 
     @cached_property
     def content(self) -> list[Element]:
-        """The elements that hold what a reader came for, without the theme around and within them."""
-        _ = self.metadata  # which whoever wants the content wants too
-        return content_of(self.take_document(), *self._selectors)
+        """Return the elements that hold the page's content, without the theme around and within them."""
+        _ = self.metadata  # Every caller needs the metadata too, so it is cached while the document is whole.
+        return content_of(self.take_document(), self._content_selector, self._ignored)
 
     def take_document(self) -> Document:
-        """The document, for the caller alone."""
+        """Return the document and stop sharing it, so that the caller may change it."""
         document = self.document
         del self.document
         return document
 
 
 def parse(markup: bytes | str) -> Document:
-    return turbohtml.parse(markup, scripting=True)  # so that <noscript> holds text, as it does for a search engine
+    # With scripting on, <noscript> holds only text, as it does for a search engine.
+    return turbohtml.parse(markup, scripting=True)
 
 
 def xhtml_as_html(markup: bytes) -> bytes:
-    """With `<script/>` as `<script></script>`, and the like. HTML would read the rest of the page as their content."""
+    """Rewrite self-closing tags, such as `<script/>` as `<script></script>`.
+
+    An HTML parser would otherwise read the rest of the page as their content.
+    """
     return _SELF_CLOSED.sub(rb"<\1\2></\1>", markup)
 
 
 def check_selector(selector: str, flag: str) -> None:
+    """Raise a `UsageError` that names the flag if the selector is not valid CSS."""
     try:
         parse("").select(selector)
     except ValueError as error:

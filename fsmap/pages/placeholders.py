@@ -1,10 +1,10 @@
-"""Recognises HTML files that are no pages: a template that was never rendered, and a server's welcome page."""
+"""Recognises HTML files that are not real pages: a template that was never rendered, and a server's welcome page."""
 
 import re
 
 _TEMPLATE_TAG = (
     rb"\{%[-+]?\s*(?:extends|block|include|import|from|macro|set|load|if|for|with|assign|capture|comment|layout)\b"
-    rb"|\{\{[-~]?\s*(?:define|partial|template|block)\s+\""  # Go's
+    rb"|\{\{[-~]?\s*(?:define|partial|template|block)\s+\""  # This is Go's syntax.
 )
 _STARTS_WITH_A_TAG = re.compile(
     rb"(?:\xef\xbb\xbf|\s+|\{#.*?#\}|<!--.*?-->|<!doctype[^>]*>){0,20}+(?:" + _TEMPLATE_TAG + rb")",
@@ -33,14 +33,21 @@ def is_template(markup: bytes, is_fragment: bool) -> bool:
     A file with front matter is a page, since GitHub Pages renders it before serving it.
     """
     start = markup[:_SEARCHED_BYTES]
-    if not (b"{%" in start or b"{{" in start) or _FRONT_MATTER.match(start):
+    has_braces = b"{%" in start or b"{{" in start
+    if not has_braces or _FRONT_MATTER.match(start):
         return False
     if _STARTS_WITH_A_TAG.match(start):
         return True
     head, end_of_head, _ = start.partition(b"</head>")
-    return bool((is_fragment or end_of_head) and _ANY_TAG.search(_MAY_QUOTE.sub(b"", head)))
+    if not (is_fragment or end_of_head):
+        return False
+    return bool(_ANY_TAG.search(_MAY_QUOTE.sub(b"", head)))
 
 
 def is_welcome_page(markup: bytes, path: bytes) -> bool:
-    """A post about setting up a server may have the same title, so only a page in the root counts."""
-    return b"/" not in path and path.startswith(b"index.") and bool(_WELCOME_TITLE.search(markup, 0, _SEARCHED_BYTES))
+    """Return whether this is the default page that a web server is installed with.
+
+    A post about setting up a server may have the same title, so only an index in the root counts.
+    """
+    is_root_index = b"/" not in path and path.startswith(b"index.")
+    return is_root_index and bool(_WELCOME_TITLE.search(markup, 0, _SEARCHED_BYTES))
