@@ -1,1 +1,1 @@
-"""The site as it is now: each page found, judged and dated, as far as that needs no history."""
+"""Describes the site as it is now: which pages are listed, and their dates, as far as that needs no history."""

@@ -1,4 +1,7 @@
-"""Leaves out the pages that the generator hid. They are known only once the whole site has been scanned."""
+"""Leaves out the pages that the generator hid, by omitting them from its own sitemap.
+
+Which pages those are is known only after the whole site has been scanned.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -11,23 +14,25 @@ from fsmap.scan.walk import Scope
 if TYPE_CHECKING:
     from fsmap.site.site import Site
 
-HIDDEN = "hidden"  # the key in the sitemap's memo
-GENERATOR = "generator"  # the reason
+HIDDEN = "hidden"  # the key under which the sitemap's memo records the hidden pages
+GENERATOR = "generator"  # the reason for a hidden page's skip
 
-Hidden = dict[bytes, str]  # the token of each hidden page, by its path
+Hidden = dict[bytes, str]  # the token that stands for each hidden page in the memo, by the page's path
 
-# Those of the last survey. Starting from them only saves a second scan, since each survey finds them again.
+# Every survey finds the hidden pages again. Starting from those of the last one only saves a second scan.
 _LAST_HIDDEN = CacheKey[Hidden]("hidden pages")
 
 
 def survey_without_hidden(
     survey: Callable[[Scope, Hidden], "Site"], scope: Scope, store: Store, find_hidden: Callable[["Site"], Hidden]
 ) -> "Site":
+    """Survey the site without the pages that were hidden last time, and then rescan the folders where that changed."""
     expected = store.kept(_LAST_HIDDEN) or {}
     site = survey(scope, expected)
     hidden = find_hidden(site)
     store.keep(_LAST_HIDDEN, hidden or None)
-    if misjudged := hidden.keys() ^ expected.keys():
-        store.reopen()
-        return survey(Scope.of(map(folder_of, misjudged)), hidden)
-    return replace(site, hidden=hidden)
+    changed_paths = hidden.keys() ^ expected.keys()
+    if not changed_paths:
+        return replace(site, hidden=hidden)
+    store.reopen()
+    return survey(Scope.of(map(folder_of, changed_paths)), hidden)

@@ -1,7 +1,7 @@
-"""Listed pages, and the two forms in which a batch stores them. No other module tells the two apart.
+"""Describes listed pages, and the two forms in which a batch stores them. No other module tells the two apart.
 
-Entries that are final are stored as the lines of the sitemap. Those to which history or other pages have yet to add
-are stored as a list for each field.
+Final entries are stored as the lines of the sitemap. Entries that still depend on the history, or on other pages, are
+stored as a list for each field.
 """
 
 from collections.abc import Iterator
@@ -22,13 +22,13 @@ class Page(NamedTuple):
     date_source: str = ""
     tags: str = ""  # as XML
     fingerprint: str = ""
-    stated_date: str = ""  # from which its `content` date may start
+    stated_date: str = ""  # the date that the page itself gives, which may become its first `content` date
 
 
 class Pages(NamedTuple):
-    """Listed pages, as columns.
+    """Listed pages, with one list for each field of `Page`.
 
-    There is a list for each field, since an object for each page would cost more than all else that is done with it.
+    Making an object for each page would take longer than all the other work that is done on it.
     """
 
     paths: list[bytes | None]
@@ -37,7 +37,7 @@ class Pages(NamedTuple):
     dates: list[str]
     tags: list[str]  # as XML
     fingerprints: list[str]
-    stated_dates: list[str]  # from which a page's `content` date may start
+    stated_dates: list[str]
 
     @classmethod
     def empty(cls) -> Self:
@@ -45,20 +45,29 @@ class Pages(NamedTuple):
 
     @classmethod
     def of_entries(cls, urls: list[str], dates: list[str], tags: list[str]) -> Self:
-        """With no fingerprints, and without the two fields that a batch keeps for itself."""
-        nothing = [""] * len(urls)
-        return cls([], [], urls, dates, tags, nothing, nothing)
+        """Return pages that have no fingerprints or stated dates.
+
+        The lists of paths and date sources are left empty, because a batch stores those apart from its entries.
+        """
+        blanks = [""] * len(urls)
+        return cls([], [], urls, dates, tags, blanks, blanks)
 
     def stored(self, are_final: bool) -> object:
-        """As a batch keeps them."""
+        """Return the pages in the form in which a batch stores them."""
         return self.lines() if are_final else tuple(self)
 
     def add(self, batch: StoredBatch) -> None:
-        folder, has_files = batch.folder, not batch.key.startswith(EXTRA_SECTION)
+        """Append the listed pages of a batch."""
+        folder = batch.folder
+        has_files = not batch.key.startswith(EXTRA_SECTION)
         self.paths.extend([folder + name if has_files else None for name in batch.names])
         self.date_sources.extend(batch.date_sources)
-        for own, added in zip(self, _entries_of(batch), strict=True):
-            own.extend(added)  # type: ignore[attr-defined]
+        entries = _entries_of(batch)
+        self.urls.extend(entries.urls)
+        self.dates.extend(entries.dates)
+        self.tags.extend(entries.tags)
+        self.fingerprints.extend(entries.fingerprints)
+        self.stated_dates.extend(entries.stated_dates)
 
     def each(self) -> Iterator[Page]:
         return map(
@@ -66,12 +75,15 @@ class Pages(NamedTuple):
         )
 
     def lines(self) -> bytes:
+        """Return the pages as the XML lines of a sitemap."""
         return entry_lines(self.urls, self.dates, self.tags, self.fingerprints)
 
 
 def urls_by_name(batch: StoredBatch) -> dict[bytes, str]:
+    """Return the URL of each listed page in a batch, by file name."""
     stored = batch.entries
-    return dict(zip(batch.names, urls_in(stored) if isinstance(stored, bytes) else Pages(*stored).urls, strict=True))
+    urls = urls_in(stored) if isinstance(stored, bytes) else Pages(*stored).urls
+    return dict(zip(batch.names, urls, strict=True))
 
 
 def dates_of(batch: StoredBatch) -> list[str]:
@@ -80,13 +92,19 @@ def dates_of(batch: StoredBatch) -> list[str]:
 
 
 def final_lines(store: Store, span: Span) -> bytes | None:
-    """The lines of these batches. None unless they are stored as lines."""
+    """Return the sitemap lines of the batches in the span, or None if any of them is not stored as lines."""
     stored = store.entries(span)
-    return b"".join(stored) if all(isinstance(each, bytes) for each in stored) else None
+    if all(isinstance(entries, bytes) for entries in stored):
+        return b"".join(stored)
+    return None
 
 
 def _entries_of(batch: StoredBatch) -> Pages:
-    if not isinstance(stored := batch.entries, bytes):
+    stored = batch.entries
+    if not isinstance(stored, bytes):
         return Pages(*stored)
     entries = list(entries_in(stored))
-    return Pages.of_entries([e.url for e in entries], [e.lastmod for e in entries], [e.tags for e in entries])
+    urls = [entry.url for entry in entries]
+    dates = [entry.lastmod for entry in entries]
+    tags = [entry.tags for entry in entries]
+    return Pages.of_entries(urls, dates, tags)

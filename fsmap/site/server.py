@@ -1,8 +1,9 @@
-"""`--ask-server`: asks about the URLs that a survey would list, and surveys again where the verdicts are new.
+"""Implements `--ask-server`, which leaves out the URLs that the live server does not serve as indexable pages.
 
-The server's verdict on a page is told apart from its own trouble, or a firewall's.
+An answer about a page is told apart from a failure of the server itself, or a block by a firewall.
 """
 
+import sqlite3
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -10,177 +11,265 @@ from typing import NamedTuple
 
 from fsmap import messages
 from fsmap.hosts.live import GIVE_UP_AFTER, JOBS, WAITING_PER_JOB, PageResponse, get_headers, responses
+from fsmap.scan.batches import StoredBatch
 from fsmap.scan.keys import EXTRA_SECTION
 from fsmap.scan.packing import stamp_of
-from fsmap.scan.ranges import PartRange
 from fsmap.scan.signature import signature_of, stat_file
 from fsmap.scan.skips import Skip
 from fsmap.scan.store import CacheKey, Store
 from fsmap.scan.tally import Tally
 from fsmap.scan.walk import EVERYTHING, Scope
 from fsmap.settings import Settings
+from fsmap.site.page_filter import ServerSkips
 from fsmap.site.pages import urls_by_name
 from fsmap.site.site import Site
-from fsmap.site.verdicts import ServerSkips
 from fsmap.standards.urls import resolve
 from fsmap.system.progress import ProgressBar
 
+_OK = 200
 _FORBIDDEN = 403
 _REFUSALS = (401, _FORBIDDEN, 404, 410)
+_REQUESTS_IN_FLIGHT = JOBS * WAITING_PER_JOB  # The server may see this many consecutive requests in any order.
 
-_GOOD_FOR_SECONDS = 24 * 60 * 60
+_TRUST_SERVED_SECONDS = 24 * 60 * 60
 _SCHEMA = (
     "CREATE TABLE IF NOT EXISTS served (url PRIMARY KEY, version, asked_at) WITHOUT ROWID",
     "CREATE TEMP TABLE IF NOT EXISTS question (turn, url, folder, version)",
     "DELETE FROM question",
 )
-_SKIPS = CacheKey[dict[bytes, dict[str, tuple[str, str]]]]("server's verdicts")  # by folder and URL: reason, why
+# This holds the reason and cause of each skip, by folder and then by URL.
+_SKIPS = CacheKey[dict[bytes, dict[str, tuple[str, str]]]]("server skips")
+
+_Answer = tuple[str, Skip | None]  # a URL, and why it is left out; None if the page is served
+_HeldUrls = deque[tuple[int, str]]  # the URLs that got a 403, each after its position among the requests
 
 
 @dataclass
-class ServerAsker:
+class _ServerAsker:
+    """An object that requests URLs from the live server, and interprets the responses."""
+
     settings: Settings
     tally: Tally
-    served_url: str = ""  # one that the server has answered with 200
+    served_url: str = ""  # a URL for which the server has returned 200
 
-    def verdicts(self, urls: Iterable[str]) -> Iterator[tuple[str, Skip | None]]:
-        """Each URL on which the server gives a verdict, with its skip unless the page is served.
+    def answers(self, urls: Iterable[str]) -> Iterator[_Answer]:
+        """Yield each URL for which the server gives a clear answer, with its skip if it is to be left out.
 
-        A 403 is held back until a later request shows that the server still serves us.
+        A 403 may come from a firewall, so it is held back until a later request shows that fsmap is still being served.
         """
-        held: deque[tuple[int, str]] = deque()  # each with its position
-        failures = forbidden = 0  # in a row
+        held: _HeldUrls = deque()
+        failures_in_a_row = 0
+        forbidden_in_a_row = 0
         for position, (url, response) in enumerate(responses(urls, get_headers, JOBS)):
-            skip = self._skip_for(url, response)
-            has_verdict = bool(skip) or response.status == 200
-            failures = 0 if has_verdict else failures + 1
-            forbidden = forbidden + 1 if response.status == _FORBIDDEN else 0
-            if forbidden:
+            if response.status == _FORBIDDEN:
+                failures_in_a_row = 0
+                forbidden_in_a_row += 1
                 held.append((position, url))
-            elif has_verdict:
-                self.served_url = url if response.status == 200 else self.served_url
+                if forbidden_in_a_row % GIVE_UP_AFTER == 0:
+                    if self._is_firewall():
+                        return
+                    yield from self._release(held, up_to=position)
+                continue
+
+            forbidden_in_a_row = 0
+            skip = self._skip_for(url, response)
+            if skip or response.status == _OK:
+                failures_in_a_row = 0
+                if response.status == _OK:
+                    self.served_url = url
                 yield url, skip
-                yield from self._released(held, up_to=position - JOBS * WAITING_PER_JOB)
+                yield from self._release(held, up_to=position - _REQUESTS_IN_FLIGHT)
             else:
+                failures_in_a_row += 1
                 failure = response.failure or f"HTTP {response.status}"
                 self.tally.tell(messages.SERVER_NO_VERDICT, f"{url} ({failure})", requests=GIVE_UP_AFTER)
-            if failures == GIVE_UP_AFTER:
-                break
-            if forbidden and not forbidden % GIVE_UP_AFTER:
-                if self._is_firewall():
-                    return
-                yield from self._released(held, up_to=position)
+                if failures_in_a_row == GIVE_UP_AFTER:
+                    break
         if held and not self._is_firewall():
-            yield from self._released(held, up_to=held[-1][0])
+            last_position, _ = held[-1]
+            yield from self._release(held, up_to=last_position)
 
     def _is_firewall(self) -> bool:
-        """Whether the pages that should be open are now forbidden too. If not, the others are just private."""
-        if any(get_headers(url).status != _FORBIDDEN for url in (self.served_url, self.settings.base_url) if url):
-            return False
+        """Return whether pages that should be public now get a 403 too, and warn if so.
+
+        If they do not, then the pages that got one are simply private.
+        """
+        for url in (self.served_url, self.settings.base_url):
+            if url and get_headers(url).status != _FORBIDDEN:
+                return False
         self.tally.tell(messages.SERVER_FIREWALL)
         return True
 
-    def _released(self, held: deque[tuple[int, str]], up_to: int) -> Iterator[tuple[str, Skip | None]]:
+    def _release(self, held: _HeldUrls, up_to: int) -> Iterator[_Answer]:
+        """Accept the 403s that were held back, up to the request at this position, and yield their answers."""
         while held and held[0][0] <= up_to:
-            url = held.popleft()[1]
+            _, url = held.popleft()
             yield url, self._skip_for(url, PageResponse(_FORBIDDEN))
 
     def _skip_for(self, url: str, response: PageResponse) -> Skip | None:
+        """Return why this response leaves the URL out. Return None if the page is served, or if the server failed."""
         if response.location:
             target = resolve(response.location, url) or response.location
             return Skip("redirect", f"the server redirects it to {target} (HTTP {response.status})")
         if response.status in _REFUSALS:
             return Skip("refused", f"the server answers HTTP {response.status}")
-        if response.status != 200:
+        if response.status != _OK:
             return None
         if response.has_noindex_header:
             return Skip("noindex", "the server sends X-Robots-Tag: noindex")
-        if self.settings.obey_canonical and (original := response.other_canonical(url)):
-            return Skip("canonical", f"the server's Link header names {original} as canonical")
+        if self.settings.obey_canonical:
+            original = response.other_canonical(url)
+            if original:
+                return Skip("canonical", f"the server's Link header names {original} as canonical")
         return None
 
 
 class _Question(NamedTuple):
+    """A URL to ask the server about."""
+
     url: str
     folder: bytes  # EXTRA_SECTION for an extra URL
-    version: bytes  # a stamp of the file's signature
+    version: bytes  # a hash of its file's signature, so that it is asked about again after an edit
+
+
+class _Questions:
+    """The URLs that are waiting to be requested, and those that were served within the last day.
+
+    Both are tables in the store, since there may be millions.
+    """
+
+    def __init__(self, database: sqlite3.Connection, now: float) -> None:
+        self._database = database
+        self._now = now
+        for statement in _SCHEMA:
+            database.execute(statement)
+        database.execute("DELETE FROM served WHERE asked_at NOT BETWEEN ? AND ?", (now - _TRUST_SERVED_SECONDS, now))
+
+    def add(self, question: _Question) -> None:
+        """Queue a question, unless the same version of its page was served recently."""
+        query = "SELECT 1 FROM served WHERE url = ? AND version = ?"
+        if not self._database.execute(query, (question.url, question.version)).fetchone():
+            # The URLs are requested in a scrambled order, so that a private folder does not look like a firewall.
+            turn = stamp_of(question.url)
+            self._database.execute("INSERT INTO question VALUES (?, ?, ?, ?)", (turn, *question))
+
+    def finish_adding(self) -> int:
+        """Index the queue by URL, and return how many questions it holds."""
+        self._database.execute("CREATE INDEX IF NOT EXISTS question_by_url ON question (url)")
+        (total,) = self._database.execute("SELECT count(*) FROM question").fetchone()
+        return int(total)
+
+    def urls(self) -> Iterator[str]:
+        return (url for (url,) in self._database.execute("SELECT url FROM question ORDER BY turn"))
+
+    def about(self, url: str) -> _Question:
+        row = self._database.execute("SELECT url, folder, version FROM question WHERE url = ?", (url,)).fetchone()
+        return _Question(*row)
+
+    def any_served_url(self) -> str:
+        row = self._database.execute("SELECT url FROM served LIMIT 1").fetchone()
+        return row[0] if row else ""
+
+    def mark_served(self, question: _Question) -> None:
+        row = (question.url, question.version, self._now)
+        self._database.execute("INSERT OR REPLACE INTO served VALUES (?, ?, ?)", row)
+
+    def mark_not_served(self, question: _Question) -> None:
+        self._database.execute("DELETE FROM served WHERE url = ?", (question.url,))
 
 
 def survey_with_server(
     survey: Callable[[Scope, ServerSkips], Site], scope: Scope, store: Store, progress_bar: ProgressBar
 ) -> Site:
-    """Survey the site, and leave out what the live server does not serve.
+    """Survey the site, ask the live server about its URLs, and rescan the folders in which an answer has changed.
 
-    A verdict stands until the server gives another verdict, so that its downtime lists no private page.
+    An answer stays in force until the server gives another, so that an outage does not get a private page listed.
     """
-    kept = store.kept(_SKIPS) or {}
-    old = {folder: {url: Skip(*each) for url, each in by_url.items()} for folder, by_url in kept.items()}
-    site = survey(scope, old)
-    part_ranges = [each for each in store.part_ranges if scope == EVERYTHING or not each.published]
-    asker = ServerAsker(site.settings, Tally())
-    new = _ask(site, store, part_ranges, old, asker, progress_bar, forgets_others=scope == EVERYTHING)
-    if folders := {folder for folder in old.keys() | new.keys() if old.get(folder) != new.get(folder)}:
-        store.keep(_SKIPS, {folder: {url: each[:2] for url, each in by_url.items()} for folder, by_url in new.items()})
+    old_skips = _load_skips(store)
+    site = survey(scope, old_skips)
+    asker = _ServerAsker(site.settings, Tally())
+    new_skips = _ask_server(site, store, old_skips, asker, progress_bar, is_full_scan=scope == EVERYTHING)
+    all_folders = old_skips.keys() | new_skips.keys()
+    changed_folders = {folder for folder in all_folders if old_skips.get(folder) != new_skips.get(folder)}
+    if changed_folders:
+        _save_skips(store, new_skips)
         store.reopen()
-        site = survey(Scope.of(folders - {EXTRA_SECTION}), new)
+        site = survey(Scope.of(changed_folders - {EXTRA_SECTION}), new_skips)  # Every survey reads the extra URLs.
     asker.tally.add(site.tally)
     return replace(site, tally=asker.tally)
 
 
-def _ask(
-    site: Site,
-    store: Store,
-    part_ranges: list[PartRange],
-    old: ServerSkips,
-    asker: ServerAsker,
-    progress_bar: ProgressBar,
-    forgets_others: bool,
+def _load_skips(store: Store) -> ServerSkips:
+    skips = {}
+    for folder, by_url in (store.kept(_SKIPS) or {}).items():
+        skips[folder] = {url: Skip(reason, cause) for url, (reason, cause) in by_url.items()}
+    return skips
+
+
+def _save_skips(store: Store, skips: ServerSkips) -> None:
+    as_tuples = {}
+    for folder, by_url in skips.items():
+        as_tuples[folder] = {url: (skip.reason, skip.cause) for url, skip in by_url.items()}
+    store.keep(_SKIPS, as_tuples)
+
+
+def _ask_server(
+    site: Site, store: Store, old_skips: ServerSkips, asker: _ServerAsker, progress_bar: ProgressBar, is_full_scan: bool
 ) -> ServerSkips:
-    """What the server keeps out. It is asked about these ranges' URLs, unless it served them within the last day."""
-    database, now = store.database, site.clock.real_seconds
-    for statement in _SCHEMA:
-        database.execute(statement)
-    database.execute("DELETE FROM served WHERE asked_at NOT BETWEEN ? AND ?", (now - _GOOD_FOR_SECONDS, now))
-    new = {} if forgets_others else {folder: dict(by_url) for folder, by_url in old.items()}
-    for url, folder, version in _questions(site, store, part_ranges, old):
-        if skip := old.get(folder, {}).get(url):
-            new.setdefault(folder, {})[url] = skip
-        if not database.execute("SELECT 1 FROM served WHERE url = ? AND version = ?", (url, version)).fetchone():
-            # They are asked in a scrambled order, so that a private folder does not look like a firewall.
-            database.execute("INSERT INTO question VALUES (?, ?, ?, ?)", (stamp_of(url), url, folder, version))
-    database.execute("CREATE INDEX IF NOT EXISTS question_by_url ON question (url)")
-    (total,) = database.execute("SELECT count(*) FROM question").fetchone()
-    asker.served_url = next((url for (url,) in database.execute("SELECT url FROM served LIMIT 1")), "")
-    urls = (url for (url,) in database.execute("SELECT url FROM question ORDER BY turn"))
+    """Ask the server about the site's URLs, and return the updated skips.
+
+    A full scan covers every URL, and drops the skips of URLs that no longer exist. Any other scan covers only the
+    ranges that have changed.
+    """
+    if is_full_scan:
+        part_ranges = store.part_ranges
+        skips: ServerSkips = {}
+    else:
+        part_ranges = [part_range for part_range in store.part_ranges if not part_range.published]
+        skips = {folder: dict(by_url) for folder, by_url in old_skips.items()}
+
+    questions = _Questions(store.database, site.clock.real_seconds)
+    for part_range in part_ranges:
+        for batch in store.batches(part_range.span):
+            for question in _questions_about(batch, site, old_skips):
+                questions.add(question)
+                old_skip = old_skips.get(question.folder, {}).get(question.url)
+                if old_skip:
+                    skips.setdefault(question.folder, {})[question.url] = old_skip
+    total = questions.finish_adding()
+
+    asker.served_url = questions.any_served_url()
+    answers = asker.answers(questions.urls()) if total else ()
     with progress_bar("Asking the server") as progress:
-        for done, (url, skip) in enumerate(asker.verdicts(urls) if total else (), 1):
-            folder, version = database.execute("SELECT folder, version FROM question WHERE url = ?", (url,)).fetchone()
+        for done, (url, skip) in enumerate(answers, 1):
+            question = questions.about(url)
             if skip:
-                new.setdefault(folder, {})[url] = skip
-                database.execute("DELETE FROM served WHERE url = ?", (url,))
+                skips.setdefault(question.folder, {})[url] = skip
+                questions.mark_not_served(question)
             else:
-                new.get(folder, {}).pop(url, None)
-                database.execute("INSERT OR REPLACE INTO served VALUES (?, ?, ?)", (url, version, now))
+                skips.get(question.folder, {}).pop(url, None)
+                questions.mark_served(question)
             progress(done, total)
-    return {folder: by_url for folder, by_url in new.items() if by_url}
+    return {folder: by_url for folder, by_url in skips.items() if by_url}
 
 
-def _questions(site: Site, store: Store, part_ranges: list[PartRange], skips: ServerSkips) -> Iterator[_Question]:
-    """The URLs that are listed, or that only the server keeps out."""
-    for batch in (batch for part_range in part_ranges for batch in store.batches(part_range.span)):
-        has_files = not batch.key.startswith(EXTRA_SECTION)
-        folder = batch.folder if has_files else EXTRA_SECTION
-        refused = skips.get(folder, {})
-        pages = [(folder + name, url) for name, url in urls_by_name(batch).items()]
-        pages += [
-            (skip.path, skip.url) for skip in batch.skips if skip.url in refused and skip.why == refused[skip.url].why
-        ]
-        for path, url in pages:
-            yield _Question(url, folder, _version(site.tree.real(path)) if has_files else b"")
+def _questions_about(batch: StoredBatch, site: Site, server_skips: ServerSkips) -> Iterator[_Question]:
+    """Yield a question for each URL in the batch that is listed, or that is left out only because of the server."""
+    has_files = not batch.key.startswith(EXTRA_SECTION)
+    folder = batch.folder if has_files else EXTRA_SECTION
+    unserved = server_skips.get(folder, {})
+    pages = [(folder + name, url) for name, url in urls_by_name(batch).items()]
+    for skip in batch.skips:
+        if skip.url in unserved and skip.why == unserved[skip.url].why:
+            pages.append((skip.path, skip.url))
+    for path, url in pages:
+        version = _version_of(site.tree.real(path)) if has_files else b""
+        yield _Question(url, folder, version)
 
 
-def _version(real: bytes) -> bytes:
+def _version_of(real: bytes) -> bytes:
+    """Return a hash that changes whenever the file does."""
     try:
         return stamp_of(signature_of(stat_file(real)))
-    except OSError:  # it has just gone, which the next scan will see
+    except OSError:  # The file has just gone, as the next scan will find.
         return b""

@@ -1,4 +1,4 @@
-"""The result of a survey, and the only way to it for the layers above. How the cache stores it is hidden here."""
+"""Gives the higher layers access to the result of a scan, and hides from them how the cache stores it."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -25,10 +25,10 @@ from fsmap.scan.store import CacheKey, Store
 from fsmap.scan.tally import SKIPPED, Tally
 from fsmap.scan.tree import Tree, folder_of
 from fsmap.settings import Settings
-from fsmap.site.entries import remembered_facts
+from fsmap.site.batch_facts import cached_facts
 from fsmap.site.hidden import GENERATOR, Hidden
+from fsmap.site.page_filter import ServerSkips
 from fsmap.site.pages import Page, Pages, dates_of, final_lines, urls_by_name
-from fsmap.site.verdicts import ServerSkips
 from fsmap.sitemap.extensions.extension import Extension, SiteExtension, Tagger
 from fsmap.sitemap.extensions.news import News, NewsPart, news_part
 from fsmap.sitemap.folder import PartDigests
@@ -42,7 +42,7 @@ _FOLDERS_REMEMBERED = 64
 
 @dataclass(frozen=True)
 class Site:
-    """The pages as they are now."""
+    """The site as the latest scan found it."""
 
     settings: Settings
     tree: Tree
@@ -51,13 +51,14 @@ class Site:
     clock: Clock
     date_sources: tuple[str, ...]
     wanted: Wanted  # the facts that were read from the pages
-    git_dates: dict[bytes, int]  # by real path, where git is among the date sources
+    git_dates: dict[bytes, int]  # by real path; empty unless git is one of the date sources
     server_skips: ServerSkips
     hidden: Hidden  # the pages that the generator hid
     extensions: list[Extension]
     tally: Tally
-    urls: int  # how many are listed
-    format_version: int = LATEST_FORMAT  # of its entries' fingerprints: an older one, to compare with such a sitemap
+    urls: int  # the number of listed URLs
+    # This is the format of the entries' fingerprints. An older one is set to compare the site with an older sitemap.
+    format_version: int = LATEST_FORMAT
 
     @property
     def addresses(self) -> Addresses:
@@ -77,17 +78,19 @@ class Site:
 
     @cached_property
     def part_ranges(self) -> list[PartRange]:
-        """The ranges that have a listed page, in the order of the site."""
+        """Return the ranges that have a listed page, in order."""
         return [part_range for part_range in self._store.part_ranges if part_range.size]
 
     def part_ranges_with(self, path: bytes | None) -> list[PartRange]:
-        """Return the ranges that may hold the page at this path, or with None, those of the extra URLs."""
+        """Return the ranges that may hold the page at this path. For None, return those of the extra URLs."""
         span = EXTRA_URLS if path is None else self._store.span_of(folder_of(path))
         return [each for each in self.part_ranges if each.start < span.end and span.start < each.end]
 
     def pages(self, part_ranges: Iterable[PartRange] | None = None) -> Iterator[Page]:
         """Yield the listed pages of these ranges or of all, without the tags that depend on other pages."""
-        for part_range in self.part_ranges if part_ranges is None else part_ranges:
+        if part_ranges is None:
+            part_ranges = self.part_ranges
+        for part_range in part_ranges:
             for batch in self._store.batches(part_range.span):
                 if batch.size:
                     pages = Pages.empty()
@@ -101,13 +104,19 @@ class Site:
             if batch.size:
                 start = len(pages.urls)
                 pages.add(batch)
-                for tags in filter(None, (tagger(batch) for tagger in self._taggers)):
-                    for position, name in enumerate(batch.names, start):
-                        pages.tags[position] += tags.get(name, "")
+                self._add_site_wide_tags(batch, pages, start)
         if self.format_version != LATEST_FORMAT:
             older = [self._fingerprint_in(self.format_version, page) for page in pages.each()]
             return pages._replace(fingerprints=older)
         return pages
+
+    def _add_site_wide_tags(self, batch: StoredBatch, pages: Pages, start: int) -> None:
+        """Add the tags that depend on other pages, such as hreflang links. The batch's pages begin at `start`."""
+        for tagger in self._taggers:
+            tags_by_name = tagger(batch)
+            if tags_by_name:
+                for position, name in enumerate(batch.names, start):
+                    pages.tags[position] += tags_by_name.get(name, "")
 
     def lines_in(self, part_range: PartRange) -> bytes:
         """Return the entries of a range as XML, for a site without `content` dates."""
@@ -138,7 +147,7 @@ class Site:
 
     @cached_property
     def extra_urls(self) -> set[str]:
-        """The listed URLs that have no file."""
+        """Return the listed URLs that have no file."""
         return {url for batch in self._store.batches(EXTRA_URLS) for url in urls_by_name(batch).values()}
 
     def skips(self) -> Iterator[Skip]:
@@ -149,6 +158,7 @@ class Site:
         return _skips_of(self._store.batches_of(folder))
 
     def skips_for(self, reason: str) -> Iterator[Skip]:
+        """Yield what is left out for this reason. Only the ranges that have counted such a skip are read."""
         for part_range in self._store.part_ranges:
             if (SKIPPED, reason) in part_range.tally.counts:
                 for batch in self._store.batches(part_range.span):
@@ -162,40 +172,45 @@ class Site:
         return list(dict.fromkeys(batch.folder for batch in self._store.batches(FILES)))
 
     def has_folder(self, folder: bytes) -> bool:
+        """Return whether the scan went into this folder."""
         return any(self._store.batches_of(folder))
 
     def facts_in(self, folder: bytes) -> dict[bytes, Facts]:
-        """Return what each page in the folder said when the scan read it, by name."""
-        batches = self._store.batches_of(folder)
-        return {name: facts for batch in batches for name, facts in remembered_facts(batch.packed_facts).items()}
+        """Return the facts that the scan read from each page in the folder, by file name."""
+        facts: dict[bytes, Facts] = {}
+        for batch in self._store.batches_of(folder):
+            facts |= cached_facts(batch.packed_facts)
+        return facts
 
     def stubs(self) -> Iterator[bytes]:
-        """Yield the path of each page that is left out and that sends the reader on."""
+        """Yield the path of each page that is left out and that redirects."""
         for batch in self._store.batches(FILES):
-            facts = remembered_facts(batch.packed_facts)
+            facts = cached_facts(batch.packed_facts)
             if batch.size < len(facts):
-                yield from (batch.folder + name for name in sorted(facts.keys() - batch.names) if facts[name].redirect)
+                left_out = sorted(facts.keys() - batch.names)
+                yield from (batch.folder + name for name in left_out if facts[name].redirect)
 
     def places_of(self, notices: list[Notice]) -> dict[str, list[str]]:
-        """Return every place that has each notice's fault, by its topic. The site's tally keeps only the first few."""
+        """Return all the places of each notice, by its topic. The site's own tally keeps only the first few."""
         wanted = {(notice.message.name, notice.topic) for notice in notices}
         places: dict[str, list[str]] = {notice.topic: [] for notice in notices}
         for part_range in self._store.part_ranges:
             if wanted.intersection(part_range.tally.counts):
                 for batch in self._store.batches(part_range.span):
                     for topic, examples in unpack_tally(batch.packed_tally).examples.items():
-                        places.get(topic, []).extend(examples)
+                        if topic in places:
+                            places[topic] += examples
         return places
 
     def not_given_before(self, hints: Iterable[Notice]) -> list[Notice]:
-        """Return the hints that the cache has no record of. It keeps one from now on."""
+        """Return the hints that no earlier run has given, and record them in the cache as given."""
         given = self._store.kept(_HINTS_GIVEN) or []
         new = [hint for hint in hints if hint not in given]
         self._store.keep(_HINTS_GIVEN, [*given, *map(str, new)][-_MOST_HINTS_REMEMBERED:])
         return new
 
     def remember(self, name: str, value: Any) -> None:
-        """Keep a value of built-in types in the cache, for work that a build does not do."""
+        """Store a value of built-in types in the cache. This is for commands that do more work than a build."""
         self._store.keep(CacheKey(name), value)
 
     def recall(self, name: str) -> Any:
@@ -203,15 +218,17 @@ class Site:
         return self._store.kept(CacheKey(name))
 
     def remember_published(self, ranges: list[tuple[PartRange, list[PublishedPart]]], digests: PartDigests) -> None:
-        """Note what each range became, so that the next update can pass over the parts that stay the same."""
+        """Record the parts that were made from each range, so that the next update can skip the unchanged ones."""
         for part_range, parts in ranges:
             self._store.keep_published(part_range, parts)
         self._store.keep(PART_DIGESTS, digests)
 
     def is_brought_back(self, path: bytes) -> bool:
+        """Return whether an ignore pattern that starts with `!` includes this file, or a folder above it."""
         return self.judge.is_brought_back(path, self.probe)
 
     def markup_at(self, path: bytes) -> bytes | None:
+        """Read a page from disk. Return None if it has gone since the scan, or is too large to parse."""
         return read_again(self.tree.real(path))
 
     def fingerprint_like(self, old: str, page: Page) -> str:
@@ -227,18 +244,20 @@ class Site:
         return fingerprint_in(version, page.fingerprint, page.path, self.markup_at, self.wanted.selectors)
 
     def file_at(self, url: str) -> bytes | None:
+        """Return the path of the file that is served at this URL, whether or not it is listed."""
         return self.addresses.file_at(url, self.tree.is_file)
 
     def listed_file_at(self, url: str) -> bytes | None:
-        """The path of the page that is listed at just this URL."""
-        paths = self.addresses.paths_at(url)
-        return next(
-            (path for path in paths if self.urls_in(folder_of(path)).get(path.rpartition(b"/")[2]) == url), None
-        )
+        """Return the path of the page that is listed at exactly this URL, if there is one."""
+        for path in self.addresses.paths_at(url):
+            name = path.rpartition(b"/")[2]
+            if self.urls_in(folder_of(path)).get(name) == url:
+                return path
+        return None
 
     @cached_property
     def home_page(self) -> Path | None:
-        """The file of the home page, or else of the first listed page."""
+        """Return the home page's file on disk. If there is none, return that of the first listed page."""
         indexes = filter(self.tree.is_file, self.addresses.index_names)
         listed = (batch.folder + name for batch in self._store.batches(FILES) for name in batch.names)
         path = next(indexes, None) or next(listed, None)
@@ -254,8 +273,9 @@ class Site:
 
     @cached_property
     def news(self) -> NewsPart | None:
+        """Return the Google News sitemap, or None if that is turned off or no URL is listed."""
         news = next((each for each in self.extensions if isinstance(each, News)), None)
-        if not (news and self.urls):
+        if not news or not self.urls:
             return None
         first_url = next(self.listed_urls())
         return news_part(news, news.articles_at(self._store, self.clock.now), first_url, self.fingerprint_version)
@@ -266,12 +286,15 @@ class Site:
 
     @cached_property
     def urls_in(self) -> Callable[[bytes], dict[bytes, str]]:
-        """From a folder to the URLs of its listed pages, by name."""
+        """Return a cached function that takes a folder, and returns the URLs of its listed pages by file name."""
         store = self._store
 
         @lru_cache(maxsize=_FOLDERS_REMEMBERED)
         def urls_in(folder: bytes) -> dict[bytes, str]:
-            return {name: url for batch in store.batches_of(folder) for name, url in urls_by_name(batch).items()}
+            urls: dict[bytes, str] = {}
+            for batch in store.batches_of(folder):
+                urls |= urls_by_name(batch)
+            return urls
 
         return urls_in
 

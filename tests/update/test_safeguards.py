@@ -9,7 +9,7 @@ import pytest
 import fsmap
 from fsmap.scan import signature, walk
 from fsmap.scan.walk import Scope
-from fsmap.site import entries
+from fsmap.site import batch_facts
 from fsmap.update.engine import Engine
 from tests.dates.support import commit, date, day, init
 from tests.support import Site, page, posix_only
@@ -24,7 +24,7 @@ def settle():
 
 def test_an_edit_within_one_tick_of_the_clock_is_seen(site, monkeypatch):
     """Plays a file system on which both versions of the page get the same ctime."""
-    for module in (walk, entries):
+    for module in (walk, batch_facts):
         monkeypatch.setattr(module, "signature_of", lambda status: (status.st_mtime_ns, status.st_size))
     path = site.add("a.html").write("b.html", page(head=NOINDEX.replace("noindex", "index  ")))
     with monkeypatch.context() as patch:
