@@ -1,1 +1,1 @@
-"""The update: lock the output folder, survey the site, guard, plan the new files, commit them."""
+"""Updates the sitemap: compares the site with what was published, plans the new files, and puts them in place."""

@@ -1,7 +1,4 @@
-"""What an update does about the addresses that it breaks: it gives a hint, or with `require-redirects` it stops."""
-
-from collections import deque
-from collections.abc import Iterable
+"""Checks the old URLs that an update removes. A broken one gets a hint, or with `require-redirects` stops the build."""
 
 from fsmap import messages
 from fsmap.errors import FsmapError
@@ -16,53 +13,70 @@ from fsmap.wording import EXAMPLES, counted, shell_word, some
 
 
 class BrokenAddressError(FsmapError):
+    """An old URL would stop working, and the settings require a redirect for it."""
+
     exit_code = 1
 
 
-def require_redirects(snapshot: Snapshot, changes: Comparison, command: str) -> list[Notice]:
-    """Raise if any address is broken, or else return the hints. `command` is `fsmap redirects` with its arguments."""
-    check = _checked(snapshot, changes)
+def require_redirects(snapshot: Snapshot, comparison: Comparison, command: str) -> list[Notice]:
+    """Raise if any old URL is broken, and otherwise return hints. `command` is `fsmap redirects` with its arguments."""
+    check = _check_removed_urls(snapshot, comparison)
     check.judge_redirects()
     if check.broken:
-        check.suggest(changes, snapshot.site.settings.previous_location)
+        check.suggest(comparison, snapshot.site.settings.previous_location)
         raise BrokenAddressError(
-            f"{_subject(check)}: {some(_examples(check.broken.values()), len(check.broken))}. Nothing was written. "
+            f"{_headline(check)}: {_examples(check)}. Nothing was written. "
             f"If one is meant to be gone, name it in --gone. To redirect the rest, run: {command} --fix"
         )
-    return check.hints if snapshot.history.is_published else [*check.hints, messages.NOTHING_PUBLISHED()]
+    if not snapshot.history.is_published:
+        return [*check.hints, messages.NOTHING_PUBLISHED()]
+    return check.hints
 
 
-def hint_at_broken(snapshot: Snapshot, changes: Comparison, command: str, is_dry: bool, is_watch: bool) -> list[Notice]:
-    """Name the broken addresses. A build also saves them with their successors, before it replaces the evidence."""
+def hint_at_broken(
+    snapshot: Snapshot, comparison: Comparison, command: str, is_dry: bool, is_watch: bool
+) -> list[Notice]:
+    """Return a hint that names the broken URLs.
+
+    A build also saves them with their likely new URLs, because it is about to replace the sitemap that lists them.
+    """
     settings = snapshot.site.settings
     try:
-        check = _checked(snapshot, changes)
+        check = _check_removed_urls(snapshot, comparison)
     except FsmapError as error:
         return [messages.ADDRESSES_UNCHECKED(error=error)]
     if not check.broken:
         return []
     is_saved = False
     if not is_watch:
-        check.suggest(changes, settings.previous_location)
-        is_saved = not (is_dry or sign_of_preview()) and save_list(check.broken.values(), settings)
-    # Once the sitemap is replaced, only the saved list and the live site know of these addresses.
-    against = "" if is_dry or is_saved else f" --against {shell_word(settings.base_url)}"
-    fix = f"{command} --fix{against}"
-    examples = some(_examples(check.broken.values()), len(check.broken))
-    return [messages.BROKEN_ADDRESSES(subject=_subject(check), examples=examples, fix=fix)]
+        check.suggest(comparison, settings.previous_location)
+        if not (is_dry or sign_of_preview()):
+            is_saved = save_list(check.broken.values(), settings)
+    fix = f"{command} --fix"
+    # Once the sitemap is replaced, only the saved list and the live site know of these URLs.
+    if not (is_dry or is_saved):
+        fix += f" --against {shell_word(settings.base_url)}"
+    return [messages.BROKEN_ADDRESSES(subject=_headline(check), examples=_examples(check), fix=fix)]
 
 
-def _checked(snapshot: Snapshot, changes: Comparison) -> AddressCheck:
+def _check_removed_urls(snapshot: Snapshot, comparison: Comparison) -> AddressCheck:
     check = AddressCheck(snapshot.site, snapshot.site.settings.ask_server)
-    deque(check.judge(entry.url for entry in changes.removed()), maxlen=0)
+    for _ in check.judge(entry.url for entry in comparison.removed()):
+        pass  # The check records the broken URLs as it goes.
     return check
 
 
-def _subject(check: AddressCheck) -> str:
-    return f"{counted(len(check.broken), 'address', 'addresses')} would lead nowhere"
+def _headline(check: AddressCheck) -> str:
+    return f"{counted(len(check.broken), 'old URL')} would stop working"
 
 
-def _examples(broken: Iterable[Outcome]) -> list[str]:
-    """Those with a successor come first."""
-    first = sorted(broken, key=lambda each: not each.successor)[:EXAMPLES]
-    return [f"{each.url} ({f'now at {each.successor.url}' if each.successor else each.verdict})" for each in first]
+def _examples(check: AddressCheck) -> str:
+    """Describe the first few broken URLs, starting with those whose pages have been found at a new URL."""
+    moved_first = sorted(check.broken.values(), key=lambda outcome: not outcome.successor)
+    return some([_described(outcome) for outcome in moved_first[:EXAMPLES]], len(check.broken))
+
+
+def _described(outcome: Outcome) -> str:
+    if outcome.successor:
+        return f"{outcome.url} (now at {outcome.successor.url})"
+    return f"{outcome.url} ({outcome.verdict})"

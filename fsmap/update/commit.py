@@ -134,4 +134,4 @@ def _remember(snapshot: Snapshot, plan: Plan, written: set[str]) -> None:
     """Note in the cache what was published, so that the next update can pass over the parts that stay the same."""
     out = snapshot.out
     new = {p.name: (signature_of(stat_file(out.path / p.name)), p.digest) for p in plan.parts if p.name in written}
-    snapshot.site.remember_published(plan.planned, out.parts | new)
+    snapshot.site.remember_published(plan.parts_of_ranges, out.parts | new)

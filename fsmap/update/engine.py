@@ -1,4 +1,4 @@
-"""The update: read what is published, survey the site, guard, plan, commit."""
+"""Runs an update: it locks the output folder, reads the history, surveys the site, and plans and commits new files."""
 
 import os
 import time
@@ -12,19 +12,14 @@ from typing import NamedTuple, Self, TypeVar
 
 from fsmap.announce.files import announcement_files, shown_name
 from fsmap.dates.sources import CONTENT
-from fsmap.errors import FsmapError, UsageError, cause
+from fsmap.errors import FsmapError, cause
 from fsmap.guess.built_site import BuiltSite
 from fsmap.guess.hidden import hidden_pages
 from fsmap.guess.locate import locate
 from fsmap.guess.work_out import Guesser
 from fsmap.hints.generator import guesses_for, hints_on_generator, notes_on_hidden_pages
 from fsmap.hints.serving import hints_on_robots, hints_on_serving
-from fsmap.hints.site import (
-    hints_about_pages,
-    hints_about_site,
-    warnings_about,
-    with_every_place,
-)
+from fsmap.hints.site import hints_about_pages, hints_about_site, warnings_about, with_every_place
 from fsmap.history.history import History
 from fsmap.history.live import LiveSitemap
 from fsmap.history.named import NamedSitemap
@@ -48,9 +43,10 @@ from fsmap.system.progress import ProgressBar, Say, no_progress_bar
 from fsmap.update.commit import CommitNotices, commit, mark_reverted_parts
 from fsmap.update.date_messages import hints_on_dates, notes_on_dates
 from fsmap.update.dates import DateCounts
-from fsmap.update.guard import Guards, guard, guard_entry_point, guard_redesign
+from fsmap.update.guard import Guards, guard_against_lost_pages, guard_entry_point, guard_redesign
 from fsmap.update.mtimes import were_all_copied
-from fsmap.update.planner import Plan, Planner
+from fsmap.update.planner import Plan, Planner, in_older_format_if_up_to_date
+from fsmap.update.restore import with_content_dates
 from fsmap.update.snapshot import Snapshot
 from fsmap.update.summary import Summary
 
@@ -58,32 +54,32 @@ _T = TypeVar("_T")
 
 
 class Mode(Enum):
-    """The ways to run. `HOOK` and `CHECK` leave a sitemap in an older format as it is, while it is up to date."""
+    """The ways to run an update. `HOOK` and `CHECK` do not upgrade an older format while the sitemap is up to date."""
 
     BUILD = auto()
-    WATCH = auto()  # as a build, but a broken address never stops it
+    WATCH = auto()  # like a build, but a broken address never stops it
     HOOK = auto()
-    CHECK = auto()  # it writes nothing but the cache
-    PREVIEW = auto()  # as a build would go, but it too writes nothing
+    CHECK = auto()  # writes nothing but the cache
+    PREVIEW = auto()  # decides as a build would, but writes nothing but the cache
 
 
-class _MtimesAreUntrueError(Exception):
-    """The update must start again, with `content` dates."""
+class _MtimesAreFromCopyError(Exception):
+    """The pages' mtimes are the time of a copy, so the update must start again with `content` dates."""
 
 
 class Observer(NamedTuple):
-    """What the caller wants to hear of while an update runs."""
+    """The caller's callbacks for an update, and its choices about messages."""
 
     progress_bar: ProgressBar = no_progress_bar
-    on_wait: Say | None = None  # while another process holds the lock
-    on_links: OnLinks = lambda links: None  # that a scan meets
+    on_wait: Say | None = None  # called while another process holds the lock
+    on_links: OnLinks = lambda links: None  # called with the symlinks that a scan meets
     shows_hints: bool = True  # if not, the hints that are given only once wait for a run that will show them
-    shows_every_place: bool = False  # of each warning and hint, and not only the first few
-    command_line: Callable[[str], str] = lambda name: f"fsmap {name}"  # for messages, with this site's arguments
+    shows_every_place: bool = False  # whether each warning and hint names all its files, and not only the first few
+    command_line: Callable[[str], str] = lambda name: f"fsmap {name}"  # gives a command with this site's arguments
 
 
 class Engine:
-    """Makes updates, and holds what outlives one."""
+    """Updates one site's sitemap, and holds what lasts from one update to the next, such as the cache."""
 
     def __init__(
         self,
@@ -95,16 +91,21 @@ class Engine:
         fallback: NamedSitemap | None = None,
         restores_from: NamedSitemap | None = None,
     ) -> None:
-        """`staged` is the hook's tree, with which git's sitemaps count too. `fallback` is the history if no other is.
+        """`staged` is the tree of staged files, for the hook. With it, the sitemaps in git count as history too.
 
-        `restores_from` has the dates that the first update gives the pages, whatever their history says.
+        `fallback` is used as the history if there is no other. `restores_from` has the dates that the first update
+        gives the pages, whatever their history says.
         """
         settings = locate(settings)
         if restores_from:
-            settings = _with_content_dates(settings)
-            restores_from.whole()
-        self._settings, self._mode, self._observer, self._staged = settings, mode, observer or Observer(), staged
-        self._fallback, self._restores_from = fallback, restores_from
+            settings = with_content_dates(settings)
+            restores_from.whole()  # This raises at once if that sitemap is missing or damaged.
+        self._settings = settings
+        self._mode = mode
+        self._observer = observer or Observer()
+        self._staged = staged
+        self._fallback = fallback
+        self._restores_from = restores_from
         self._is_dry = mode in (Mode.CHECK, Mode.PREVIEW)
         self._is_first_update = True
         self._judge = Judge(settings)
@@ -129,8 +130,8 @@ class Engine:
         update = partial(self._update, guards=guards or Guards())
         try:
             summary = self.with_snapshot(scope, update)
-        except _MtimesAreUntrueError:
-            reason = "nearly all pages got new mtimes together, as from a copy"
+        except _MtimesAreFromCopyError:
+            reason = "nearly all pages got new modification times at once, as when a site is copied"
             self._settings = self._settings.with_guesses([Guess("lastmod", CONTENT, reason)])
             summary = self.with_snapshot(EVERYTHING, update)
         self._is_first_update = False
@@ -139,7 +140,7 @@ class Engine:
         return replace(summary, warnings=warnings, hints=hints, seconds=time.monotonic() - started)
 
     def with_snapshot(self, scope: Scope, use: Callable[[Snapshot], _T]) -> _T:
-        """Call `use` under the lock. If the cache proves damaged, call it once more, with a new one."""
+        """Call `use` with a snapshot, under the lock. If the cache proves damaged, try once more with a new cache."""
         for is_last_try in (False, True):
             try:
                 with self._snapshot(scope) as snapshot:
@@ -158,6 +159,7 @@ class Engine:
 
     @contextmanager
     def _snapshot(self, scope: Scope) -> Iterator[Snapshot]:
+        """Lock the output folder, read the history, work out the missing settings, and survey the site."""
         settings = self._settings
         tree = self._staged or Tree.of(settings)
         is_in_root = settings.out_folder == settings.root and not self._staged
@@ -188,13 +190,14 @@ class Engine:
             )
 
     def _history(self, settings: Settings, out: OutFolder, tree: Tree) -> History:
-        if not self._previous and (location := settings.previous_location):
-            previous = NamedSitemap(location, settings) if settings.previous else LiveSitemap(settings)
+        if not self._previous and settings.previous_location:
+            previous = NamedSitemap(settings.previous, settings) if settings.previous else LiveSitemap(settings)
             self._previous = self._resources.enter_context(closing(previous))
+        reads_commits = bool(self._staged)
         if self._is_first_update:
-            return History(settings, out, tree, self._previous, self._fallback, bool(self._staged))
-        # What a watch has once published includes all that `--previous` had to give.
-        return History(settings, out, tree, None, self._previous, bool(self._staged))
+            return History(settings, out, tree, self._previous, self._fallback, reads_commits)
+        # Once a watch has published a sitemap, that has all that `--previous` had to give.
+        return History(settings, out, tree, previous=None, fallback=self._previous, reads_commits=reads_commits)
 
     def _survey(
         self, settings: Settings, tree: Tree, store: Store, scope: Scope, history: History, built: BuiltSite
@@ -206,12 +209,16 @@ class Engine:
         return surveyor.survey(self._judge.with_settings(settings), scope)
 
     def _update(self, snapshot: Snapshot, guards: Guards) -> Summary:
-        settings, site, history, out = snapshot.site.settings, snapshot.site, snapshot.history, snapshot.out
-        guard(site, history, guards)
+        """Check that the site is fit to publish, plan the new files, and commit them unless this is a dry run."""
+        site = snapshot.site
+        settings = site.settings
+        history = snapshot.history
+        out = snapshot.out
+        guard_against_lost_pages(site, history, guards)
         guard_entry_point(history, out.path / settings.entry_name)
         announcements = announcement_files(settings, Path(os.path.realpath(settings.root)), out.path)
         if self._mode in (Mode.HOOK, Mode.CHECK):
-            snapshot = _in_older_format_if_up_to_date(snapshot)
+            snapshot = in_older_format_if_up_to_date(snapshot)
 
         def on_dated(counts: DateCounts) -> None:
             guard_redesign(counts, site.urls, guards.restyled_when_quiet)
@@ -220,110 +227,106 @@ class Engine:
         staging = Staging(out, settings.entry_name, self._is_dry, guards.before_writing, site.home_page)
         with _writing_to(settings.out_folder), staging:
             plan = Planner(snapshot, staging).plan(on_dated)
-            if self._may_turn_to_content(snapshot) and were_all_copied(site, plan.change_counts):
-                raise _MtimesAreUntrueError
-            address_hints = self._check_addresses(snapshot, plan)
+            if self._may_switch_to_content_dates(snapshot) and were_all_copied(site, plan.change_counts):
+                raise _MtimesAreFromCopyError
+            hints = self._check_addresses(snapshot, plan)
             if not self._is_dry:
                 mark_reverted_parts(snapshot, plan)
             staging.add(settings.entry_name, plan.entry_point, history.is_on_disk(plan.entry_point))
             staging.add_compressed_twin(plan.entry_point)
             written = list(staging.names)
-            obsolete = sorted(out.own_parts.keys() - {part.name for part in plan.parts})
-            files = [settings.entry_name, *(part.name for part in plan.parts)]
-            hints = self._hints(snapshot, plan, files, bool(written))
-            said = CommitNotices() if self._is_dry else commit(snapshot, plan, staging, obsolete, announcements)
-        warnings, hints = [*history.warnings, *warnings_about(site), *said.warnings], address_hints + hints + said.hints
+            part_names = [part.name for part in plan.parts]
+            obsolete = sorted(out.own_parts.keys() - part_names)
+            file_names = [settings.entry_name, *part_names]
+            hints += [*history.hints, *hints_on_dates(site, history, plan.date_counts, snapshot.keeps_dates)]
+            hints += self._new_hints_about_site(snapshot, file_names, has_written=bool(written))
+            commit_notices = CommitNotices()
+            if not self._is_dry:
+                commit_notices = commit(snapshot, plan, staging, obsolete, announcements)
+
+        warnings = [*history.warnings, *warnings_about(site), *commit_notices.warnings]
+        hints += commit_notices.hints
         if self._observer.shows_every_place:
-            warnings, hints = with_every_place(warnings, site), with_every_place(hints, site)
+            warnings = with_every_place(warnings, site)
+            hints = with_every_place(hints, site)
         return Summary(
             urls=site.urls,
             skipped=site.tally.of(SKIPPED),
             written=written + [shown_name(settings, path) for path in announcements],
             removed=obsolete,
-            unchanged=len(set(files).difference(written)),
+            unchanged=len(set(file_names).difference(written)),
             warnings=warnings,
             hints=hints,
-            files=files,
+            files=file_names,
             changes=plan.change_counts.counts,
             changed_urls=plan.change_counts.examples,
             notes=[
                 *notes_on_dates(site, history, plan.date_counts, snapshot.restores_from),
                 *notes_on_hidden_pages(site, history),
-                *said.notes,
+                *commit_notices.notes,
             ],
             guesses=guesses_for(site),
             news_outdated_at=site.news.outdated_at if site.news else None,
         )
 
-    def _may_turn_to_content(self, snapshot: Snapshot) -> bool:
-        """A watch never does: it sees a copy in pieces, and someone may touch every page while it runs."""
-        is_by_default = snapshot.site.settings.is_guessed("lastmod") and not snapshot.site.has_fingerprints
-        return is_by_default and snapshot.history.has_own and self._mode is not Mode.WATCH
+    def _may_switch_to_content_dates(self, snapshot: Snapshot) -> bool:
+        """Return whether fsmap itself chose mtimes for this site, and may now choose `content` dates instead."""
+        if self._mode is Mode.WATCH:  # A watch sees a copy in pieces, and someone may touch every page while it runs.
+            return False
+        has_mtimes_by_default = snapshot.site.settings.is_guessed("lastmod") and not snapshot.site.has_fingerprints
+        return has_mtimes_by_default and snapshot.history.has_own
 
     def _check_addresses(self, snapshot: Snapshot, plan: Plan) -> list[Notice]:
-        """Raises if one is broken and the settings forbid that. An update that removes nothing is spared the work."""
-        is_watch, history = self._mode is Mode.WATCH, snapshot.history
-        is_required = self._settings.require_redirects and not is_watch
-        if not (is_required or self._observer.shows_hints):
+        """Return hints about the old URLs that this update breaks, or raise if the settings forbid breaking any."""
+        history = snapshot.history
+        is_watch = self._mode is Mode.WATCH
+        are_redirects_required = self._settings.require_redirects and not is_watch
+        if not (are_redirects_required or self._observer.shows_hints):
             return []
-        comparison, counts = plan.comparison, plan.change_counts.counts
-        if history.committed:  # a watch or a build may have seen a deletion first, and changed the sitemap on disk
+        comparison = plan.comparison
+        counts = plan.change_counts.counts
+        if history.committed:  # A watch or a build may have seen a deletion first, and changed the sitemap on disk.
             comparison = comparison.against(history.committed.files(restored=""))
             counts = comparison.counts().counts
         # A generator's sitemap that has none of the pages was made with a wrong address, and is not yet published.
-        is_of_this_site = history.is_published or counts["added"] < snapshot.site.urls
-        if not (is_required or (counts["removed"] and is_of_this_site)):
+        is_baseline_of_this_site = history.is_published or counts["added"] < snapshot.site.urls
+        removes_published_urls = counts["removed"] > 0 and is_baseline_of_this_site
+        if not (are_redirects_required or removes_published_urls):
             return []
         from fsmap.update.broken import hint_at_broken, require_redirects
 
         command = self._observer.command_line("redirects")
-        if is_required:
+        if are_redirects_required:
             return require_redirects(snapshot, comparison, command)
         return hint_at_broken(snapshot, comparison, command, self._is_dry, is_watch)
 
-    def _hints(self, snapshot: Snapshot, plan: Plan, files: list[str], has_written: bool) -> list[Notice]:
-        """Those about the history and dates of this update, and any about the site that have not been given before."""
-        site, history = snapshot.site, snapshot.history
-        hints = [*history.hints, *hints_on_dates(site, history, plan.date_counts, snapshot.keeps_dates)]
+    def _new_hints_about_site(self, snapshot: Snapshot, file_names: list[str], has_written: bool) -> list[Notice]:
+        """Return the hints about the site that have not been given before.
+
+        The cache records which have been given. Without one, only a run that writes gives any, or every run would
+        repeat them. A watch's later updates give only the cheap hints, and only if they write.
+        """
         if self._is_dry or not self._observer.shows_hints:
-            return hints
-        # A watch is silent unless it writes. Without a cache, only that keeps each run from repeating itself.
-        if has_written or (self._is_first_update and self._cache.is_kept):
+            return []
+        site = snapshot.site
+        if not self._is_first_update:
+            return site.not_given_before(hints_about_pages(site)) if has_written else []
+        hints = []
+        if has_written or self._cache.is_kept:
             hints += site.not_given_before(hints_about_pages(site))
-        if self._is_first_update and (has_written or self._cache.is_kept):
-            hints += site.not_given_before([*hints_on_robots(site, files), *hints_on_serving(site, files)])
-        if has_written and self._is_first_update:
-            hints += site.not_given_before([*hints_about_site(site, snapshot.out), *hints_on_generator(site, history)])
+            hints += site.not_given_before([*hints_on_robots(site, file_names), *hints_on_serving(site, file_names)])
+        if has_written:
+            slow_hints = [*hints_about_site(site, snapshot.out), *hints_on_generator(site, snapshot.history)]
+            hints += site.not_given_before(slow_hints)
         return hints
-
-
-def _with_content_dates(settings: Settings) -> Settings:
-    """Only those draw on history, so under any other source the next build would undo a restore."""
-    if settings.lastmod and CONTENT not in settings.lastmod:
-        raise UsageError(
-            f"--restore-dates needs content dates, since --lastmod {','.join(settings.lastmod)} would not keep them. "
-            "Set lastmod to content."
-        )
-    return settings.model_copy(update={"lastmod": settings.lastmod or (CONTENT,)})
 
 
 @contextmanager
 def _writing_to(folder: Path) -> Iterator[None]:
+    """Turn an OSError into a message about the output folder."""
     try:
         yield
     except OSError as error:
         raise FsmapError(
             f"Cannot write to {folder}: {cause(error)}. Check its permissions and free space, or choose another --out."
         ) from error
-
-
-def _in_older_format_if_up_to_date(snapshot: Snapshot) -> Snapshot:
-    """Return the snapshot with the sitemap's older fingerprints, if with those it would stay just as it is."""
-    site, version = snapshot.site, snapshot.history.older_format
-    if not (version and site.has_fingerprints):
-        return snapshot
-    older = snapshot._replace(site=replace(site, format_version=version))
-    staging = Staging(snapshot.out, site.settings.entry_name, is_dry=True)
-    plan = Planner(older, staging).plan()
-    is_up_to_date = snapshot.history.is_on_disk(plan.entry_point) and not staging.names
-    return older if is_up_to_date else snapshot

@@ -16,37 +16,53 @@ from fsmap.system import shortcuts
 
 
 class PartPair(NamedTuple):
-    part_ranges: list[PartRange]  # one, or all those of a site that is a plain list
+    """Some ranges of the site, and the lines of the published part that they replace."""
+
+    part_ranges: list[PartRange]  # a single range, or all of them if the old sitemap is a plain list
     old_lines: bytes  # empty if there is no part to compare them with
 
 
 class Pairing:
+    """Divides the main sitemap into the parts that pair with a range, and the other files."""
+
     def __init__(
         self, part_ranges: list[PartRange], unchanged_parts: Set[str], history: History, partition: Partition
     ) -> None:
-        self._history, self.part_ranges = history, part_ranges
+        self._history = history
+        self.part_ranges = part_ranges
         self.page_count = sum(part_range.size for part_range in part_ranges)
-        # After a crash or a merge a URL may be in two parts, and then no part tells the whole story.
-        can_pair = part_ranges and shortcuts.ENABLED and history.is_as_written(skip_parts=unchanged_parts)
-        self._groups = [([part_range], partition.first_name(part_range.start)) for part_range in part_ranges]
-        if part_ranges and history.sitemap and not history.sitemap.is_index and partition.fits(self.page_count, 0):
-            self._groups = [(part_ranges, name) for name in history.parts]
-        self._paired = {name for _, name in self._groups if can_pair and name in history.parts}
-        self._covered = self._paired | unchanged_parts
+
+        was_plain_list = history.sitemap and not history.sitemap.is_index
+        if part_ranges and was_plain_list and partition.fits(self.page_count, 0):
+            self._ranges_and_names = [(part_ranges, name) for name in history.parts]
+        else:
+            self._ranges_and_names = [([each], partition.first_name(each.start)) for each in part_ranges]
+
+        self._paired_names: set[str] = set()
+        # After a crash or a merge a URL may be in two parts, and then no single part has all its entries.
+        if part_ranges and shortcuts.ENABLED and history.is_as_written(skip_parts=unchanged_parts):
+            self._paired_names = {name for _, name in self._ranges_and_names if name in history.parts}
+        self._paired_or_unchanged = self._paired_names | unchanged_parts
 
     def pairs(self) -> Iterator[PartPair]:
-        for part_ranges, name in self._groups:
-            if name in self._paired:
-                yield PartPair(part_ranges, lines_in(self._history.read_part(name)) + self._recent_lines.get(name, b""))
+        """Yield the ranges with their old lines, including any of those lines that are in the recent part."""
+        for part_ranges, name in self._ranges_and_names:
+            if name in self._paired_names:
+                old_lines = lines_in(self._history.read_part(name)) + self._recent_lines.get(name, b"")
+                yield PartPair(part_ranges, old_lines)
             else:
-                yield from (PartPair([part_range], b"") for part_range in part_ranges)
+                for part_range in part_ranges:
+                    yield PartPair([part_range], b"")
 
     def other_files(self) -> Iterator[OldFile]:
         """Yield the old entries that are neither in a pair nor in an unchanged part."""
-        for file in self._history.files(skip_parts=self._covered):
-            yield file._replace(entries=[entry for entry in file.entries if entry.original_part not in self._covered])
+        covered = self._paired_or_unchanged
+        for file in self._history.files(skip_parts=covered):
+            yield file._replace(entries=[entry for entry in file.entries if entry.original_part not in covered])
 
     @cached_property
     def _recent_lines(self) -> dict[str, bytes]:
+        """Return the lines of the old recent part, by the name of the part in which they belong."""
         names = filter(is_recent, self._history.parts)
-        return lines_by_original_part(b"".join(lines_in(self._history.read_part(name)) for name in names))
+        lines = b"".join(lines_in(self._history.read_part(name)) for name in names)
+        return lines_by_original_part(lines)

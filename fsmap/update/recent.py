@@ -1,4 +1,4 @@
-"""`--recent`: new and changed lines move to the recent part, and the parts that they leave keep their dates.
+"""Implements `--recent`: new and changed lines move to the recent part, and the parts they leave keep their dates.
 
 A crawler may hold an old copy of a line's original part, with the line as it was. That is harmless while the recent
 part lists the URL. Once it no longer does, the original part's date must move.
@@ -15,87 +15,102 @@ from fsmap.sitemap.partition import Partition, is_recent
 
 
 class RecentIsFullError(Exception):
-    pass
+    """The recent part would be over its limit, so the plan must be made again without it."""
 
 
 class RecentPart:
+    """Collects the lines of the new recent part, and knows those of the old one."""
+
     def __init__(self, settings: Settings, history: History, partition: Partition) -> None:
         self._history = history
         self._partition = partition
         self._limit = settings.recent or 0
-        old = [history.intact_part(name) for name in filter(is_recent, history.parts)]
-        self._is_old_intact = None not in old
-        self._old = lines_by_original_part(b"".join(map(lines_in, filter(None, old))))
-        self._new: dict[str, bytes] = {}
-        self._urls = self._size = 0
-        self.is_open = bool(self._limit) and bool(history.sitemap) and self._is_old_intact  # whether it takes any lines
+        old_files = [history.intact_part(name) for name in history.parts if is_recent(name)]
+        self._is_old_intact = None not in old_files
+        old_lines = b"".join(lines_in(data) for data in old_files if data)
+        # Both of these are keyed by the name of the part in which the lines belong.
+        self._old_lines = lines_by_original_part(old_lines)
+        self._new_lines: dict[str, bytes] = {}
+        self._url_count = 0
+        self._byte_count = 0
+        self.is_open = bool(self._limit and history.sitemap and self._is_old_intact)  # whether it takes any lines
 
     def close(self) -> None:
         """Take no lines in this update, so that all go back to their original parts."""
         self.is_open = False
-        self._new.clear()
+        self._new_lines.clear()
 
-    def checked(self, urls: Iterable[str]) -> set[str]:
-        """The URLs that are to move here. Raises as soon as they are too many."""
-        chosen = set()
+    def within_limit(self, urls: Iterable[str]) -> set[str]:
+        """Return the URLs as a set, but raise as soon as there are too many for the recent part."""
+        collected = set()
         for url in urls:
-            chosen.add(url)
-            if len(chosen) > self._limit:
+            collected.add(url)
+            if len(collected) > self._limit:
                 raise RecentIsFullError
-        return chosen
+        return collected
 
-    def old_digest(self, original_part: str) -> str:
-        """Of the lines from `original_part` that can stay here, should that part not have changed."""
-        return _digest(self._old.get(original_part, b"") if self.is_open else b"")
+    def digest_of_old_lines(self, original_part: str) -> str:
+        """Return a digest of the lines from `original_part` that can stay here if that part has not changed."""
+        if not self.is_open:
+            return ""
+        return _digest(self._old_lines.get(original_part, b""))
 
     def keep(self, original_parts: Iterable[str]) -> None:
         """Keep the lines from these unchanged parts."""
         for original_part in original_parts:
-            if self.is_open and original_part in self._old:
-                self._add(original_part, self._old[original_part])
+            if self.is_open and original_part in self._old_lines:
+                self._add(original_part, self._old_lines[original_part])
 
     def take(self, original_part: str, lines: bytes, urls: Set[str]) -> tuple[bytes, str]:
-        """Move the lines of `urls` here. Returns the other lines, and a digest of those that moved."""
+        """Move the lines of `urls` here. Return the other lines, and a digest of those that moved."""
         staying, leaving = _split(lines, urls)
-        if moved := with_original_part(leaving, original_part):
+        moved = with_original_part(leaving, original_part)
+        if moved:
             self._add(original_part, moved)
         return staying, _digest(moved)
 
     def has_lines_from(self, original_part: str) -> bool:
-        return original_part in self._new
+        return original_part in self._new_lines
 
     def without_moved_lines(self, original_part: str, lines: bytes) -> bytes:
-        """Some old lines of the part `original_part`, less those whose URLs are now here."""
-        return _split(lines, set(urls_in(self._new.get(original_part, b""))))[0]
+        """Return some old lines of `original_part`, without those whose URLs are now in the recent part."""
+        moved_urls = set(urls_in(self._new_lines.get(original_part, b"")))
+        staying, _ = _split(lines, moved_urls)
+        return staying
 
     def lines(self) -> bytes:
-        return b"".join(self._new.values())
+        return b"".join(self._new_lines.values())
 
     def parts_to_redate(self) -> set[str]:
-        """The parts that had a URL here, and have it here no longer."""
-        if not self._is_old_intact:
+        """Return the names of the parts that had a URL in the recent part which is no longer there."""
+        if not self._is_old_intact:  # Then any part may have had one.
             return set(self._history.parts)
-        return {
-            original_part
-            for original_part, old in self._old.items()
-            if old != (new := self._new.get(original_part, b"")) and not set(urls_in(old)) <= set(urls_in(new))
-        }
+        names = set()
+        for original_part, old_lines in self._old_lines.items():
+            new_lines = self._new_lines.get(original_part, b"")
+            if old_lines != new_lines and not set(urls_in(old_lines)).issubset(urls_in(new_lines)):
+                names.add(original_part)
+        return names
 
     def _add(self, original_part: str, lines: bytes) -> None:
-        self._new[original_part] = lines
-        self._urls += lines.count(b"\n")
-        self._size += len(lines)
-        if self._urls > self._limit or not self._partition.fits(self._urls, self._size):
+        self._new_lines[original_part] = lines
+        self._url_count += lines.count(b"\n")
+        self._byte_count += len(lines)
+        if self._url_count > self._limit or not self._partition.fits(self._url_count, self._byte_count):
             raise RecentIsFullError
 
 
 def _split(lines: bytes, urls: Set[str]) -> tuple[bytes, bytes]:
-    """The lines of other URLs, and those of these."""
-    moves = list(map(urls.__contains__, urls_in(lines))) if urls else []
-    if not any(moves):
+    """Split the lines in two: first those of all other URLs, and then those of `urls`."""
+    if not urls:
         return lines, b""
-    each = lines.split(b"\n")
-    return b"\n".join([*compress(each, map(not_, moves)), b""]), b"\n".join([*compress(each, moves), b""])
+    is_in_urls = list(map(urls.__contains__, urls_in(lines)))
+    if not any(is_in_urls):
+        return lines, b""
+    each_line = lines.split(b"\n")
+    others = compress(each_line, map(not_, is_in_urls))
+    matching = compress(each_line, is_in_urls)
+    return b"\n".join([*others, b""]), b"\n".join([*matching, b""])
 
 
 def _digest(lines: bytes) -> str:

@@ -1,16 +1,30 @@
 """Gives pages the dates that they have in another sitemap, as `--restore-dates` asks."""
 
 from collections.abc import Iterable
-from functools import partial
 
 from fsmap.dates.sources import CONTENT
 from fsmap.dates.w3c import DAY_LENGTH
+from fsmap.errors import UsageError
 from fsmap.history.own import OldFile
 from fsmap.scan.ranges import PartRange
+from fsmap.settings import Settings
 from fsmap.site.site import Site
 from fsmap.update.change import ChangeKind, ChangeList, DateReason, OldEntry, PageChange
 from fsmap.update.compare import Differences, compare_with_files
 from fsmap.update.moves import follow_moves
+
+
+def with_content_dates(settings: Settings) -> Settings:
+    """Return the settings with `content` dates, and raise if the user has chosen only other sources.
+
+    No other source uses the history, so with any other the next build would undo a restore.
+    """
+    if settings.lastmod and CONTENT not in settings.lastmod:
+        raise UsageError(
+            f"--restore-dates needs content dates, since --lastmod {','.join(settings.lastmod)} would not keep them. "
+            "Set lastmod to content."
+        )
+    return settings.model_copy(update={"lastmod": settings.lastmod or (CONTENT,)})
 
 
 def restore_dates(changes: ChangeList, compared: list[PartRange], files: Iterable[OldFile], site: Site) -> bool:
@@ -19,34 +33,43 @@ def restore_dates(changes: ChangeList, compared: list[PartRange], files: Iterabl
     `changes` must have every page of the `compared` ranges. Each is sought in `files` as it would be in a history.
     """
 
-    def as_new(part_range: PartRange) -> list[PageChange]:
+    def without_history(part_range: PartRange) -> list[PageChange]:
         return [PageChange(change.new) for change in changes.in_range(part_range.start)]
 
-    source = compare_with_files(site, ((part_range, as_new(part_range)) for part_range in compared), files)
-    follow_moves(source, site)
-    has_any = False
+    pages_by_range = ((part_range, without_history(part_range)) for part_range in compared)
+    against_source = compare_with_files(site, pages_by_range, files)
+    follow_moves(against_source, site)
+
+    has_any_entry = False
     for part_range in compared:
-        present = changes.in_range(part_range.start)
-        entries = list(
-            map(partial(_entry_to_restore, source, site), present, source.changes.in_range(part_range.start))
-        )
-        has_any = has_any or any(entries)
-        changes.put(part_range.start, list(map(partial(_restored, site.settings.date_only), present, entries)))
-    return has_any
+        revised = []
+        changes_against_source = against_source.changes.in_range(part_range.start)
+        for change, change_against_source in zip(
+            changes.in_range(part_range.start), changes_against_source, strict=True
+        ):
+            entry = change_against_source.old or _entry_at_old_address(change, against_source, site)
+            if entry and site.clock.believes(entry.date) and change.new.date_source == CONTENT:
+                has_any_entry = True
+                revised.append(_with_restored_date(change, entry, site.settings.date_only))
+            else:
+                revised.append(change)
+        changes.put(part_range.start, revised)
+    return has_any_entry
 
 
-def _entry_to_restore(source: Differences, site: Site, change: PageChange, in_source: PageChange) -> OldEntry | None:
-    entry = in_source.old
-    if entry is None and change.has_moved and change.old:  # another tool's sitemap has no fingerprints to show the move
-        entry = next(iter(source.old_entries.find(site.settings.base_url + change.old.address)), None)
-    is_usable = entry and site.clock.believes(entry.date) and change.new.date_source == CONTENT
-    return entry if is_usable else None
+def _entry_at_old_address(change: PageChange, against_source: Differences, site: Site) -> OldEntry | None:
+    """Return the source's entry for a page that fsmap's own history shows to have moved.
+
+    Another tool's sitemap has no fingerprints, so it cannot show the move itself.
+    """
+    if not (change.has_moved and change.old):
+        return None
+    entries = against_source.old_entries.find(site.settings.base_url + change.old.address)
+    return entries[0] if entries else None
 
 
-def _restored(is_date_only: bool, change: PageChange, entry: OldEntry | None) -> PageChange:
-    """Make it as though the page's latest entry had the restored date and the page's present content."""
-    if entry is None:
-        return change
+def _with_restored_date(change: PageChange, entry: OldEntry, is_date_only: bool) -> PageChange:
+    """Return the change as though the page's latest entry had the restored date and the page's present content."""
     length = DAY_LENGTH if is_date_only else None
     would_keep_its_date = change.kind.is_same or change.kind is ChangeKind.UNKNOWN
     makes_no_difference = would_keep_its_date and change.old_date[:length] == entry.date[:length]

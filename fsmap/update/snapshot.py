@@ -1,4 +1,4 @@
-"""All that a plan is made from."""
+"""Defines `Snapshot`, which holds everything that a plan is made from."""
 
 from typing import NamedTuple
 
@@ -11,13 +11,13 @@ from fsmap.sitemap.format import Memo
 
 
 class Snapshot(NamedTuple):
-    """The pages and what is published, at one moment."""
+    """The site's pages and its published sitemaps, as they are at one moment."""
 
     site: Site
     history: History
     out: OutFolder
     removed_pages: RemovedPages
     keeps_dates: bool  # whether `--keep-dates` applies to this update
-    restores_from: NamedSitemap | None  # that of `--restore-dates`
-    memo: Memo  # for the new entry point
+    restores_from: NamedSitemap | None  # the sitemap that `--restore-dates` names
+    memo: Memo  # what the new entry point will note for the next update
     build_command: str  # for messages: `fsmap build` with the arguments that name this site

@@ -1,4 +1,4 @@
-"""What an update reports."""
+"""Defines `Summary`, which is what an update returns to its caller."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -6,16 +6,18 @@ from datetime import datetime
 from fsmap.messages import Notice
 from fsmap.settings.worked_out import Guess
 
-CHANGE_WORDS = {"added": "added", "changed": "re-dated", "removed": "removed"}  # as people read them
+CHANGE_WORDS = {"added": "added", "changed": "re-dated", "removed": "removed"}  # the word shown for each kind of change
 
 
 @dataclass(frozen=True)
 class Summary:
-    urls: int
-    skipped: dict[str, int]  # by reason
-    written: list[str]
-    removed: list[str]
-    unchanged: int  # files
+    """The result of one update: what was listed, which files were written, and the messages for the user."""
+
+    urls: int  # how many URLs are listed
+    skipped: dict[str, int]  # how many were left out, by reason
+    written: list[str]  # the names of the files that were written
+    removed: list[str]  # the names of the files that were deleted
+    unchanged: int  # how many sitemap files stayed the same
     warnings: list[Notice]
     hints: list[Notice] = field(default_factory=list, compare=False)
     files: list[str] = field(default_factory=list, compare=False)  # every sitemap file, the entry point first
@@ -29,6 +31,7 @@ class Summary:
 
     @property
     def changed(self) -> bool:
+        """Return whether any file was written or deleted, or in a check, would be."""
         return bool(self.written or self.removed)
 
     def as_json(self) -> dict[str, object]:

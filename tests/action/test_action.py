@@ -229,7 +229,7 @@ def test_a_broken_address_fails_the_step_when_redirects_are_required(site, build
     assert build().code == 0
     (site.root / "b.html").unlink()
     result = build(**{"require-redirects": "true"})
-    assert result.code == 1 and f"::error title=fsmap::1 address would lead nowhere: {BASE}/b.html" in result.log
+    assert result.code == 1 and f"::error title=fsmap::1 old URL would stop working: {BASE}/b.html" in result.log
     assert "/b.html" in site.urls()
 
 

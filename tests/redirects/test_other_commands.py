@@ -22,7 +22,7 @@ def test_a_build_hints_and_names_a_command_that_still_works(site):
     remove(site, "b")
     done = site.run("build", "--strict", "--host", "netlify")
     assert done.returncode == 0 and "/a/" not in site.urls()
-    assert f"2 addresses would lead nowhere: {BASE}/a/ (now at {BASE}/renamed/), {BASE}/b/ (missing)." in done.stderr
+    assert f"2 old URLs would stop working: {BASE}/a/ (now at {BASE}/renamed/), {BASE}/b/ (missing)." in done.stderr
     move(site, "c", "too")
     site.run("build")
     run(*named_command(done.stderr))
@@ -45,7 +45,7 @@ def test_a_build_is_silent_about_what_is_redirected_or_waived(site):
     publish(site, "a", "b", "c")
     remove(site, "a", "b")
     site.write("_redirects", "/a/ /c/\n/ancient /nowhere")
-    assert "nowhere" not in site.run("build", "--gone", "/b").stderr
+    assert "would stop working" not in site.run("build", "--gone", "/b").stderr
 
 
 @posix_only
@@ -79,7 +79,7 @@ def test_require_redirects_says_when_it_has_nothing_to_compare_with(site):
 
 def test_a_generators_sitemap_of_another_address_is_not_taken_for_published(site):
     site.add("a.html").write("sitemap.xml", f"<urlset><url><loc>{BASE}/en/a.html</loc></url></urlset>")
-    assert "nowhere" not in site.run("build").stderr
+    assert "would stop working" not in site.run("build").stderr
 
 
 def test_the_hook_judges_what_is_staged(site, tmp_path):

@@ -227,7 +227,7 @@ def test_the_real_mike_through_a_release(tmp_path, monkeypatch, alias_type, list
     source.write("docs/peas.md", "# peas\n\nSow them in April, under glass.")
     release("2.0")
     done = run("build", "--strict")
-    assert done.returncode == 0 and "nowhere" not in done.stderr
+    assert done.returncode == 0 and "would stop working" not in done.stderr
     assert pages.urls() == [f"/{listed.format('2.0')}/{name}" for name in ("", "beans/", "peas/")]
     kept = {url.split("/", 2)[2] for url, date in pages.dates().items() if date in before.values()}
     assert kept == {"", "beans/"}

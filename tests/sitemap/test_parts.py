@@ -206,7 +206,7 @@ def test_a_change_of_layout_removes_our_old_parts_and_nothing_else(large):
 def test_a_file_of_someone_elses_is_not_overwritten_by_a_part(site, tmp_path):
     name = Site(site.add("a.html").root, tmp_path / "elsewhere").build(always_index=True).files[1]
     site.write(name, "mine")
-    with pytest.raises(fsmap.FsmapError, match="is not fsmap's"):
+    with pytest.raises(fsmap.FsmapError, match="was not written by fsmap"):
         site.build(always_index=True)
     assert (site.root / name).read_text() == "mine"
 

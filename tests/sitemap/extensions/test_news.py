@@ -122,7 +122,7 @@ def test_another_tools_news_sitemap_is_replaced_and_a_copy_kept(site, tmp_path):
 
 def test_a_second_sitemap_of_that_name_is_left_alone(site):
     site.add("a.html").build(name="sitemap-news")
-    with pytest.raises(fsmap.FsmapError, match="is not fsmap's"):
+    with pytest.raises(fsmap.FsmapError, match="was not written by fsmap"):
         site.build(news="Seeds")
 
 
