@@ -1,4 +1,4 @@
-"""Where the site is served, by each thing in the project that says so."""
+"""Works out the base URL, by collecting every URL that the project or the built site gives for itself."""
 
 import os
 import re
@@ -27,153 +27,190 @@ from fsmap.system.git import Git
 CANONICALS = "the pages' canonical links"
 LINKS = "the pages' links to each other"
 _LOCAL_HOST = re.compile(r"(.+\.)?localhost|.+\.local|(127|10|192\.168|0\.0\.0)(\.\d+)+|::1?")
-_TEMPLATES_URL = re.compile(r"https?://((www\.)?example\.(com|org|net)/|your-?(\w+-)?(site|domain|website)\..*)")
+_PLACEHOLDER_URL = re.compile(r"https?://((www\.)?example\.(com|org|net)/|your-?(\w+-)?(site|domain|website)\..*)")
 _GITHUB_REMOTE = re.compile(r".*\bgithub\.com[:/]([\w-]+)/([\w.-]+?)(?:\.git)?/?")
 _ASF_FILE = ".asf.yaml"
 
 
 class Claim(NamedTuple):
+    """A claim is a base URL that one source, such as a CNAME file, gives for the site."""
+
     url: str
-    source: str
-    is_of_sitemap: bool = False
+    source: str  # as it is named in messages
+    is_from_sitemap: bool = False
 
     @property
-    def is_stand_in(self) -> bool:
-        """A dev server's address, or the one that a template came with. No template comes with a CNAME."""
-        is_templates = _TEMPLATES_URL.fullmatch(self.url) and not self.source.endswith("CNAME")
-        return bool(is_templates or _LOCAL_HOST.fullmatch(urlsplit(self.url).hostname or ""))
+    def is_placeholder(self) -> bool:
+        """Return whether this is a dev server's URL, or an example URL that was left in a template."""
+        if _LOCAL_HOST.fullmatch(urlsplit(self.url).hostname or ""):
+            return True
+        # No template comes with a CNAME, so whatever is in one was put there on purpose.
+        return bool(_PLACEHOLDER_URL.fullmatch(self.url)) and not self.source.endswith("CNAME")
 
 
 def checked_base_url(text: str) -> str:
-    """As a build would take it. Raises SettingError."""
+    """Return a base URL in the form that a build would use. Raise SettingError if it is not valid."""
     return Settings(root=".", base_url=text).base_url
 
 
 def guess_base_url(claims: list[Claim], project: Project, built: BuiltSite) -> Guess | None:
-    """Choose the most trustworthy claim. In a preview deploy, the live site's address comes before the preview's."""
-    published = [claim for claim in claims if not claim.is_stand_in]
+    """Choose the most trustworthy claim. In a preview deploy, the live site's URL comes before the preview's."""
+    published = [claim for claim in claims if not claim.is_placeholder]
     live = [claim for claim in published if host_of(claim.url) not in preview_hosts()]
-    best = next(iter(live or published), None) or claim_by_remote(project, built)
+    candidates = live or published
+    best = candidates[0] if candidates else claim_by_remote(project, built)
     if best is None:
         return None
     return Guess("base-url", best.url, f"from {best.source}", conflict_with(best.url, live, built))
 
 
 def find_claims(project: Project, built: BuiltSite) -> list[Claim]:
-    """Return the address that each source gives, the most trustworthy first."""
+    """Return the base URL that each source gives, the most trustworthy first."""
     claims = []
-    for claim in _said(project, built):
+    for claim in _unchecked_claims(project, built):
         try:
-            claims.append(claim._replace(url=_with_known_scheme(checked_base_url(claim.url))))
+            url = checked_base_url(claim.url)
         except SettingError:
-            problem = f"{claim.url!r} is not a site's address."
+            problem = f"{claim.url!r} is not a site's URL."
             project.files.warnings[Path(claim.source)] = messages.INIT_UNREAD_FILE(source=claim.source, problem=problem)
-    return sorted(claims, key=lambda claim: claim.is_of_sitemap and _is_contradicted(claim, claims))
+        else:
+            claims.append(claim._replace(url=_with_known_scheme(url)))
+    # A sitemap that the other sources contradict goes last.
+    return sorted(claims, key=lambda claim: claim.is_from_sitemap and _is_contradicted(claim, claims))
+
+
+def conflict_with(url: str, claims: list[Claim], built: BuiltSite) -> str:
+    """Return a sentence about the sources that give another base URL, or "" if there are none.
+
+    Canonical links are left out, since the build has its own warning for them.
+    """
+    others = [claim for claim in claims if claim.url != url and claim.source != CANONICALS]
+    links = [link for link in built.links(url) if origin_of(link) == origin_of(url)]
+    if len(set(links)) > 2:
+        linked_base = built.base_of(links)
+        known_urls = [url, *(claim.url for claim in others)]
+        if linked_base and linked_base not in known_urls:
+            others.append(Claim(linked_base, LINKS))
+    if not others:
+        return ""
+    sources = ", and from ".join(f"the one in {claim.source} ({claim.url})" for claim in others)
+    return f"The base URL differs from {sources}. Check which is right."
+
+
+def claim_by_remote(project: Project, built: BuiltSite) -> Claim | None:
+    """Return the URL that follows from the name of a GitHub repository, if the site seems to be served there."""
+    try:
+        remote_url = os.fsdecode(Git(project.folder).line("config", "remote.origin.url"))
+    except FsmapError:
+        return None
+    remote = _GITHUB_REMOTE.fullmatch(remote_url)
+    if not remote:
+        return None
+    owner, repository = remote.groups()
+    host = f"{owner.lower()}.github.io"
+    source = "the git remote, as GitHub Pages would serve it"
+    if repository.lower() == host:
+        return Claim(f"https://{host}/", source)
+
+    # The Apache Software Foundation serves its projects' sites itself, as this file directs.
+    asf_settings = project.files.table(project.folder / _ASF_FILE) or Table()
+    publish = asf_settings["publish"].data
+    if publish:
+        name = repository.removeprefix("incubator-").partition("-")[0]
+        claim = Claim(f"https://{name}.apache.org/", f"the git remote and {_ASF_FILE}")
+        is_plausible = isinstance(publish, dict) and publish.keys().isdisjoint({"subdir", "hostname", "type"})
+    else:
+        claim = Claim(f"https://{host}/{repository}/", source)
+        if os.path.exists(built.root / ".nojekyll"):
+            return claim
+        # Without a workflow, GitHub Pages serves only these two folders.
+        is_served = is_same(built.root, project.folder) or is_same(built.root, project.folder / "docs")
+        is_plausible = is_served and not project.hosts
+    if is_plausible and _is_mentioned(claim.url, project, built):
+        return claim
+    return None
+
+
+def _unchecked_claims(project: Project, built: BuiltSite) -> Iterator[Claim]:
+    """Yield each source's URL as it is written there, the most trustworthy first."""
+    root = built.root
+    for file in dict.fromkeys([root / "CNAME", project.folder / "CNAME"]):
+        domain = project.files.text(file).strip().partition("\n")[0].strip()
+        if domain:
+            yield Claim(domain if "://" in domain else f"https://{domain}", str(file))
+
+    own_claim, is_own_current = _claim_by_own_sitemap(built)
+    if built.sitemap and built.base_of_sitemap:
+        yield Claim(built.base_of_sitemap, str(built.sitemap.location), is_from_sitemap=True)
+    elif own_claim and is_own_current:
+        # fsmap's sitemap ranks where the generator's did, so that a second build chooses the same URL.
+        yield own_claim
+
+    canonical_base = built.base_of_canonicals()
+    if canonical_base:
+        yield Claim(canonical_base, CANONICALS)
+    linked_base = built.base_of_links()
+    if linked_base:
+        yield Claim(linked_base, LINKS)
+    generator = project.generator_of(root)
+    if generator and generator.url.strip("/"):
+        yield Claim(generator.url, generator.url_source)
+    if own_claim and not is_own_current:
+        yield own_claim
+
+    sitemap_urls = list(project.files.robots(root / ROBOTS_FILE).sitemaps)
+    if sitemap_urls:
+        yield Claim(_base_of_sitemap_url(sitemap_urls[0], root), f"the Sitemap line in {root / ROBOTS_FILE}")
+
+
+def _claim_by_own_sitemap(built: BuiltSite) -> tuple[Claim | None, bool]:
+    """Return the base URL in fsmap's own sitemap, and whether that sitemap is as new as the home page."""
+    file = built.root / built.entry_name
+    with suppress(FsmapError):
+        fetched = fetch(file)
+        marker = marker_in(fetched.data)
+        if marker:
+            is_current = not built.home_page or is_written_with(fetched.written, built.home_page)
+            return Claim(marker.base, str(file), is_from_sitemap=True), is_current
+    return None, False
+
+
+def _base_of_sitemap_url(url: str, root: Path) -> str:
+    """Return the base URL that a sitemap's URL implies. Its folder is part of that, unless the root has the folder."""
+    folder = urlsplit(url).path.rpartition("/")[0]
+    if os.path.isdir(root / unquote(folder).lstrip("/")):
+        return origin_of(url)
+    return origin_of(url) + folder
 
 
 def _with_known_scheme(url: str) -> str:
-    """GitHub serves every github.io site over HTTPS, whatever the old links in its pages say."""
-    return url.replace("http://", "https://", 1) if host_of(url).endswith(".github.io") else url
+    """Change a github.io URL to HTTPS. GitHub serves all such sites that way, whatever their old links say."""
+    if host_of(url).endswith(".github.io"):
+        return url.replace("http://", "https://", 1)
+    return url
 
 
 def _is_contradicted(claim: Claim, claims: list[Claim]) -> bool:
-    """Return whether nothing else agrees with it, while two others agree with each other or one has a shorter address.
+    """Return whether no other source agrees with a claim, while two agree on another URL or one gives a shorter URL.
 
-    sphinx-sitemap, for one, adds a language to the base path, with or without a slash between them. robots.txt says
-    only where the sitemap lies.
+    sphinx-sitemap, for example, adds a language to the base path, with or without a slash between them. robots.txt does
+    not count, since it says only where the sitemap is.
     """
-    others = [each.url for each in claims if each != claim and not each.is_stand_in and ROBOTS_FILE not in each.source]
-    if claim.url in others:
+    other_urls = [
+        other.url for other in claims if other != claim and not other.is_placeholder and ROBOTS_FILE not in other.source
+    ]
+    if claim.url in other_urls:
         return False
-    return any(others.count(url) > 1 or _extends(claim.url, url) for url in others)
+    return any(other_urls.count(url) > 1 or _extends(claim.url, url) for url in other_urls)
 
 
 def _extends(url: str, shorter: str) -> bool:
     return origin_of(url) == origin_of(shorter) and url.startswith(shorter.removesuffix("/"))
 
 
-def conflict_with(url: str, claims: list[Claim], built: BuiltSite) -> str:
-    """What speaks against this base URL. Canonical links that do are a warning of the build's."""
-    others = [claim for claim in claims if claim.url != url and claim.source != CANONICALS]
-    links = [link for link in built.links(url) if origin_of(link) == origin_of(url)]
-    if (
-        len(set(links)) > 2
-        and (base := built.base_of(links))
-        and base != url
-        and all(base != each.url for each in others)
-    ):
-        others.append(Claim(base, LINKS))
-    said = ", and from ".join(f"{claim.source}, {claim.url}" for claim in others)
-    return f"The base URL differs from {said}. Check which is right." if others else ""
-
-
-def _said(project: Project, built: BuiltSite) -> Iterator[Claim]:
-    root = built.root
-    for file in dict.fromkeys([root / "CNAME", project.folder / "CNAME"]):
-        if domain := project.files.text(file).strip().partition("\n")[0].strip():
-            yield Claim(domain if "://" in domain else f"https://{domain}", str(file))
-    own, is_own_current = _claim_by_own_sitemap(built)
-    if built.sitemap and built.base_of_sitemap:
-        yield Claim(built.base_of_sitemap, str(built.sitemap.location), is_of_sitemap=True)
-    elif own and is_own_current:  # it stands where the generator's stood, so a second build comes to the same address
-        yield own
-    if base := built.base_of_canonicals():
-        yield Claim(base, CANONICALS)
-    if base := built.base_of_links():
-        yield Claim(base, LINKS)
-    if (generator := project.generator_of(root)) and generator.url.strip("/"):
-        yield Claim(generator.url, generator.url_source)
-    if own and not is_own_current:
-        yield own
-    if sitemaps := project.files.robots(root / ROBOTS_FILE).sitemaps:
-        yield Claim(_base_of_sitemap(next(iter(sitemaps)), root), f"the Sitemap line in {root / ROBOTS_FILE}")
-
-
-def _claim_by_own_sitemap(built: BuiltSite) -> tuple[Claim | None, bool]:
-    """Return the address in fsmap's own sitemap, and whether that is as new as the home page."""
-    file = built.root / built.entry_name
-    with suppress(FsmapError):
-        fetched = fetch(file)
-        if marker := marker_in(fetched.data):
-            is_current = not built.home_page or is_written_with(fetched.written, built.home_page)
-            return Claim(marker.base, str(file), is_of_sitemap=True), is_current
-    return None, False
-
-
-def claim_by_remote(project: Project, built: BuiltSite) -> Claim | None:
-    """The address that a repository on GitHub gets by its name, if there is a sign that the site is served there."""
-    try:
-        remote = _GITHUB_REMOTE.fullmatch(os.fsdecode(Git(project.folder).line("config", "remote.origin.url")))
-    except FsmapError:
-        return None
-    if not remote:
-        return None
-    host, repository = f"{remote[1].lower()}.github.io", remote[2]
-    source = "the git remote, as GitHub Pages would serve it"
-    if repository.lower() == host:
-        return Claim(f"https://{host}/", source)
-    claim = Claim(f"https://{host}/{repository}/", source)
-    if publish := (project.files.table(project.folder / _ASF_FILE) or Table())[
-        "publish"
-    ].data:  # by the Apache Software Foundation
-        name = repository.removeprefix("incubator-").partition("-")[0]
-        claim = Claim(f"https://{name}.apache.org/", f"the git remote and {_ASF_FILE}")
-        is_plausible = isinstance(publish, dict) and not publish.keys() & {"subdir", "hostname", "type"}
-    elif os.path.exists(built.root / ".nojekyll"):
-        return claim
-    else:  # without a workflow, GitHub Pages serves only these two folders
-        is_served = is_same(built.root, project.folder) or is_same(built.root, project.folder / "docs")
-        is_plausible = is_served and not project.hosts
-    return claim if is_plausible and _is_mentioned(claim.url, project, built) else None
-
-
 def _is_mentioned(url: str, project: Project, built: BuiltSite) -> bool:
-    texts = [*(project.files.text(project.folder / name) for name in ("README.md", _ASF_FILE)), *built.links(NO_BASE)]
-    address = re.escape(url.removeprefix("https:").removesuffix("/"))
-    return bool(re.search(rf"{address}(?![\w-])", " ".join(texts), re.IGNORECASE))
-
-
-def _base_of_sitemap(url: str, root: Path) -> str:
-    folder = urlsplit(url).path.rpartition("/")[0]
-    is_inside_root = os.path.isdir(root / unquote(folder).lstrip("/"))
-    return origin_of(url) + ("" if is_inside_root else folder)
+    """Return whether the URL, with any scheme, is in the README, in .asf.yaml or in the pages' links."""
+    texts = [project.files.text(project.folder / name) for name in ("README.md", _ASF_FILE)]
+    texts += built.links(NO_BASE)
+    pattern = re.escape(url.removeprefix("https:").removesuffix("/"))
+    return bool(re.search(rf"{pattern}(?![\w-])", " ".join(texts), re.IGNORECASE))

@@ -1,6 +1,6 @@
 """Keeps what another tool's sitemap had besides URLs and dates: its extensions, and other sites' sitemaps.
 
-Once fsmap has replaced that sitemap, the memo in its own says what there was.
+Once fsmap has replaced that sitemap, it remembers these things in the memo of its own sitemap.
 """
 
 import os
@@ -8,11 +8,10 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 from fsmap.errors import FsmapError
-from fsmap.guess.built_site import NO_BASE, BuiltSite
+from fsmap.guess.built_site import NO_BASE, BuiltSite, spread_sample
 from fsmap.history.foreign import Extras, ForeignSitemap
 from fsmap.history.history import History
 from fsmap.pages.addresses import Addresses
@@ -30,56 +29,75 @@ from fsmap.sitemap.partition import news_name
 from fsmap.sitemap.source import fetch
 from fsmap.standards.urls import page_key, resolve
 
-TRANSLATIONS = "translations"  # in the memo: the pages do not name their translations, so the sitemap must keep them
-EXTRA_SITEMAP, NEWS = "extra-sitemap", "news"
+# This key in the memo means that the pages do not name their translations, so the sitemap must keep them.
+TRANSLATIONS = "translations"
+EXTRA_SITEMAP = "extra-sitemap"
+NEWS = "news"
 
+# Each of these settings turns on an extension. The word is for messages.
 _SWITCHES = {"alternates": (Alternates, "translations"), "images": (Images, "images"), "videos": (Videos, "videos")}
 _SAMPLED_PAGES = 20
-_MOST_OTHER_SITEMAPS = 10
-_OWN_LINK = re.compile(r'<xhtml:link\s+rel="alternate"\s+hreflang="([^"]*)"\s+href="([^"]*)"')
+_MAX_OTHER_SITEMAPS = 10
+_HREFLANG_TAG = re.compile(r'<xhtml:link\s+rel="alternate"\s+hreflang="([^"]*)"\s+href="([^"]*)"')
 
 
 def guess_extras(settings: Settings, built: BuiltSite, history: History) -> Iterator[Guess]:
     """Yield a guess for each extension that the other tool's sitemap used, and for the sitemaps that it named."""
-    sources = _sources(settings, built, history)
+    old_sitemaps = _old_sitemaps(settings, built, history)
     for key, (extension, noun) in _SWITCHES.items():
-        users = [sitemap for sitemap in sources if extension.namespace in sitemap.extras.namespaces]
-        if users:
-            yield Guess(key, True, f"{users[0].location} has {noun}")
+        with_extension = [sitemap for sitemap in old_sitemaps if extension.namespace in sitemap.extras.namespaces]
+        if with_extension:
+            yield Guess(key, True, f"{with_extension[0].location} has {noun}")
         elif key in history.memo:
             yield Guess(key, True, f"the sitemap that fsmap replaced had {noun}")
     if settings.traits.theme_reads_sitemap:
-        return  # the others need an index
-    publications = [each.extras.publication for each in sources if News.namespace in each.extras.namespaces]
-    for name in [*publications, *history.memo.get(NEWS, ())][:1]:
-        yield from _if_valid(Guess(NEWS, name, "the sitemap that fsmap replaced had news"))
-    if others := _other_sites_sitemaps(settings, built, history):
-        yield from _if_valid(Guess(EXTRA_SITEMAP, others, "the old index names them, and they have no file here"))
+        return  # News and extra sitemaps need an index, which the theme cannot read.
+
+    publications = [old.extras.publication for old in old_sitemaps if News.namespace in old.extras.namespaces]
+    publications += history.memo.get(NEWS, ())
+    if publications:
+        yield from _if_valid(Guess(NEWS, publications[0], "the sitemap that fsmap replaced had news"))
+    urls = _other_sites_sitemaps(settings, built, history)
+    if urls:
+        yield from _if_valid(Guess(EXTRA_SITEMAP, urls, "the old index names them, and they have no file here"))
 
 
 def translations_to_keep(settings: Settings, built: BuiltSite, history: History) -> Translations:
     """Return the translations that only a sitemap names. Return none if the pages name them too."""
-    for sitemap in _replaced(built, history):
+    for sitemap in _replaced_sitemaps(built, history):
         if sitemap.extras.translations:
-            translations = _under_base(sitemap.extras, _base_of(sitemap, built), settings.base_url)
-            return {} if _do_pages_name(translations, settings, built) else translations
+            translations = _moved_to_base(sitemap.extras, _base_of(sitemap, built), settings.base_url)
+            return {} if _do_pages_have_hreflang(translations, settings, built) else translations
     if TRANSLATIONS in history.memo:
         return _published_translations(history, settings.base_url)
     return {}
 
 
-def _replaced(built: BuiltSite, history: History) -> list[ForeignSitemap]:
-    """Return the other tool's sitemaps that ours takes the place of: the one in the root, and the live one."""
-    published = history.foreign or (history.local_foreign if history.replaces_foreign else None)
-    is_another = published and not (built.sitemap and published.fetched.data == built.sitemap.fetched.data)
-    return [sitemap for sitemap in (built.sitemap, published if is_another else None) if sitemap]
+def published_foreign_sitemap(history: History) -> ForeignSitemap | None:
+    """Return the last published sitemap, if another tool wrote it."""
+    if history.foreign:
+        return history.foreign
+    return history.local_foreign if history.replaces_foreign else None
 
 
-def _sources(settings: Settings, built: BuiltSite, history: History) -> list[ForeignSitemap]:
-    """News and videos often have files of their own. Those count on the first build, unless ours has the same name."""
-    sitemaps = _replaced(built, history)
-    files = sorted(built.root.glob("*sitemap*.xml*")) if sitemaps and not history.has_own else []
-    for file in files[:_MOST_OTHER_SITEMAPS]:
+def _replaced_sitemaps(built: BuiltSite, history: History) -> list[ForeignSitemap]:
+    """Return the other tool's sitemaps that fsmap's replaces: the one in the root, and the published one."""
+    sitemaps = [built.sitemap] if built.sitemap else []
+    published = published_foreign_sitemap(history)
+    if published and all(published.fetched.data != sitemap.fetched.data for sitemap in sitemaps):
+        sitemaps.append(published)
+    return sitemaps
+
+
+def _old_sitemaps(settings: Settings, built: BuiltSite, history: History) -> list[ForeignSitemap]:
+    """Return the replaced sitemaps and, on the first build, other tools' sitemap files in the root.
+
+    News and videos often have files of their own. One that has the name of fsmap's news sitemap does not count.
+    """
+    sitemaps = _replaced_sitemaps(built, history)
+    if not sitemaps or history.has_own:
+        return sitemaps
+    for file in sorted(built.root.glob("*sitemap*.xml*"))[:_MAX_OTHER_SITEMAPS]:
         if file.name != news_name(settings.name):
             with suppress(FsmapError):
                 fetched = fetch(file)
@@ -89,42 +107,48 @@ def _sources(settings: Settings, built: BuiltSite, history: History) -> list[For
 
 
 def _other_sites_sitemaps(settings: Settings, built: BuiltSite, history: History) -> list[str]:
-    """A missing XML file right beside the index is a lost part of it, and no other site's."""
+    """Return the URLs of the sitemaps that the old index names, and that have no file in this root."""
     index = built.sitemap
-    if not (index and Path(index.location).name == settings.entry_name):
+    if not index or Path(index.location).name != settings.entry_name:
         return list(history.memo.get(EXTRA_SITEMAP, ()))
+    # A missing XML file right beside the index is a lost part of it, and not another site's sitemap.
     beside_index = re.compile(re.escape(settings.base_url) + r"[^/?]*\.xml(?:\.gz)?")
     elsewhere = replace(index, base=settings.base_url).parts_elsewhere()
     return [url for url in elsewhere if not beside_index.fullmatch(url)]
 
 
 def _if_valid(guess: Guess) -> Iterator[Guess]:
+    """Yield the guess, unless the settings would refuse its value."""
     with suppress(SettingError):
         Settings(**{guess.field: guess.value})
         yield guess
 
 
 def _base_of(sitemap: ForeignSitemap, built: BuiltSite) -> str:
-    """The generator may have been given a dev server's address."""
-    return (built.base_of_sitemap if sitemap is built.sitemap else None) or sitemap.base
+    """Return the base URL with which a sitemap was written. That may be a dev server's."""
+    if sitemap is built.sitemap and built.base_of_sitemap:
+        return built.base_of_sitemap
+    return sitemap.base
 
 
-def _under_base(extras: Extras, old_base: str, base: str) -> Translations:
+def _moved_to_base(extras: Extras, old_base: str, base: str) -> Translations:
+    """Return a sitemap's translations, with each URL that was under `old_base` moved under `base`."""
+
     def moved(reference: str) -> str:
         url = resolve(reference, old_base) or reference
         return base + url[len(old_base) :] if f"{url}/".startswith(old_base) else url
 
-    return {
-        page_key(moved(url)): [(code, moved(target)) for code, target in links]
-        for url, links in extras.translations.items()
-    }
+    translations = {}
+    for url, links in extras.translations.items():
+        translations[page_key(moved(url))] = [(code, moved(target)) for code, target in links]
+    return translations
 
 
-def _do_pages_name(translations: Translations, settings: Settings, built: BuiltSite) -> bool:
-    """Return whether each of a sample of these pages has hreflang links of its own."""
-    addresses, wanted = Addresses.of(settings), Wanted(extensions=(Alternates(settings),))
-    step = len(translations) // _SAMPLED_PAGES + 1
-    for key in islice(sorted(translations), 0, None, step):
+def _do_pages_have_hreflang(translations: Translations, settings: Settings, built: BuiltSite) -> bool:
+    """Return whether each page in a sample of the translated ones has hreflang links of its own."""
+    addresses = Addresses.of(settings)
+    wanted = Wanted(extensions=(Alternates(settings),))
+    for key in spread_sample(sorted(translations), _SAMPLED_PAGES):
         path = addresses.file_at(f"{key}/", built.is_file)
         if path is None:
             continue
@@ -136,11 +160,12 @@ def _do_pages_name(translations: Translations, settings: Settings, built: BuiltS
 
 
 def _published_translations(history: History, base: str) -> Translations:
-    found = {}
+    """Return the translations in fsmap's own last sitemap."""
+    translations = {}
     for file in history.files():
         for entry in file.entries:
-            links = [(code, unescape_url(url)) for code, url in _OWN_LINK.findall(entry.tags)]
+            links = [(code, unescape_url(url)) for code, url in _HREFLANG_TAG.findall(entry.tags)]
             if links:
-                found[entry.url] = links
+                translations[entry.url] = links
     assert history.sitemap
-    return _under_base(Extras(translations=found), history.sitemap.marker.base, base)
+    return _moved_to_base(Extras(translations=translations), history.sitemap.marker.base, base)

@@ -1,4 +1,4 @@
-"""Asks git about the root. Where git is missing or refuses, the root counts as a plain folder."""
+"""Asks git about the web root. If git is missing or fails, the root counts as a plain folder."""
 
 import os
 from contextlib import closing, suppress
@@ -15,46 +15,54 @@ _GITIGNORE = b".gitignore"
 
 
 class Repository:
+    """Answers questions about the git repository that a web root is in, if it is in one."""
+
     def __init__(self, root: Path) -> None:
-        self._root, self._git = root, Git(root)
+        self._root = root
+        self._git = Git(root)
         self._may_exist = may_be_in_git(root)
 
     @cached_property
     def tracks_pages(self) -> bool:
-        return any(html_stem(path) for path in self._first_tracked if not path.startswith(b"."))
+        return any(map(_is_page, self._first_tracked))
 
     @property
     def ignores_root(self) -> bool:
         """Return whether the whole root is ignored, as the output of a build is."""
-        return self._may_exist and b"./" in self._paths("--others", "--ignored", "--exclude-standard", "--directory")
+        return self._may_exist and b"./" in self._ls_files("--others", "--ignored", "--exclude-standard", "--directory")
 
     def checkout(self, is_deployed: bool) -> Checkout | None:
-        """Return what is untracked, if anything is tracked. `is_deployed` asks for the .gitignore files too."""
+        """Return the untracked files, or None if git tracks nothing in the root.
+
+        If the repository itself is what gets deployed, its .gitignore files are returned too.
+        """
         if not self._first_tracked:
             return None
         try:
             prefix = self._git.line("rev-parse", "--show-prefix")
         except FsmapError:
             return None
-        untracked = frozenset(self._paths("--others", "--directory", "--no-empty-directory"))
+        untracked = frozenset(self._ls_files("--others", "--directory", "--no-empty-directory"))
         gitignores = self._committed_gitignores(prefix, untracked) if is_deployed else ()
         return Checkout(prefix, untracked, gitignores)
 
     @cached_property
     def _first_tracked(self) -> list[bytes]:
-        """The tracked files, up to the first page."""
+        """Return the tracked files as far as the first page. That is enough, and a full list may be long."""
         paths = []
         if self._may_exist:
             with suppress(FsmapError), closing(self._git.fields("ls-files", "-z")) as tracked:
                 for path in tracked:
                     paths.append(path)
-                    if html_stem(path) and not path.startswith(b"."):
+                    if _is_page(path):
                         break
         return paths
 
     def _committed_gitignores(self, prefix: bytes, untracked: frozenset[bytes]) -> tuple[GitignoreFile, ...]:
-        """Return those above any untracked file. One that is not committed belongs to this machine alone."""
-        folders = {folder for path in untracked for folder in folders_down_to(prefix + path.removesuffix(b"/"))}
+        """Return the .gitignore files above any untracked file. Uncommitted ones apply only on this machine."""
+        folders: set[bytes] = set()
+        for untracked_path in untracked:
+            folders.update(folders_down_to(prefix + untracked_path.removesuffix(b"/")))
         top = self._root / os.fsdecode(b"../" * prefix.count(b"/"))
         files = []
         for folder in sorted(folders):
@@ -65,8 +73,12 @@ class Repository:
                     files.append(GitignoreFile(folder, data.decode("utf-8-sig", "surrogateescape")))
         return tuple(files)
 
-    def _paths(self, *options: str) -> list[bytes]:
+    def _ls_files(self, *options: str) -> list[bytes]:
         try:
             return list(self._git.fields("ls-files", "-z", *options))
         except FsmapError:
             return []
+
+
+def _is_page(path: bytes) -> bool:
+    return bool(html_stem(path)) and not path.startswith(b".")

@@ -1,4 +1,4 @@
-"""Reads other tools' settings files. A broken one costs a guess, and never stops the run."""
+"""Reads other tools' settings files. A broken file may lose a guess, but it never stops the run."""
 
 import json
 import os
@@ -19,25 +19,30 @@ HERE = Path()
 
 @dataclass(frozen=True)
 class Table:
-    """Settings of any shape: what is missing, or not of the kind asked for, reads as nothing."""
+    """Wraps parsed settings of any shape. A value that is missing, or has the wrong type, reads as empty."""
 
     data: object = None
 
     def __getitem__(self, key: str) -> "Table":
-        items = self.data.items() if isinstance(self.data, dict) else ()
-        return Table(next((value for name, value in items if str(name).lower() == key.lower()), None))  # as Hugo does
+        """Return the value of a key. Letter case is ignored, as it is by Hugo."""
+        if isinstance(self.data, dict):
+            for name, value in self.data.items():
+                if str(name).lower() == key.lower():
+                    return Table(value)
+        return Table()
 
     @property
     def text(self) -> str:
         return self.data.strip() if isinstance(self.data, str) and self.data.isprintable() else ""
 
     def each(self) -> list["Table"]:
+        """Return the items of a list. Any other value counts as a list of one."""
         return list(map(Table, self.data)) if isinstance(self.data, list) else [self]
 
 
 @dataclass
 class Files:
-    """Reads the files of one project. Only `init` shows the warnings, since other tools' files are not our fault."""
+    """Reads the files of one project. Only `init` shows the warnings, since a build does not need these files."""
 
     folder: Path = HERE
     warnings: dict[Path, Notice] = field(default_factory=dict)
@@ -46,33 +51,38 @@ class Files:
         try:
             return read_text(path, "file") if os.path.lexists(path) else ""
         except UsageError as error:
-            self.warnings[path] = messages.INIT_UNREAD_FILE(source=path, problem=error)
+            self.warn(path, str(error))
             return ""
 
     def robots(self, path: Path) -> RobotsTxt:
         try:
             return RobotsTxt.read(path)
         except FsmapError as error:
-            self.warnings[path] = messages.INIT_UNREAD_FILE(source=path, problem=error)
+            self.warn(path, str(error))
             return RobotsTxt()
 
     def table(self, path: Path) -> Table | None:
-        """None for a file that is missing, empty or broken."""
-        if not (text := self.text(path)).strip():
+        """Parse a settings file, by its suffix. Return None if it is missing, empty or broken."""
+        text = self.text(path)
+        if not text.strip():
             return None
         try:
             return Table(_PARSERS[path.suffix](text))
         except (ValueError, SyntaxError, RecursionError) as error:
             problem = " ".join(str(error).split())
-            self.warnings[path] = messages.INIT_UNREAD_FILE(source=path, problem=f"It cannot be parsed ({problem}).")
+            self.warn(path, f"It cannot be parsed ({problem}).")
             return None
+
+    def warn(self, path: Path, problem: str) -> None:
+        """Record that a file could not be used."""
+        self.warnings[path] = messages.INIT_UNREAD_FILE(source=path, problem=problem)
 
 
 def _yaml(text: str) -> object:
-    import yaml  # which only some projects need
+    import yaml  # It is slow to import, and only some projects need it.
 
     class PlainYaml(yaml.BaseLoader):
-        """Builds only text, lists and tables. What a tag like MkDocs' `!ENV` would compute is nothing."""
+        """Builds only text, lists and tables. A value with a tag, like MkDocs' `!ENV`, becomes None."""
 
     PlainYaml.add_multi_constructor("!", lambda *_: None)
     try:
@@ -82,17 +92,18 @@ def _yaml(text: str) -> object:
 
 
 def _python_constants(text: str) -> object:
+    """Return the constants that a Python file assigns at its top level, without running it."""
     import ast
 
-    with warnings.catch_warnings(action="ignore"):  # its odd escapes are no concern of ours
+    with warnings.catch_warnings(action="ignore"):  # Invalid escapes in the user's file would print warnings.
         module = ast.parse(text)
-    return {
-        target.id: statement.value.value
-        for statement in module.body
-        if isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Constant)
-        for target in statement.targets
-        if isinstance(target, ast.Name)
-    }
+    constants = {}
+    for statement in module.body:
+        if isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Constant):
+            for target in statement.targets:
+                if isinstance(target, ast.Name):
+                    constants[target.id] = statement.value.value
+    return constants
 
 
 _PARSERS: dict[str, Callable[[str], object]] = {

@@ -1,11 +1,10 @@
-"""Which host the project is for, by the signs that each host names. Its files are read as a build reads them."""
+"""Works out which host a project is for, from files that are signs of a host and from the site's domain."""
 
 import os
 import re
 from pathlib import Path
 from typing import NamedTuple
 
-from fsmap import messages
 from fsmap.guess.built_site import NO_BASE, shallowest_folders
 from fsmap.guess.files import Files
 from fsmap.hosts.host import HostConfig, host_named
@@ -25,8 +24,8 @@ _HOSTS_BY_DOMAIN = {
     "apache.org": "apache",
 }
 
-# Loading every host would take a tenth of a small build. So one that is named here is loaded only if a file has one of
-# these names, which are those of its signs.
+# These are the file names of each host's signs. Importing every host's module would take a tenth of a small build, so
+# a host that is listed here is imported only if one of its files exists.
 SIGN_NAMES = {
     "apache": (),
     "nginx": (),
@@ -46,55 +45,65 @@ class FoundHost(NamedTuple):
     title: str
     sign: str  # the file or the domain that shows it
     is_sure: bool
-    published: list[Path]  # the folders that its files name
+    published: list[Path]  # the folders that the host serves, according to its settings
 
 
 def find_hosts(files: Files, folder: Path, root: Path | None = None) -> list[FoundHost]:
-    """Those that have a sign in `folder`, the likeliest first. `root` picks among a host's several sites."""
-    found = []
+    """Return the hosts that have a sign in `folder`, the likeliest first.
+
+    `root` chooses the site, if a host's settings describe several.
+    """
+    hosts = []
     for name in HOST_NAMES:
         if shortcuts.ENABLED and _surely_has_no_sign(name, folder):
             continue
         host = host_named(name)
         for sign in host.signs:
-            if os.path.lexists(file := folder / sign.name) and re.search(sign.regex, files.text(file)):
-                config = _read(files, name, folder, root or folder)
-                if file in files.warnings:
-                    break
-                published = [folder / each for each in config.published_folders]
-                found.append(FoundHost(name, host.title, str(file), not sign.is_weak, published))
+            file = folder / sign.name
+            if os.path.lexists(file) and re.search(sign.regex, files.text(file)):
+                config = _read_config(files, name, folder, root or folder)
+                if file not in files.warnings:
+                    published = [folder / path for path in config.published_folders]
+                    hosts.append(FoundHost(name, host.title, str(file), not sign.is_weak, published))
                 break
-    return found
+    return hosts
 
 
 def hosts_by_address(base: str) -> list[FoundHost]:
     """Return the host whose own domain the site is on, as `NAME.github.io` is on GitHub's."""
     domain = host_of(base).partition(".")[2]
-    if not (name := _HOSTS_BY_DOMAIN.get(domain)):
+    name = _HOSTS_BY_DOMAIN.get(domain)
+    if not name:
         return []
-    return [FoundHost(name, host_named(name).title, f"the address on {domain}", False, [])]
+    return [FoundHost(name, host_named(name).title, f"the {domain} domain", False, [])]
 
 
 def has_other_rule_files(root: Path, name: str) -> bool:
     """Return whether naming this host would turn off rule files that a build reads while no host is named."""
-    unnamed, named = host_named(None), host_named(name)
+    unnamed = host_named(None)
+    named = host_named(name)
     if any(os.path.lexists(root / file) for file in unnamed.root_files if file not in named.root_files):
         return True
-    in_any_folder = [file for file in unnamed.folder_files if file not in named.folder_files]
-    folders = shallowest_folders(root) if in_any_folder else ()
-    return any(file in names for _, names in folders for file in in_any_folder)
+    in_any_folder = set(unnamed.folder_files) - set(named.folder_files)
+    if not in_any_folder:
+        return False
+    return any(not in_any_folder.isdisjoint(names) for _, names in shallowest_folders(root))
 
 
 def _surely_has_no_sign(name: str, folder: Path) -> bool:
     return name in SIGN_NAMES and not any(os.path.lexists(folder / file) for file in SIGN_NAMES[name])
 
 
-def _read(files: Files, name: str, folder: Path, root: Path) -> HostConfig:
-    host, tally = host_named(name), Tally()
+def _read_config(files: Files, name: str, folder: Path, root: Path) -> HostConfig:
+    """Read a host's settings files as a build does, and record a warning for each that cannot be parsed."""
+    host = host_named(name)
     settings = Settings(root=root, base_url=NO_BASE, host=name).found_in(folder)
-    beside = (each for each in host.inputs(settings) if each.where is Where.PATH)
-    config = host.read(host.files_among(files_by_path(beside, Tree(()))), settings, tally)
-    for place in (place for warning in tally.warnings for place in warning.places if "no rule in it counts" in place):
-        path, problem = Path(place.partition(":")[0]), place.partition(" (")[2].removesuffix(")")
-        files.warnings[path] = messages.INIT_UNREAD_FILE(source=path, problem=f"It cannot be parsed ({problem}).")
+    inputs = [wanted for wanted in host.inputs(settings) if wanted.where is Where.PATH]
+    tally = Tally()
+    config = host.read(host.files_among(files_by_path(inputs, Tree(()))), settings, tally)
+    for warning in tally.warnings:
+        for place in warning.places:  # Each has the form "FILE:LINE (PROBLEM)".
+            if "no rule in it counts" in place:
+                problem = place.partition(" (")[2].removesuffix(")")
+                files.warn(Path(place.partition(":")[0]), f"It cannot be parsed ({problem}).")
     return config

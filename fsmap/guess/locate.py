@@ -16,15 +16,16 @@ from fsmap.system.progress import Say
 
 
 class NotFoundError(UsageError):
-    """The root or the base URL is not given, and nothing shows it."""
+    """The root or the base URL is not given, and fsmap cannot work it out."""
 
     def __init__(self, field: str, problem: str = "") -> None:
         super().__init__(f"{HOW_TO_GIVE[field]} {problem}".strip())
-        self.field, self.problem = field, problem
+        self.field = field
+        self.problem = problem
 
 
 class SettingsSource(NamedTuple):
-    """The places where a command's settings are given, for a command that may need to load them again."""
+    """Holds the places where a command's settings are given, for a command that may need to load them again."""
 
     flags: Mapping[str, object]
     file: Path | None
@@ -35,7 +36,8 @@ class SettingsSource(NamedTuple):
 
     def files(self) -> list[Path]:
         """Return the files that the settings are read from, or would be if they existed."""
-        if named := self.file or file_in_variable():
+        named = self.file or file_in_variable()
+        if named:
             return [named]
         folder = load_settings(self.flags, None, None, **self.defaults).folder
         return [folder / SETTINGS_FILE, folder / PYPROJECT]
@@ -46,18 +48,14 @@ def locate(settings: Settings, say: Say | None = None) -> Settings:
     if settings.traits.is_located:
         return settings
     settings, project = with_root(settings)
-    root = deployed_root(settings.root, project.folder) or deployed_root(settings.root, settings.folder)
+    deployed = deployed_root(settings.root, project.folder) or deployed_root(settings.root, settings.folder)
     generator = project.generator_of(settings.root)
     if not settings.base_url:
-        built = BuiltSite(root or settings.root, entry_name=settings.entry_name)
-        claims = find_claims(project, built)
-        if not (base_url := guess_base_url(claims, project, built)):
-            raise NotFoundError("base_url", _why_not_believed(claims))
-        settings = settings.with_guesses([base_url])
-    if not settings.host and (host := project.host_of(settings.root, settings.base_url)):
-        settings = settings.with_guesses([Guess("host", host.name, f"by {host.sign}")]).found_in(project.folder)
-    if root:
-        settings = _with_deployed_root(settings, root, say)
+        settings = _with_base_url(settings, project, deployed or settings.root)
+    if not settings.host:
+        settings = _with_host(settings, project)
+    if deployed:
+        settings = _with_deployed_root(settings, deployed, say)
     if generator:
         settings = settings.with_traits(
             generator=generator.name,
@@ -73,19 +71,37 @@ def with_root(settings: Settings) -> tuple[Settings, Project]:
     if "root" in settings.model_fields_set:
         return settings, Project.around(settings.root, settings.folder)
     project = Project.read(settings.folder)
-    if not (root := project.guess_root()):
+    root = project.guess_root()
+    if not root:
         raise NotFoundError("root", "Found no folder of HTML pages here.")
     return settings.with_guesses([root]), project
 
 
-def _why_not_believed(claims: list[Claim]) -> str:
+def _with_base_url(settings: Settings, project: Project, root: Path) -> Settings:
+    built = BuiltSite(root, entry_name=settings.entry_name)
+    claims = find_claims(project, built)
+    base_url = guess_base_url(claims, project, built)
+    if not base_url:
+        raise NotFoundError("base_url", _why_no_base_url(claims))
+    return settings.with_guesses([base_url])
+
+
+def _why_no_base_url(claims: list[Claim]) -> str:
     if claims:
-        return f"{claims[0].url}, from {claims[0].source}, is not a published site's address."
+        return f"{claims[0].url}, from {claims[0].source}, is not a published site's URL."
     return "Found nothing that says where the site is served."
+
+
+def _with_host(settings: Settings, project: Project) -> Settings:
+    host = project.host_of(settings.root, settings.base_url)
+    if not host:
+        return settings
+    return settings.with_guesses([Guess("host", host.name, f"from {host.sign}")]).found_in(project.folder)
 
 
 def _with_deployed_root(settings: Settings, root: Path, say: Say | None) -> Settings:
     if say:
         say(f"Using {root} as the root, since that is what the host deploys.")
-    is_out_the_root = settings.out_folder == settings.root
-    return settings.model_copy(update={"root": root, "out": None if is_out_the_root else settings.out})
+    # A sitemap that was to be written into the root moves with it.
+    out = None if settings.out_folder == settings.root else settings.out
+    return settings.model_copy(update={"root": root, "out": out})

@@ -1,4 +1,4 @@
-"""Tells from a built page, or from the files around it, which program wrote it."""
+"""Works out which generator wrote a site, from its pages' tags or from the files around them."""
 
 import os
 import re
@@ -11,14 +11,15 @@ from fsmap.guess.built_site import BuiltSite
 from fsmap.guess.generators import MKDOCS, NEXT, SPHINX, ZENSICAL
 from fsmap.system.textfile import read_start
 
-# An editor, such as FrontPage or LibreOffice, leaves the same tag. Its pages have true mtimes, so it is not here.
+# These are the names to look for in <meta name="generator">. Editors such as FrontPage and LibreOffice write that tag
+# too. They are not listed, since their pages have reliable mtimes.
 _GENERATORS = (
     *("Antora", "Astro", "blogdown", "bookdown", "Bridgetown", "DocFX", "Docusaurus", "Doxia", "Doxygen", "Eleventy"),
     *("Gatsby", "GitBook", "Gridsome", "Hakyll", "Hexo", "HonKit", "Hugo", "javadoc", "JBake", "Jekyll", "Lektor"),
     *("Lume", "mdBook", "Middleman", MKDOCS, "Nanoc", "Nikola", "Paradox", "pdoc", "Pelican", "pkgdown", "Publii"),
     *("Quarto", "Quartz", "Rspress", "rustdoc", SPHINX, "VitePress", "VuePress", ZENSICAL, "Zola"),
 )
-# These leave no tag, or not in every theme.
+# These generators write no tag, or not in every theme, so they are recognised by files that they always write.
 _TRACES = {
     SPHINX: ("searchindex.js", "_static"),
     MKDOCS: ("sitemap.xml.gz", "search/search_index.json"),
@@ -31,14 +32,14 @@ _TRACES = {
 }
 _THEMES_THAT_READ_THE_SITEMAP = ("mkdocs-material", "zensical")
 
-_READ_BYTES = 256 * 1024  # a page may have its whole style sheet in its head
+_READ_BYTES = 256 * 1024  # A page may have its whole style sheet in its head.
 _SAMPLED_PAGES = 5
 _TAG = re.compile(rb"<(meta|link|script)\s([^<>]*)", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"""([\w-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
 
 
 class Marks(NamedTuple):
-    """What a page's head shows of the program and the theme that made it."""
+    """Holds the signs, in a page's head, of the program and the theme that made it."""
 
     generator_tags: tuple[str, ...] = ()  # in lower case
     assets: tuple[str, ...] = ()  # the references to its style sheets and scripts
@@ -46,29 +47,32 @@ class Marks(NamedTuple):
     @property
     def generator(self) -> str:
         """Return the name of the site generator that a tag names, if one does."""
-        words = {word for tag in self.generator_tags for word in re.findall("[a-z]+", tag)}
+        words = set(re.findall("[a-z]+", " ".join(self.generator_tags)))
         return next((name for name in _GENERATORS if name.lower() in words), "")
 
     @property
     def programs(self) -> set[str]:
         """Return the first word of each generator tag, whatever program it names."""
-        return {word for tag in self.generator_tags for word in re.findall("[a-z]+", tag)[:1]}
+        matches = [re.search("[a-z]+", tag) for tag in self.generator_tags]
+        return {match[0] for match in matches if match}
 
     @property
     def theme_reads_sitemap(self) -> bool:
-        return any(theme in tag for theme in _THEMES_THAT_READ_THE_SITEMAP for tag in self.generator_tags)
+        tags = " ".join(self.generator_tags)
+        return any(theme in tags for theme in _THEMES_THAT_READ_THE_SITEMAP)
 
 
 def marks_in(file: Path | bytes) -> Marks:
-    """Read the marks by a regular expression, so that a build with no changed page need not load the HTML parser."""
+    """Read a page's marks. Regular expressions are used, so that a build with no edits need not load the parser."""
     try:
         markup = read_start(file, _READ_BYTES)
     except OSError:
         return Marks()
-    generator_tags, assets = [], []
+    generator_tags = []
+    assets = []
     for name, text in _TAG.findall(markup):
         pairs = _ATTRIBUTE.findall(text.decode(errors="replace"))
-        attributes = {key.lower(): "".join(spellings) for key, *spellings in pairs}
+        attributes = {key.lower(): double or single or unquoted for key, double, single, unquoted in pairs}
         if name.lower() == b"meta" and attributes.get("name", "").lower() == "generator":
             generator_tags.append(attributes.get("content", "").lower())
         elif attributes.get("rel", "").lower() == "stylesheet" or name.lower() == b"script":
@@ -79,7 +83,8 @@ def marks_in(file: Path | bytes) -> Marks:
 def generator_of(built: BuiltSite, looks_past_home: bool) -> tuple[str, Marks]:
     """Return the name of the generator that wrote the site, if any did, with the marks of a typical page.
 
-    Hugo puts its tag into the home page alone. The home page of other sites may be a stub that was written by hand.
+    Hugo puts its tag into the home page alone. On other sites the home page may be a hand-written redirect, so
+    `looks_past_home` also checks a few other pages.
     """
     home = marks_in(built.home_page) if built.home_page else Marks()
     if home.generator:
@@ -93,6 +98,6 @@ def generator_of(built: BuiltSite, looks_past_home: bool) -> tuple[str, Marks]:
     sample = [marks_in(file) for file in islice(others, _SAMPLED_PAGES)]
     counts = Counter(marks.generator for marks in sample)
     for marks in sample:
-        if marks.generator and 2 * counts[marks.generator] > len(sample) + 1:
+        if marks.generator and counts[marks.generator] > (len(sample) + 1) / 2:
             return marks.generator, marks
     return "", home

@@ -1,4 +1,4 @@
-"""Tells the files that a generator only copied, as from its static folder, from those that it wrote."""
+"""Distinguishes the files that a generator only copied, as from its static folder, from those that it wrote."""
 
 import filecmp
 import os
@@ -11,10 +11,14 @@ from fsmap.guess.project import folders_near, is_inside
 
 
 class Originals:
-    """Each generator has its own name for the static folder, and may have several. So any folder will do."""
+    """Looks among a project's sources for the originals of built files.
+
+    Each generator has its own name for the static folder, and may have several, so every folder is searched.
+    """
 
     def __init__(self, sources: Path | None, built: BuiltSite) -> None:
-        self._sources, self._built = sources, built
+        self._sources = sources
+        self._built = built
         self._folders_with = cache(self._find_folders_with)
 
     def has(self, path: bytes) -> bool:
@@ -24,13 +28,14 @@ class Originals:
         return any(_are_same(folder / name, self._built.root / name) for folder in folders)
 
     def _find_folders_with(self, name: str) -> list[Path]:
-        having = [folder for folder in self._folders if os.path.exists(folder / name)]
-        return [folder for folder in having if not self._is_another_output(folder)]
+        """Return the source folders that contain a file or folder with this name."""
+        folders = [folder for folder in self._folders if os.path.exists(folder / name)]
+        return [folder for folder in folders if not self._is_another_output(folder)]
 
     def _is_another_output(self, folder: Path) -> bool:
-        """Return whether the folder is a copy of the site, or a step on the way to it, such as `.next/server/app`.
+        """Return whether the folder is a copy of the site, or an intermediate build such as `.next/server/app`.
 
-        Both have the same home page. The first has everything else that the root has, and the second is hidden.
+        Both have the root's home page. A copy also has all else that the root has, and an intermediate build is hidden.
         """
         home = self._built.home_page
         if not (home and _are_same(folder / home.name, home)):

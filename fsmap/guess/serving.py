@@ -1,4 +1,4 @@
-"""Works out what the way a site is served means for its files: which of them a visitor cannot get."""
+"""Works out how a site is served, which decides which of its files a visitor cannot get."""
 
 import os
 import stat
@@ -12,23 +12,31 @@ from fsmap.settings import Settings
 from fsmap.settings.ci import is_in_ci
 from fsmap.standards.urls import host_of
 
-OWN_SERVERS = (None, "apache", "nginx", "none")  # as the host. The others take uploads
+# With these values of `host`, a server may read the root directly. The other hosts serve an uploaded copy.
+OWN_SERVERS = (None, "apache", "nginx", "none")
 
 
 def with_serving_traits(settings: Settings, built: BuiltSite, repository: Repository, is_hook: bool) -> Settings:
-    """The hook sees only what git tracks, so it has no use for modes or for .gitignore."""
+    """Add the traits that tell which files are served: Jekyll's rules, file permissions and git's view."""
     if _is_run_through_jekyll(settings, built, repository):
         config = Files().table(built.root / "_config.yml") or Table()
-        includes = tuple(each.text.strip("/") for each in config["include"].each() if each.text)
+        includes = tuple(item.text.strip("/") for item in config["include"].each() if item.text)
         settings = settings.with_traits(is_run_through_jekyll=True, jekyll_includes=includes)
-    if is_hook:
+    if is_hook:  # The hook sees only what git tracks, so it has no use for permissions or for .gitignore.
         return settings
     server_group = _server_group(settings, built)
-    is_deployed = repository.tracks_pages and (
-        _is_on_github_pages(settings) or is_tracked(settings.out_folder / settings.entry_name)
-    )
-    checkout = repository.checkout(is_deployed) if is_deployed or server_group is not None else None
+    is_deployed = _is_repository_deployed(settings, repository)
+    checkout = None
+    if is_deployed or server_group is not None:
+        checkout = repository.checkout(is_deployed)
     return settings.with_traits(server_group=server_group, checkout=checkout)
+
+
+def _is_repository_deployed(settings: Settings, repository: Repository) -> bool:
+    """Return whether the site is deployed from git as it is, so that only committed files are served."""
+    if not repository.tracks_pages:
+        return False
+    return _is_on_github_pages(settings) or is_tracked(settings.out_folder / settings.entry_name)
 
 
 def _is_on_github_pages(settings: Settings) -> bool:
@@ -37,7 +45,7 @@ def _is_on_github_pages(settings: Settings) -> bool:
 
 
 def _is_run_through_jekyll(settings: Settings, built: BuiltSite, repository: Repository) -> bool:
-    """GitHub Pages runs Jekyll on a branch that it serves. What a workflow builds and uploads, it serves as it is."""
+    """Return whether GitHub Pages will run Jekyll on the site. It does so for a branch, but not for an upload."""
     is_uploaded = settings.traits.sources is not None and not repository.tracks_pages
     return _is_on_github_pages(settings) and not is_uploaded and not os.path.lexists(built.root / ".nojekyll")
 

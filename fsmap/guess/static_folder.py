@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 from fsmap.guess.checkout import Repository
+from fsmap.guess.files import Table
 from fsmap.guess.generators import DOCUSAURUS, JEKYLL, MKDOCS, NEXT, SPHINX, ZENSICAL, SiteGenerator
 from fsmap.guess.project import OUTPUT_FOLDERS, Project, folders_near, is_inside, is_same
 from fsmap.settings import Settings
@@ -15,14 +16,16 @@ _USUAL_FOLDERS = {
     **dict.fromkeys(("Astro", "Nuxt", NEXT), "public"),
     JEKYLL: ".",
 }
-_NEVER_COPIED = {JEKYLL: "_", MKDOCS: ".", ZENSICAL: "."}  # how the names start that each leaves out by default
+# By default, these generators do not copy a file whose name starts like this.
+_SKIPPED_PREFIXES = {JEKYLL: "_", MKDOCS: ".", ZENSICAL: "."}
+# This matches a line like addPassthroughCopy({ public: "/" }) in Eleventy's settings.
 _COPIED_TO_THE_TOP = re.compile(r"""addPassthroughCopy\(\s*\{[^}]*?["']?([\w./-]+)["']?\s*:\s*["'](?:\.?/|\.)["']""")
 
 
 def source_for(name: str, settings: Settings) -> Path | None:
     """Return the source of the file that has this name at the top of the web root, or where to make one.
 
-    That is the file itself in a site that is written by hand. Return None if there is no telling.
+    That is the file itself in a site that is written by hand. Return None if it is unknown.
     """
     built = settings.root / name
     if not _is_generated(settings):
@@ -31,19 +34,24 @@ def source_for(name: str, settings: Settings) -> Path | None:
     if os.path.isfile(built):
         return _original_of(built, project)
     generator = project.generator_of(settings.root)
+    skipped_prefix = _SKIPPED_PREFIXES.get(generator.name) if generator else None
+    if skipped_prefix and name.startswith(skipped_prefix):
+        return None
     folder = static_folder(settings)
-    is_left_out = generator and name.startswith(_NEVER_COPIED.get(generator.name, "/"))
     # A source that the web root lacks is newer than the build, or is not copied after all.
-    return None if not folder or is_left_out or os.path.lexists(folder / name) else folder / name
+    if not folder or os.path.lexists(folder / name):
+        return None
+    return folder / name
 
 
 def static_folder(settings: Settings) -> Path | None:
-    """Return the folder whose files end up in the web root as they are. Return None if there is no telling."""
+    """Return the folder whose files end up in the web root as they are. Return None if it is unknown."""
     if not _is_generated(settings):
         return settings.root
     project = Project.around(settings.root, settings.folder)
     generator = project.generator_of(settings.root)
-    return (generator and _folder_of(generator, project)) or _folder_with_copies(project, settings.root)
+    folder = _folder_of(generator, project) if generator else None
+    return folder or _folder_with_copies(project, settings.root)
 
 
 def _is_generated(settings: Settings) -> bool:
@@ -53,6 +61,7 @@ def _is_generated(settings: Settings) -> bool:
 
 
 def _folder_of(generator: SiteGenerator, project: Project) -> Path | None:
+    """Return a generator's static folder: the one in its settings, or else its default."""
     sources = generator.source_folder.folder if generator.source_folder else project.folder
     if generator.name in (MKDOCS, ZENSICAL, "mdBook"):
         return sources
@@ -62,10 +71,12 @@ def _folder_of(generator: SiteGenerator, project: Project) -> Path | None:
         copied = _COPIED_TO_THE_TOP.search(project.files.text(generator.file))
         return project.folder / copied[1] if copied else None
     if generator.name in ("Hugo", SPHINX):
-        table = project.files.table(generator.file)
-        named = table and table["html_extra_path" if generator.name == SPHINX else "staticDir"].each()
-        if named and named[0].text and not os.path.isfile(generator.file.parent / named[0].text):
-            return generator.file.parent / named[0].text
+        table = project.files.table(generator.file) or Table()
+        key = "html_extra_path" if generator.name == SPHINX else "staticDir"
+        paths = table[key].each()
+        first_path = paths[0].text if paths else ""
+        if first_path and not os.path.isfile(generator.file.parent / first_path):
+            return generator.file.parent / first_path
     usual = _USUAL_FOLDERS.get(generator.name)
     return project.folder / usual if usual else None
 
@@ -82,6 +93,7 @@ def _folder_with_copies(project: Project, root: Path) -> Path | None:
 def _original_of(built: Path, project: Project) -> Path | None:
     """Return the only file among the sources that has the name and the bytes of a built one."""
     folders = [folder for folder in folders_near(project.folder) if not is_inside(folder, built.parent)]
+    # A folder that has the same home page is another copy of the site, and not a source.
     sources = [folder for folder in folders if not _are_same(folder / "index.html", built.with_name("index.html"))]
     originals = [folder / built.name for folder in sources if _are_same(folder / built.name, built)]
     return originals[0] if len(originals) == 1 else None

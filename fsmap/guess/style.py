@@ -1,9 +1,10 @@
-"""Works out the URL style and the index names, by what the host serves and how the site spells its own URLs."""
+"""Works out the URL style and the index names, from what the host serves and the form of the site's own URLs."""
 
 import os
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
+from typing import NamedTuple
 
 from fsmap.errors import FsmapError
 from fsmap.guess.base_url import LINKS
@@ -26,21 +27,40 @@ from fsmap.standards.urls import same_page
 INDEX_NAME = "index-name"
 
 _DEFAULTS = {FILE_URLS: "keep", INDEX_URLS: "slash"}
-_SHOWN = {
-    FILE_URLS: {"keep": "a.html is /a.html", "bare": "a.html is /a", "slash": "a.html is /a/"},
-    INDEX_URLS: {"keep": "a/index.html is /a/index.html", "bare": "a/index.html is /a", "slash": "a/index.html is /a/"},
+_DESCRIPTIONS = {
+    FILE_URLS: {
+        "keep": "URLs keep .html",
+        "bare": "URLs drop .html",
+        "slash": "URLs have a slash in place of .html",
+    },
+    INDEX_URLS: {
+        "keep": "folder URLs keep index.html",
+        "bare": "folder URLs have no final slash",
+        "slash": "folder URLs end in a slash",
+    },
 }
-_FEWEST_LINKED_PAGES = 2  # one link may be a slip
+_MIN_LINKED_PAGES = 2  # A single link may be a mistake.
 _SAMPLED_URLS = 10_000
 _SAMPLED_FOLDER_URLS = 1000
 _PUBLISHED = "the last sitemap"
 
 
+class _Evidence(NamedTuple):
+    style: str  # keep, bare or slash
+    source: str  # where the style was seen, for messages
+
+
 class StyleGuesser:
-    """Guesses as though no style were given, so that the sitemap's memo is the same with and without `init`."""
+    """Guesses `file-urls`, `index-urls` and `index-name`. In the methods, `key` is one of the first two.
+
+    It guesses as though no style were given, so that the sitemap's memo is the same with and without `init`.
+    """
 
     def __init__(self, settings: Settings, built: BuiltSite, tree: Tree, history: History) -> None:
-        self._settings, self._built, self._tree, self._history = settings, built, tree, history
+        self._settings = settings
+        self._built = built
+        self._tree = tree
+        self._history = history
         self._base = settings.base_url
 
     def guesses(self) -> list[Guess]:
@@ -52,90 +72,112 @@ class StyleGuesser:
         return [guess for guess in guesses if guess]
 
     def is_usual(self, guess: Guess) -> bool:
-        """Return whether the guess only confirms the host's style, so that no later build needs to be told of it."""
+        """Return whether the guess only confirms the host's style, so that it need not be remembered."""
         return guess.key in _DEFAULTS and guess.value == self._usual(guess.key)
 
     def _style(self, key: str) -> Guess | None:
-        """A URL that is published and still answers keeps its spelling. A new site gets the one that it prefers."""
-        preferred = self._published_style(key) if self._history.sitemap else self._preferred_style(key)
-        if preferred is None:
+        """Return a guess if the style should differ from the host's usual one, or if the evidence conflicts.
+
+        Published URLs keep their form while the host serves it. A new site gets the form that it uses itself.
+        """
+        evidence = self._published_style(key) if self._history.sitemap else self._preferred_style(key)
+        if evidence is None:
             return self._style_of_framework(key)
-        style, source = preferred
-        reason = f"by {source}, {_SHOWN[key][style]}"
-        usual = self._usual(key)
-        if style == usual:
+        style, source = evidence
+        if style == self._usual(key):
             return None
         if not self._is_served(key, style):
-            if framework := self._style_of_framework(key):
-                return framework
-            host = host_named(self._known_host).title
-            conflict = f"The evidence conflicts: by {host}, {_SHOWN[key][usual]}; but {reason}. Went by the first."
-            return None if source in (LINKS, _PUBLISHED) else Guess(key, usual, f"by {host}", conflict)
+            return self._style_of_framework(key) or self._conflict_with_host(key, evidence)
+
+        reason = f"{_DESCRIPTIONS[key][style]}, as in {source}"
         if key == INDEX_URLS and style == "bare" and not self._known_host:
-            conflict = f"Most servers redirect /a to /a/, but {reason}. If yours does, set host."
+            conflict = f"The {reason}, but most servers redirect /a to /a/. If yours does, set host."
             return Guess(key, style, reason, conflict)
         return Guess(key, style, reason)
 
-    def _published_style(self, key: str) -> tuple[str, str] | None:
+    def _conflict_with_host(self, key: str, evidence: _Evidence) -> Guess | None:
+        """Return a guess for the host's style that reports the conflict, if the generator's sitemap has another."""
+        if evidence.source in (LINKS, _PUBLISHED):
+            return None
+        usual = self._usual(key)
+        host = host_named(self._known_host).title
+        on_host = _DESCRIPTIONS[key][usual]
+        in_source = _DESCRIPTIONS[key][evidence.style]
+        conflict = f"On {host}, {on_host}, but in {evidence.source}, {in_source}. The sitemap follows {host}."
+        return Guess(key, usual, f"{on_host} on {host}", conflict)
+
+    def _published_style(self, key: str) -> _Evidence | None:
+        """Return the style of fsmap's last sitemap, if that may differ from the host's usual one."""
         remembered = "".join(self._history.memo.get(key, ()))
-        if remembered in _SHOWN[key]:
-            # The generator may have been set back, as for a move to a plain server, which would answer 404.
-            is_open_to_change = remembered != _DEFAULTS[key] and not self._known_host
-            return (self._style_in_sitemap(key) if is_open_to_change else None) or (remembered, _PUBLISHED)
+        if remembered in _DESCRIPTIONS[key]:
+            # The generator may have gone back to the default style, as for a move to a plain server. There the
+            # remembered URLs would answer 404.
+            may_have_changed = remembered != _DEFAULTS[key] and not self._known_host
+            current = self._style_in_sitemap(key) if may_have_changed else None
+            return current or _Evidence(remembered, _PUBLISHED)
         if self._settings.is_guessed("host") and self._usual(key) != _DEFAULTS[key]:
+            # The last sitemap may have been written before the host was known.
             example = usual_style(self._spellings_in(self._published_urls()), key)
-            if example and example.style == _DEFAULTS[key]:  # it was written before the host was known
-                return example.style, _PUBLISHED
+            if example and example.style == _DEFAULTS[key]:
+                return _Evidence(example.style, _PUBLISHED)
         return None
 
-    def _preferred_style(self, key: str) -> tuple[str, str] | None:
+    def _preferred_style(self, key: str) -> _Evidence | None:
+        """Return the style that the generator's sitemap uses, or else the one that the links use."""
         if any(spelling.key == key for spelling in self._spellings_in_sitemap):
             return self._style_in_sitemap(key)
         # Many sites link to files by name so that they can be opened from a disk, and to `/a` for the server to add a
         # slash. Only links to `a.html` without its suffix show a server that takes clean URLs.
-        style_of_files = self._style_in_links(FILE_URLS)
-        if style_of_files in ("bare", "slash") and (style := self._style_in_links(key)) in ("bare", "slash"):
-            return style, LINKS
-        return None
+        if self._style_in_links(FILE_URLS) not in ("bare", "slash"):
+            return None
+        style = self._style_in_links(key)
+        return _Evidence(style, LINKS) if style in ("bare", "slash") else None
 
-    def _style_in_sitemap(self, key: str) -> tuple[str, str] | None:
+    def _style_in_sitemap(self, key: str) -> _Evidence | None:
         example = usual_style(self._spellings_in_sitemap, key)
-        if not (example and self._built.sitemap):
+        if not example or not self._built.sitemap:
             return None
         if key == INDEX_URLS and example.style == "keep" and self._links_to_home_end_in_a_slash():
-            return None  # or the home page would be listed as /index.html
-        return example.style, str(self._built.sitemap.location)
+            return None  # Otherwise the home page would be listed as /index.html.
+        return _Evidence(example.style, str(self._built.sitemap.location))
 
     def _style_in_links(self, key: str) -> str:
         spellings = self._spellings_in_links
         example = usual_style(spellings, key)
         linked_pages = {spelling.path for spelling in spellings if spelling.key == key}
-        return example.style if example and len(linked_pages) >= _FEWEST_LINKED_PAGES else ""
+        return example.style if example and len(linked_pages) >= _MIN_LINKED_PAGES else ""
 
     def _style_of_framework(self, key: str) -> Guess | None:
-        """On Vercel, Next.js and the adapters of other frameworks bring routes of their own, which drop `.html`."""
+        """Return a guess for a framework on Vercel, such as Next.js, that brings its own routes which drop `.html`."""
         settings = self._settings
+        if key != FILE_URLS or settings.host != "vercel":
+            return None
         has_own_routes = settings.traits.generator in (NEXT, "SvelteKit") or settings.root.match(str(VERCEL_OUTPUT))
-        if key == FILE_URLS and settings.host == "vercel" and has_own_routes and not self._spellings(key).is_stated:
-            return Guess(key, "bare", f"by the framework's routes on Vercel, {_SHOWN[key]['bare']}")
+        if has_own_routes and not self._host_spellings(key).is_stated:
+            return Guess(key, "bare", f"{_DESCRIPTIONS[key]['bare']}, as in the framework's routes on Vercel")
         return None
 
     def _usual(self, key: str) -> str:
-        return self._spellings(key).usual if self._settings.host else _DEFAULTS[key]
+        """Return the style that a build uses if there is no guess."""
+        return self._host_spellings(key).usual if self._settings.host else _DEFAULTS[key]
 
     def _is_served(self, key: str, style: str) -> bool:
-        return not self._known_host or self._spellings(key).leads_to(style) == style
+        """Return whether the host serves URLs in this style without a redirect. An unknown host is assumed to."""
+        return not self._known_host or self._host_spellings(key).leads_to(style) == style
 
-    def _spellings(self, key: str) -> Spellings:
+    def _host_spellings(self, key: str) -> Spellings:
         return self._host_style.files if key == FILE_URLS else self._host_style.indexes
 
     @cached_property
     def _known_host(self) -> str | None:
-        """An .htaccess may be left from another server, but the spellings that Apache serves are served anywhere."""
+        """Return the host that is set, or Apache if none is set and the root has an .htaccess.
+
+        The .htaccess may be left from an old server. That does no harm, since any server accepts Apache's URL forms.
+        """
         host = self._settings.host
-        if host in (None, "none"):
-            return "apache" if not host and self._tree.is_file(b".htaccess") else None
-        return host
+        if host is None and self._tree.is_file(b".htaccess"):
+            return "apache"
+        return None if host == "none" else host
 
     @cached_property
     def _host_style(self) -> Style:
@@ -144,7 +186,7 @@ class StyleGuesser:
 
     @cached_property
     def _other_index_names(self) -> list[str]:
-        """The names other than index.html that stand for a folder, on a server that can be set up for them."""
+        """Return the names other than index.html that this site's folders use for their index pages."""
         if self._history.sitemap:
             return [name for name in self._history.memo.get(INDEX_NAME, ()) if name in INDEX_NAMES[1:]]
         addresses = Addresses(self._base, "keep", "slash", ())
@@ -154,6 +196,7 @@ class StyleGuesser:
         return [name for name in dict.fromkeys(names) if name != "index.html"]
 
     def _index_name_in(self, folder: bytes) -> str:
+        """Return the name of a folder's index page, or index.html if it has none."""
         if self._built.is_file(folder + b"index.html"):
             return "index.html"
         with suppress(OSError):
@@ -167,9 +210,10 @@ class StyleGuesser:
         return bool(to_home) and len(with_slash) >= NEARLY_ALL * len(to_home)
 
     def _published_urls(self) -> list[str]:
-        """Return those in the first part of fsmap's last sitemap."""
+        """Return the URLs in the first part of fsmap's last sitemap, moved to the current base URL."""
         assert self._history.sitemap
-        old_base, first_part = self._history.sitemap.marker.base, next(iter(self._history.parts))
+        old_base = self._history.sitemap.marker.base
+        first_part = next(iter(self._history.parts))
         try:
             urls = urls_in(self._history.read_part(first_part))
         except FsmapError:

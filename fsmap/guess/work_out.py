@@ -22,7 +22,7 @@ from fsmap.standards.urls import origin_of
 
 class WorkedOut(NamedTuple):
     settings: Settings
-    memo: Memo  # what the next build must be told, since the evidence will be gone by then
+    memo: Memo  # the guesses to remember for the next build, since their evidence will be gone by then
 
 
 class Guesser:
@@ -32,7 +32,8 @@ class Guesser:
     """
 
     def __init__(self, settings: Settings, tree: Tree, is_hook: bool) -> None:
-        self._tree, self._is_hook = tree, is_hook
+        self._tree = tree
+        self._is_hook = is_hook
         self.built = BuiltSite(tree.root.folder, tree, settings.entry_name)
         self._repository = Repository(settings.root)
         self._settings = _with_generator(settings, self.built)
@@ -45,17 +46,21 @@ class Guesser:
         return self._settings
 
     def after_history(self, history: History) -> WorkedOut:
-        given, built = self._settings, self.built
+        """Return the settings with all the remaining guesses, and the memo to store in the new sitemap."""
+        given = self._settings
+        built = self.built
         style = StyleGuesser(given, built, self._tree, history)
         from_evidence = [*style.guesses(), *guess_extras(given, built, history)]
         guesses = [*from_evidence, *self._guess_part_size(), *self._guess_canonicals_of_preview()]
         if not given.lastmod:
             guesses.insert(0, guess_lastmod(self._why_mtimes_are_untrue(), history))
-        if self._is_hook:  # which must give one answer on every day
+        if self._is_hook:  # The hook's result must not depend on the day on which it runs.
             guesses = [guess for guess in guesses if guess.key != "news"]
+
         settings = with_serving_traits(given.with_guesses(guesses), built, self._repository, self._is_hook)
         memo = _memo_of([guess for guess in from_evidence if not style.is_usual(guess)], settings)
-        if settings.alternates and (translations := translations_to_keep(settings, built, history)):
+        translations = translations_to_keep(settings, built, history) if settings.alternates else None
+        if translations:
             settings = settings.with_traits(translations=translations)
             memo[TRANSLATIONS] = ["yes"]
         return WorkedOut(settings, memo)
@@ -65,20 +70,22 @@ class Guesser:
 
     def _guess_part_size(self) -> list[Guess]:
         if self._settings.traits.theme_reads_sitemap and self._settings.entry_name == THEMES_SITEMAP:
-            return [Guess("urls-per-part", PROTOCOL_MAX_URLS, f"the theme reads {THEMES_SITEMAP}, and not an index")]
+            return [
+                Guess("urls-per-part", PROTOCOL_MAX_URLS, f"the theme reads {THEMES_SITEMAP}, and cannot read an index")
+            ]
         return []
 
     def _guess_canonicals_of_preview(self) -> list[Guess]:
-        """A preview is often built with its own address, and then every page names that as its canonical."""
+        """Turn off `obey-canonical` for a preview deploy whose canonical links name the preview's own URL."""
         named_base = self.built.base_of_canonicals() if sign_of_preview() else None
         if named_base and origin_of(named_base) != origin_of(self._settings.base_url):
-            return [Guess("obey-canonical", False, f"the pages of this preview name {named_base}")]
+            return [Guess("obey-canonical", False, f"this preview's canonical links point to {named_base}")]
         return []
 
 
 def _with_generator(settings: Settings, built: BuiltSite) -> Settings:
     """Add what the pages show of their generator, for a root whose sources are elsewhere."""
-    # Once fsmap's sitemap is the only one, it has what the other pages could tell, and they need not be opened.
+    # Once fsmap's sitemap is the only one, it records all that the pages would show, so only the home page is opened.
     is_new = bool(built.sitemap) or not os.path.exists(settings.out_folder / settings.entry_name)
     name, typical = marks.generator_of(built, looks_past_home=is_new)
     traits = settings.traits
@@ -89,7 +96,7 @@ def _with_generator(settings: Settings, built: BuiltSite) -> Settings:
 
 
 def _memo_of(guesses: list[Guess], settings: Settings) -> Memo:
-    """Return the guesses that are in force, whether as guesses or because the user gave the same."""
+    """Return the memo for the guesses that are in force, including any for which the user gave the same value."""
     memo = {}
     for guess in guesses:
         value = getattr(Settings(**{guess.field: guess.value}), guess.field)

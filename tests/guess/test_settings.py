@@ -21,7 +21,7 @@ def test_build_alone_works_in_a_project_and_says_what_it_chose(hugo):
     hugo.generate("/", "/a/")
     said = run("build").stderr
     assert said.startswith(f"Worked out: root = public, base-url = {BASE}/, lastmod = content (--verbose says why).\n")
-    assert "(Hugo builds into it, by hugo.toml)" in run("build", "--verbose").stderr
+    assert "(Hugo builds into it, according to hugo.toml)" in run("build", "--verbose").stderr
     assert (fsmap.build(fsmap.Settings()).urls, run("list").stdout) == (2, f"{BASE}/\n{BASE}/a/\n")
 
 

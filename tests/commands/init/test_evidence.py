@@ -38,7 +38,7 @@ def test_without_a_sitemap_the_links_tell(dist):
     dist.add("c.html", "d/index.html").write(
         "index.html", links_to("/a", "c", "b#top", "./d", "https://other.test/a.html")
     )
-    assert "(by the pages' links to each other, a.html is /a)" in init_and_build("-u", BASE)
+    assert "(URLs drop .html, as in the pages' links to each other)" in init_and_build("-u", BASE)
     assert dist.urls() == ["/", "/a", "/b", "/c", "/d"]
 
 
@@ -47,14 +47,14 @@ def test_the_host_beats_the_sitemap_and_the_conflict_is_told(project, dist):
     dist.write("sitemap.xml", sitemap_of("/", "/a.html", "/b/"))
     said = init_and_build()
     assert dist.urls() == ["/", "/a", "/b/"]
-    assert "The evidence conflicts: by Vercel" in said
-    assert "# The evidence conflicts" in Path("fsmap.toml").read_text()
+    assert "On Vercel, URLs drop .html, but in" in said
+    assert "# On Vercel, URLs drop .html, but in" in Path("fsmap.toml").read_text()
 
 
 def test_a_second_address_is_told(project, dist):
     project.write("CNAME", "www.e.test")
     dist.write("sitemap.xml", sitemap_of("/", "/a.html", "/b/"))
-    assert f"sitemap.xml, {BASE}/. Check which is right." in run("init").stderr
+    assert f"sitemap.xml ({BASE}/). Check which is right." in run("init").stderr
     assert written()["base-url"] == "https://www.e.test/"
 
 
@@ -100,7 +100,7 @@ def test_a_sitemap_that_the_others_contradict_is_at_fault(project, has_canonical
     for name in ("index.html", "a.html", "b.html"):
         built.write(name, page(head=f'<link rel="canonical" href="{BASE}/{name}">' * has_canonicals))
     built.write("sitemap.xml", sitemap_of("/en/index.html", "/en/a.html", "/en/b.html"))
-    assert f"differs from _build/html/sitemap.xml, {BASE}/en/" in init_and_build().replace("\\", "/")
+    assert f"differs from the one in _build/html/sitemap.xml ({BASE}/en/)" in init_and_build().replace("\\", "/")
     assert written()["base-url"] == f"{BASE}/" and "/a.html" in built.urls()
 
 
@@ -139,7 +139,7 @@ def test_folders_without_a_slash_are_not_listed_where_the_host_redirects_them(di
 
 def test_on_an_unknown_host_they_draw_a_hint(dist):
     dist.write("sitemap.xml", sitemap_of("/", "/a.html", "/b"))
-    assert "Most servers redirect /a to /a/" in init_and_build()
+    assert "but most servers redirect /a to /a/" in init_and_build()
 
 
 def test_canonical_links_that_mostly_lead_nowhere_do_not_set_the_style(dist):

@@ -122,7 +122,7 @@ def test_the_base_url_of_a_site_that_is_not_built_yet(project, files):
 
 
 @pytest.mark.parametrize(
-    ("url", "is_stand_in"),
+    ("url", "is_placeholder"),
     [
         ("http://localhost:1313/", True),
         ("http://127.0.0.1:8000/docs/", True),
@@ -135,8 +135,8 @@ def test_the_base_url_of_a_site_that_is_not_built_yet(project, files):
         ("https://yours.test/", False),
     ],
 )
-def test_stand_ins(url, is_stand_in):
-    assert Claim(url, "a page").is_stand_in == is_stand_in
+def test_placeholder_urls(url, is_placeholder):
+    assert Claim(url, "a page").is_placeholder == is_placeholder
 
 
 @pytest.mark.parametrize(
