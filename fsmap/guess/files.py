@@ -92,17 +92,23 @@ def _yaml(text: str) -> object:
 
 
 def _python_constants(text: str) -> object:
-    """Return the constants that a Python file assigns at its top level, without running it."""
+    """Return the constants, and lists of them, that a Python file assigns at its top level, without running it."""
     import ast
 
     with warnings.catch_warnings(action="ignore"):  # Invalid escapes in the user's file would print warnings.
         module = ast.parse(text)
+
+    def value_of(node: ast.expr) -> object:
+        if isinstance(node, ast.List | ast.Tuple):
+            return [value_of(item) for item in node.elts]
+        return node.value if isinstance(node, ast.Constant) else None
+
     constants = {}
     for statement in module.body:
-        if isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Constant):
+        if isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Constant | ast.List | ast.Tuple):
             for target in statement.targets:
                 if isinstance(target, ast.Name):
-                    constants[target.id] = statement.value.value
+                    constants[target.id] = value_of(statement.value)
     return constants
 
 
