@@ -10,7 +10,7 @@ HUGO = '<meta name="generator" content="Hugo 0.140.0">'
 
 
 def urlset(*paths, dates=(), inside="", origin=BASE):
-    """Another tool's sitemap. `dates` has the date of some paths, and `inside` goes into each entry."""
+    """Return another tool's sitemap. `dates` has the date of some paths, and `inside` goes into each entry."""
     entries = ""
     for path in paths:
         date = f"<lastmod>{dates[path]}</lastmod>" if path in dates else ""
@@ -22,7 +22,7 @@ def urlset(*paths, dates=(), inside="", origin=BASE):
 
 
 class Generated(Site):
-    """The output of a Hugo project, which `generate` writes as Hugo would."""
+    """This is the output of a Hugo project, which `generate` writes as Hugo would."""
 
     def __init__(self, folder):
         super().__init__(folder / "public")
@@ -50,7 +50,7 @@ def forget_state():
 
 
 def assert_steady(site, **settings):
-    """A second build writes nothing, and nor does one on a machine with no state."""
+    """Check that a second build writes nothing, and nor does one on a machine with no state."""
     assert not site.build(**settings).changed
     forget_state()
     assert not site.build(**settings).changed

@@ -1,4 +1,4 @@
-"""Where dates come from when nothing says, on a laptop, in CI and in a preview."""
+"""Tests where dates come from when `lastmod` is not set, on a laptop, in CI and in a preview."""
 
 import re
 import socket
@@ -103,7 +103,7 @@ def test_turning_to_content_in_a_clone_loses_no_date_and_misses_no_edit(site):
 
 
 class Live:
-    """A loopback site, whose answers for the sitemap are taken from `statuses` until those run out."""
+    """Serves a site on loopback, whose answers for the sitemap are taken from `statuses` until those run out."""
 
     def __init__(self, serve):
         self.statuses, self.body, self.requests = [], None, 0
@@ -124,7 +124,7 @@ class Live:
 
 @pytest.fixture
 def deployed(hugo, serve, monkeypatch):
-    """A site that was deployed from another machine, and has just been generated again in CI."""
+    """Return a site that was deployed from another machine, and has just been generated again in CI."""
     monkeypatch.setattr(live, "PAUSES", (0, 0))
     monkeypatch.setattr(Site, "is_checked", False)
     site = Live(serve)

@@ -91,7 +91,7 @@ def test_links_to_folders_without_their_slash_change_nothing(site):
 @pytest.mark.parametrize(("file", "url"), [("netlify.toml", "/a.html"), (".assetsignore", "/a")])
 def test_an_upgrade_respells_only_what_does_not_answer_200(site, file, url):
     site.add("index.html", "a.html").write(file, "")
-    site.build(host="none")  # as an earlier fsmap did, which knew no host unasked
+    site.build(host="none")  # Earlier versions of fsmap did not detect the host.
     for _ in range(2):
         site.write("sitemap.xml", urlset("/", "/a"))
         site.build()

@@ -1,3 +1,5 @@
+"""Tests how fsmap finds the folder that a generator copies into the web root."""
+
 from pathlib import Path
 
 import pytest

@@ -35,7 +35,8 @@ def test_fsmap_toml_beats_pyproject():
 
 def test_paths_are_relative_to_the_file(tmp_path):
     (tmp_path / "sub").mkdir()
-    (file := tmp_path / "sub/site.toml").write_text(NEEDED + 'extra-urls = "more.txt"')
+    file = tmp_path / "sub/site.toml"
+    file.write_text(NEEDED + 'extra-urls = "more.txt"')
     settings = load_settings({}, file)
     assert (settings.root, settings.extra_urls) == (tmp_path / "sub/site", tmp_path / "sub/more.txt")
 

@@ -1,4 +1,4 @@
-"""Pages that declare things, and what the sitemap then says of them."""
+"""Helps the tests to write pages with metadata, and to read the extensions' tags from a sitemap."""
 
 import json
 import re
@@ -13,7 +13,7 @@ HOUR = 3600
 
 
 def tags(site, pattern):
-    """By URL, what the pattern finds in each entry."""
+    """Return what the pattern finds in each entry, by URL."""
     lines = b"".join(site.parts().values()).decode().replace(BASE, "").splitlines()
     return {re.search("<loc>(.*?)<", line)[1]: re.findall(pattern, line) for line in lines if line.startswith("<url>")}
 
@@ -23,7 +23,7 @@ def alternates(site):
 
 
 def fields(data, element):
-    """By URL, each such element of its entry, as the texts within it by their local names."""
+    """Return each entry's elements of this kind, by URL. Each is a dict of its children's texts, by local name."""
     return {
         entry.findtext(NS + "loc").removeprefix(BASE): [
             {etree.QName(leaf).localname: leaf.text for leaf in each.iter() if not len(leaf)}

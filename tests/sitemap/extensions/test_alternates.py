@@ -1,4 +1,4 @@
-"""`--alternates`: translations by the pages' own links."""
+"""Tests `--alternates`, which finds translations by the pages' own links."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ PAIR = {"en": "/en/prices.html", "fr": "/fr/tarifs.html"}
 
 
 def build(site, **options):
-    """The pages that got links, and all that was said."""
+    """Return the pages that got links, and all the messages."""
     summary = site.build(alternates=True, **options)
     return {url: found for url, found in alternates(site).items() if found}, summary.warnings + summary.hints
 
@@ -30,7 +30,7 @@ def mutual(**urls):
     ],
     ids=["both", "one-way", "no-self", "other-spellings"],
 )
-def test_a_set_is_mutual_includes_itself_and_is_spelt_as_listed(site, english, french):
+def test_a_set_is_mutual_includes_itself_and_uses_the_listed_urls(site, english, french):
     site.write("en/prices.html", html(english))
     site.write("fr/tarifs.html", html(french, lang="fr"))
     assert build(site)[0] == mutual(**PAIR)

@@ -1,4 +1,4 @@
-"""`--images`."""
+"""Tests which images `--images` lists."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""`--locales`: translations by their folders."""
+"""Tests `--locales`, which finds translations by their folders."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""`--news`."""
+"""Tests the news sitemap that `--news` writes."""
 
 import json
 import time
@@ -110,7 +110,8 @@ def test_an_article_that_lacks_something_is_warned_of(site, page, fault):
 
 
 def test_another_tools_news_sitemap_is_replaced_and_a_copy_kept(site, tmp_path):
-    site.write(NEWS, theirs := '<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"/>')
+    theirs = '<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"/>'
+    site.write(NEWS, theirs)
     site.write("a.html", article(NOW))
     site.build()
     assert (site.out / NEWS).read_text() == theirs

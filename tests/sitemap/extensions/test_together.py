@@ -1,4 +1,4 @@
-"""All the extensions in one sitemap: its caps, the schemas, and what another reader makes of it."""
+"""Tests all the extensions in one sitemap: its size limits, the schemas, and what another reader makes of it."""
 
 import pytest
 from lxml import etree

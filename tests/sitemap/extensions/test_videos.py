@@ -1,4 +1,4 @@
-"""`--videos`."""
+"""Tests which videos `--videos` lists, and with which fields."""
 
 import pytest
 
