@@ -1,4 +1,4 @@
-"""When a file counts as absent, and when the build must stop instead."""
+"""Tests when a file counts as absent, and when the build must stop instead."""
 
 import errno
 import os
@@ -12,7 +12,7 @@ from tests.support import BASE, git, run
 
 
 def fail_on(monkeypatch, function, name, number):
-    """Makes a function fail for the file or folder with this name."""
+    """Make a function fail for the file or folder with this name."""
     module = os if hasattr(os, function) else walk
     real = getattr(module, function)
 
@@ -28,7 +28,7 @@ PLACES = pytest.mark.parametrize(("function", "name"), [("scandir", "blog"), ("s
 
 
 @PLACES
-def test_a_failing_disk_costs_no_page_its_place(site, monkeypatch, function, name):
+def test_a_failing_disk_stops_the_build_and_keeps_the_sitemap(site, monkeypatch, function, name):
     site.add("a.html", "blog/peas.html").build()
     before = site.parts()
     fail_on(monkeypatch, function, name, errno.EIO)
@@ -50,7 +50,7 @@ def test_what_vanishes_or_turns_into_a_loop_during_the_scan_is_left_out(
     assert site.urls() == ["/a.html"]
 
 
-def test_the_hook_holds_an_extra_url_only_to_rules_that_git_tracks(site):
+def test_the_hook_applies_only_tracked_rule_files_to_an_extra_url(site):
     site.add("a.html", "shop/draft.html").write("extra.txt", "/shop/draft.html\n")
     commit(init(site.root), 1)
     git(site.root, "rm", "--cached", "shop/draft.html")

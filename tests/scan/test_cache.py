@@ -1,3 +1,5 @@
+"""Tests that the cache saves work, and never hides a change."""
+
 import os
 import sys
 import time
@@ -8,19 +10,27 @@ from tests.support import page, posix_only
 
 NOINDEX = '<meta name="robots" content="noindex">'
 _opened = []
-sys.addaudithook(lambda event, details: _opened[0].append(details[:3]) if event == "open" and _opened else None)
+
+
+def _record_open(event, details):
+    if event == "open" and _opened:
+        _opened[0].append(details[:3])
+
+
+sys.addaudithook(_record_open)
 
 
 @pytest.fixture
 def opened():
-    """Each file that this process opens, with the flags."""
-    _opened.append(calls := [])
+    """Collect the path, mode and flags of each file that this process opens."""
+    calls = []
+    _opened.append(calls)
     yield calls
     _opened.clear()
 
 
 def settle():
-    time.sleep(0.05)  # a file changed within the last clock tick is not trusted
+    time.sleep(0.05)  # The cache does not trust a file that changed within the last clock tick.
 
 
 def pages_among(calls):

@@ -1,4 +1,4 @@
-"""Which caches stay, and the reading that one spares."""
+"""Tests which cache files are kept, and which reading a cache saves."""
 
 import os
 import time
@@ -14,7 +14,7 @@ opened = test_cache.opened
 
 @pytest.fixture
 def new_cache(tmp_path):
-    """Builds a site, and gives the cache file that this made, as if last used some days ago."""
+    """Return a function that builds a site and returns its new cache file, marked as last used some days ago."""
 
     def build(site, days_ago=0, **options):
         before = set((tmp_path / "cache").glob("*.sqlite"))

@@ -1,3 +1,5 @@
+"""Tests how the scan treats symlinks, special files and file extensions."""
+
 import os
 
 import pytest
@@ -29,7 +31,7 @@ def test_which_links_are_followed(linked, which, urls):
     assert linked.urls() == urls
 
 
-def test_dangling_pages_are_warned_of(linked):
+def test_broken_symlinks_to_pages_give_a_warning(linked):
     (warning,) = linked.build().warnings
     assert warning.endswith("gone.html (it is a broken symlink), self.html (it is a broken symlink)")
 

@@ -1,4 +1,4 @@
-"""Folders that are served from elsewhere."""
+"""Tests `--mount`, which adds a folder from elsewhere on disk to the site."""
 
 import shutil
 from pathlib import Path
@@ -82,7 +82,7 @@ def test_a_mount_that_makes_no_sense_is_refused(site, mount):
         site.settings(mount=mount)
 
 
-def test_a_watch_hears_a_mount_and_follows_its_replacement(site, store, tmp_path, watch):
+def test_a_watch_sees_changes_in_a_mount_and_follows_its_replacement(site, store, tmp_path, watch):
     watching = watch(site, **MOUNT)
     store.add("deep/new.html")
     watching.wait_for_urls("/", "/files/a.pdf", "/files/deep/b.html", "/files/deep/new.html")

@@ -1,4 +1,4 @@
-"""A page that comes back with the same bytes is read, and not parsed."""
+"""Tests that a page which is rewritten with the same bytes is read, but not parsed again."""
 
 import shutil
 import sqlite3
@@ -17,9 +17,15 @@ NOINDEX = '<meta name="robots" content="noindex">'
 
 @pytest.fixture
 def parsed(monkeypatch):
-    """The paths of the pages that this process parses."""
-    paths, facts_in = [], html.facts_in
-    monkeypatch.setattr(html, "facts_in", lambda *given: paths.append(given[1].decode()) or facts_in(*given))
+    """Collect the paths of the pages that this process parses."""
+    paths = []
+    facts_in = html.facts_in
+
+    def recording(markup, path, *others):
+        paths.append(path.decode())
+        return facts_in(markup, path, *others)
+
+    monkeypatch.setattr(html, "facts_in", recording)
     return paths
 
 
@@ -70,7 +76,7 @@ def test_a_new_release_folder_parses_only_the_edited_page(tmp_path, parsed):
 def test_workers_learn_from_the_earlier_release_too(tmp_path, monkeypatch, request):
     facts_in = html.facts_in
     monkeypatch.setattr(html, "facts_in", lambda *given: facts_in(*given)._replace(noindex_line=given[1] == b"b.html"))
-    generate(Site(tmp_path / "1")).build()  # whose cache now holds something that no worker's parser would say
+    generate(Site(tmp_path / "1")).build()  # Its cache now holds a noindex that no worker's parser would find.
     answers = request.getfixturevalue("shared_at_once")
     assert generate(Site(tmp_path / "2")).build(jobs=2).skipped == {"noindex": 1}
     assert answers

@@ -1,3 +1,5 @@
+"""Tests the worker processes: their results, their errors, and that none is left running."""
+
 import os
 import signal
 import subprocess
@@ -42,10 +44,11 @@ def test_a_workers_error_reaches_the_caller(site, shared_at_once):
 
 @pytest.fixture
 def slow_site(site):
-    """Links to one large page take seconds to read, and no time to make."""
+    """Return a site of hard links to one large page, which is quick to make and takes seconds to read."""
     large = site.write("../large.html", page("<b>text</b>" * 150_000))
     for number in range(1500):
-        (folder := site.root / str(number % 500)).mkdir(exist_ok=True)
+        folder = site.root / str(number % 500)
+        folder.mkdir(exist_ok=True)
         os.link(large, folder / f"{number}.html")
     return site
 
@@ -85,7 +88,8 @@ def test_ctrl_c_leaves_no_process_behind(slow_site):
 
 @linux_only
 def test_workers_end_with_a_killed_library_caller_and_do_not_run_its_script(slow_site, tmp_path):
-    (script := tmp_path / "caller.py").write_text(
+    script = tmp_path / "caller.py"
+    script.write_text(
         "import sys, fsmap\nprint('started', file=sys.stderr)\n"
         f"fsmap.build(fsmap.Settings(root='site', base_url={BASE!r}, jobs=2))"
     )
@@ -103,7 +107,7 @@ def test_workers_end_with_a_killed_library_caller_and_do_not_run_its_script(slow
         (0.3, 60_000, 100_000, False),
         (0.3, 60_000, None, True),
         (0.3, 0, 100_000, True),
-        (1.1, 60_000, 100, True),  # the site has grown
+        (1.1, 60_000, 100, True),  # The site has grown.
     ],
 )
 def test_workers_start_only_for_a_long_walk(monkeypatch, seconds, seen, expected, is_shared):

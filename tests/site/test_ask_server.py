@@ -1,4 +1,4 @@
-"""`--ask-server`, against a server whose answers each test sets."""
+"""Tests `--ask-server` against a server whose answers each test sets."""
 
 import time
 from http.server import BaseHTTPRequestHandler
@@ -69,14 +69,14 @@ def test_an_answer_leaves_the_url_out_with_its_reason(server, status, headers, r
 
 
 @pytest.mark.parametrize("status", [429, 500, 503])
-def test_the_servers_own_trouble_drops_nothing(server, status):
+def test_a_server_error_drops_nothing(server, status):
     server.answers["/d/a.html"] = status, {}
     summary = server.build()
     assert summary.urls == 2
     assert f"/d/a.html (HTTP {status})" in summary.warnings[0]
 
 
-def test_nor_does_it_list_what_was_refused(server):
+def test_a_server_error_does_not_list_a_page_that_was_refused(server):
     for status in (401, 503):
         server.answers["/d/a.html"] = status, {}
         assert server.build().urls == 1
@@ -89,7 +89,7 @@ def test_a_server_that_is_down_is_not_asked_about_every_page(server):
     assert len(server.requests) < 100
 
 
-def test_get_stands_in_for_a_head_that_is_refused(server):
+def test_get_is_used_if_head_is_refused(server):
     server.answer = lambda method, path: (405 if method == "HEAD" else 200 if path == "/" else 404, {})
     assert server.build().skipped == {"refused": 1}
 
@@ -159,7 +159,7 @@ def test_a_watch_asks_about_what_changes(server, watch):
     assert server.requests.count(("HEAD", "/")) == 1
 
 
-def test_the_hook_refuses_the_flag_and_passes_over_the_key(server):
+def test_the_hook_refuses_the_flag_and_ignores_the_setting(server):
     Path("fsmap.toml").write_text(f'root = "site"\nbase-url = "{server.url}"\nask-server = true')
     git(init(Path.cwd()), "add", "site")
     done = run("hook", "--ask-server")

@@ -1,4 +1,4 @@
-"""A URL gets one verdict, wherever it comes from."""
+"""Tests that an extra URL follows the same rules as a page, and that a list can come from a spreadsheet."""
 
 from pathlib import Path
 

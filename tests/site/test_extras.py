@@ -1,4 +1,4 @@
-"""Extra URLs and [[rules]]."""
+"""Tests the entries that extra URLs get, and the tags that `[[rules]]` add."""
 
 from pathlib import Path
 

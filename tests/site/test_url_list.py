@@ -1,4 +1,4 @@
-"""Which cells of a list are its URLs and dates. In these lists, `@` stands for the site's origin."""
+"""Tests which cells of a list are its URLs and dates. In these lists, `@` stands for the site's origin."""
 
 import pytest
 
@@ -10,7 +10,7 @@ DAY = "2024-01-08"
 
 
 def read(text):
-    """The URLs with their dates, and the rows that are not URLs with their places."""
+    """Return the URLs with their dates, and the rows that are not URLs with their places."""
     lines = list(url_lines(text.replace("@", BASE), "f"))
     urls = {line.reference.replace(BASE, "@"): line.date for line in lines if line.is_url}
     return urls, [f"{line.place} {line.reference}" for line in lines if not line.is_url]
@@ -66,7 +66,7 @@ def test_the_column_of_dates(text, date):
 
 
 @pytest.mark.parametrize("text", ["url,lastmod\n/1,soon", f"url,lastmod,date\n/1,45335,{DAY}", "/0\n/1 two words"])
-def test_a_misspelt_date_is_not_passed_over(text):
+def test_a_badly_written_date_is_an_error(text):
     with pytest.raises(UsageError, match=r"f:2: .* is not a date"):
         read(text)
 
