@@ -2,8 +2,9 @@
 
 from fsmap.pages.directives import directives_in, parse_head_alone
 from fsmap.pages.facts import INSPECTED_BYTES, LATEST_FORMAT, Facts, Selectors, Wanted
+from fsmap.pages.fingerprint.gather import Gathered, gather
 from fsmap.pages.fingerprint.hashes import fingerprint_of, hashed_lines
-from fsmap.pages.fingerprint.parts import Gathered, Parts, gather
+from fsmap.pages.fingerprint.parts import Parts
 from fsmap.pages.metadata import attribute, dates_stated_in
 from fsmap.pages.parsed import ParsedPage, parse, xhtml_as_html
 from fsmap.pages.placeholders import is_template, is_welcome_page

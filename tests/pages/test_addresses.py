@@ -1,3 +1,5 @@
+"""Tests the URL that each file gets."""
+
 import os
 import re
 from urllib.parse import unquote_to_bytes

@@ -1,3 +1,5 @@
+"""Tests which hreflang codes are accepted, and the fixes that are suggested."""
+
 import subprocess
 import sys
 

@@ -1,4 +1,4 @@
-"""Reads a page's text block by block, so that words which move to the next paragraph, item or cell are an edit."""
+"""Reads a page's text block by block, so that moving words to the next paragraph, item or cell counts as an edit."""
 
 from turbohtml import Element, Node
 
@@ -8,11 +8,12 @@ BLOCK_END = "\x02"
 
 
 def flatten(root: Element) -> Element:
-    """Take all inline tags but links out of `root`, and its comments. Neither starts a new block."""
+    """Remove the comments from `root`, and unwrap all its inline tags except links. Neither starts a new block."""
     comments = root.xpath(".//comment()")
-    for comment in comments if isinstance(comments, list) else ():
-        if isinstance(comment, Node):
-            comment.extract()
+    if isinstance(comments, list):
+        for comment in comments:
+            if isinstance(comment, Node):
+                comment.extract()
     return root.strip_tags(patterns.INLINE_BUT_LINKS)
 
 

@@ -1,4 +1,4 @@
-"""Finds what a reader gets from a page, apart from the theme around it."""
+"""Finds a page's content, and strips the theme from around and within it."""
 
 from functools import cache
 from itertools import accumulate, islice
@@ -8,38 +8,42 @@ from turbohtml import Comment, Document, Element, Node, Text
 from fsmap.pages.facts import LATEST_FORMAT
 from fsmap.pages.fingerprint import patterns
 from fsmap.pages.fingerprint.neighbours import drop_neighbour_links
+from fsmap.pages.fingerprint.streaming import place_streamed_parts
 
-_LONGEST_CARD, _MOST_NODES = 1000, 80
-_LONGEST_OPENING, _LONG_PARAGRAPH, _FEWEST_PARAGRAPHS = 500, 100, 3
-_MOST_BANNER_LINKS, _MOST_LEVELS = 10, 5
-_MOST_PLACED = 1000  # with the next, bounds the work and the depth of the tree
-_DEEPEST_PLACE = 200
+_LONGEST_CARD = 1000
+_MOST_NODES_IN_A_CARD = 80
+_LONGEST_OPENING = 500
+_LONG_PARAGRAPH = 100
+_FEWEST_PARAGRAPHS = 3
+_MOST_BANNER_LINKS = 10
+_MOST_BANNER_LEVELS = 5
 
 
 def content_of(document: Document, selector: str | None, ignored: str | None) -> list[Element]:
-    """Strips `document` of what does not count, and returns the elements that hold the rest."""
-    unplaced = settle(document, ignored, LATEST_FORMAT)
+    """Strip the theme from `document`, and return the elements that hold its content."""
+    unplaced = prepare_document(document, ignored, LATEST_FORMAT)
     return chosen_content(document, selector, LATEST_FORMAT) or usual_content(document, unplaced, LATEST_FORMAT)
 
 
 def spaced_text(node: Node) -> str:
-    """Its text with a space at each tag, so that the words are the same whether or not the page is minified."""
+    """Return the node's text with a space at each tag, so that minifying the page does not change its words."""
     return node.data if isinstance(node, Text) else " ".join(node.strings)
 
 
 def source_of(element: Element) -> str:
-    """The address that `element` shows. A script that loads images lazily keeps the real one in `data-src`."""
+    """Return the URL of what the element shows. A script that loads images lazily keeps the real one in `data-src`."""
     return (element.attr("data-src") or element.attr("src") or "").strip()
 
 
-def settle(document: Document, ignored: str | None, version: int) -> list[Element]:
-    """Puts streamed parts where a browser would, then drops templates and what is `ignored`.
+def prepare_document(document: Document, ignored: str | None, version: int) -> list[Element]:
+    """Put streamed parts where a browser would, and then remove templates and whatever matches `ignored`.
 
-    Returns the streamed parts that had no place to go.
+    Return the streamed parts that had no place to go.
     """
     templates = document.select("template")
-    has_streamed = version >= 2 and any(map(document.select, patterns.STREAMED_HOLDERS))
-    unplaced = _place_streamed(document, templates) if has_streamed else []
+    unplaced = []
+    if version >= 2 and any(map(document.select, patterns.STREAMED_HOLDERS)):
+        unplaced = place_streamed_parts(document, templates)
     if ignored:
         document.remove(ignored)
     if templates:
@@ -48,63 +52,86 @@ def settle(document: Document, ignored: str | None, version: int) -> list[Elemen
 
 
 def chosen_content(document: Document, selector: str | None, version: int) -> list[Element]:
-    """What the user's `selector` matches, stripped of code and navigation."""
-    return _stripped(document.select(selector), (), version) if selector else []
+    """Return the elements that match the user's `selector`, stripped of scripts and navigation."""
+    if not selector:
+        return []
+    return _stripped(document.select(selector), (), version)
 
 
 def usual_content(document: Document, unplaced: list[Element], version: int) -> list[Element]:
-    """The page's main part, else its body, stripped of the theme.
+    """Return the page's main elements, or else its body, stripped of the theme.
 
-    Streamed parts with no known place count too, since they may be all that the page says.
+    The `unplaced` streamed parts count too, since they may be all that the page says.
     """
-    if (main := _main_of(document, version)) and not (version >= 3 and _is_only_a_banner(main, document)):
-        return _stripped((main if version >= 2 else _outermost(main)) + unplaced, (patterns.FOOTERS,), version)
-    return _stripped(document.select("html > :is(body, frameset)"), (patterns.FOOTERS, patterns.HEADERS), version)
+    main = _main_elements(document, version)
+    if not main or (version >= 3 and _is_only_an_opening(main, document)):
+        body = document.select("html > :is(body, frameset)")
+        return _stripped(body, (patterns.FOOTERS, patterns.HEADERS), version)
+    if version == 1:
+        main = _outermost(main)
+    return _stripped(main + unplaced, (patterns.FOOTERS,), version)
 
 
 def banner_around(heading: Element) -> Element | None:
-    """The box in which a page's `heading` stands with its subtitle, if that is not the site's header with its menu."""
+    """Return the box that holds a page's heading and subtitle, above its main element.
+
+    The site's header does not count as such a box, and is recognised by its menu.
+    """
+    if heading.closest(f"{patterns.MAIN}, #main, #content"):
+        return None
     banner = None
-    for box in () if heading.closest(f"{patterns.MAIN}, #main, #content") else islice(heading.ancestors, _MOST_LEVELS):
+    for box in islice(heading.ancestors, _MOST_BANNER_LEVELS):
         if not isinstance(box, Element) or box.tag == "body":
             break
         if box.select_one(f"{patterns.MAIN}, article, nav, .navbar") or len(box.select("a")) > _MOST_BANNER_LINKS:
             break
-        banner = box if box.matches(patterns.BANNERS) else banner
+        if box.matches(patterns.BANNERS):
+            banner = box
     return banner
 
 
-def _is_only_a_banner(main: list[Element], document: Document) -> bool:
-    """Whether a page gives that name to a short opening, and has its paragraphs after it."""
-    lengths = accumulate(len("".join(text.split())) for text in main[0].stripped_strings)
-    if len(main) > 1 or any(length > _LONGEST_OPENING for length in lengths):
+def _is_only_an_opening(main: list[Element], document: Document) -> bool:
+    """Return whether the main element holds only a short opening, while the page's paragraphs are outside it."""
+    if len(main) > 1:
         return False
-    outside = (each for each in document.iter_elements("p") if not each.closest(patterns.MAIN_AND_MARGINS))
-    return sum(len(each.text.strip()) >= _LONG_PARAGRAPH for each in outside) >= _FEWEST_PARAGRAPHS
+    running_lengths = accumulate(len("".join(text.split())) for text in main[0].stripped_strings)
+    if any(length > _LONGEST_OPENING for length in running_lengths):
+        return False
+    long_paragraphs = 0
+    for paragraph in document.iter_elements("p"):
+        if not paragraph.closest(patterns.MAIN_AND_THEME_AREAS) and len(paragraph.text.strip()) >= _LONG_PARAGRAPH:
+            long_paragraphs += 1
+    return long_paragraphs >= _FEWEST_PARAGRAPHS
 
 
-def _main_of(document: Document, version: int) -> list[Element]:
+def _main_elements(document: Document, version: int) -> list[Element]:
+    """Return the elements that the page marks as its main part, by their tag, role or id."""
     main = document.select(patterns.MAIN)
-    inner = [element for element in main if element.matches("main [role=main]")]
-    by_id = f"{patterns.MAIN_BY_ID}, {patterns.FEATURED}" if version >= 2 else patterns.MAIN_BY_ID
-    return inner or main or (document.select(patterns.MAIN_BY_ID) and document.select(by_id))
+    if main:
+        nested = [element for element in main if element.matches("main [role=main]")]
+        return nested or main
+    by_id = document.select(patterns.MAIN_BY_ID)
+    if by_id and version >= 2:
+        return document.select(f"{patterns.MAIN_BY_ID}, {patterns.FEATURED}")
+    return by_id
 
 
-def _stripped(elements: list[Element], margins: tuple[str, ...], version: int) -> list[Element]:
-    """The outermost of `elements`, without code, menus, these `margins`, and links that only lead on to other pages.
+def _stripped(elements: list[Element], also_unwanted: tuple[str, ...], version: int) -> list[Element]:
+    """Remove scripts, menus, pagers and the `also_unwanted` selectors from `elements`, and return the outermost ones.
 
     Keeping the inner ones too would multiply the work by their depth.
     """
-    unwanted = _unwanted(margins, version)
+    unwanted = _unwanted_selector(also_unwanted, version)
     if version == 1:
         return [element.remove(unwanted) for element in elements]
-    roots: dict[Element, None] = {}
+    roots: dict[Element, None] = {}  # This is used as an ordered set.
     for element in elements:
-        if not roots or roots.keys().isdisjoint(element.ancestors):
-            for each in element.select(unwanted):
-                if not (version >= 3 and _closes_a_card(each, element)):
-                    each.extract()
-            roots[element] = None
+        if roots and not roots.keys().isdisjoint(element.ancestors):
+            continue
+        for match in element.select(unwanted):
+            if version < 3 or not _is_a_card_footer(match, element):
+                match.extract()
+        roots[element] = None
     outermost = _outermost(list(roots))
     is_after_article = False
     for root in outermost:
@@ -113,70 +140,42 @@ def _stripped(elements: list[Element], margins: tuple[str, ...], version: int) -
 
 
 @cache
-def _unwanted(margins: tuple[str, ...], version: int) -> str:
-    later = (
-        (patterns.DROP_DOWN_MENUS, patterns.HIDDEN_CONTROLS, patterns.SIDEBARS_WITH_MENUS, patterns.GUTTERS)
-        if version >= 3
-        else ()
-    )
-    blocks = (
-        f"{patterns.NOT_INLINE if version >= 2 else ''}:is({', '.join((patterns.CODE_AND_MENUS, *margins, *later))})"
-    )
-    return ", ".join([patterns.THEME_LINKS, blocks, *([patterns.LINE_NUMBERS] if version >= 3 else [])])
+def _unwanted_selector(also_unwanted: tuple[str, ...], version: int) -> str:
+    """Return one selector for all that is removed from the content."""
+    blocks = [patterns.SCRIPTS_AND_MENUS, *also_unwanted]
+    if version >= 3:
+        blocks += [patterns.DROP_DOWN_MENUS, patterns.HIDDEN_CONTROLS, patterns.SIDEBARS_WITH_MENUS, patterns.GUTTERS]
+    any_block = f":is({', '.join(blocks)})"
+    if version >= 2:
+        any_block = patterns.NOT_INLINE + any_block
+    selectors = [patterns.THEME_LINKS, any_block]
+    if version >= 3:
+        selectors.append(patterns.LINE_NUMBERS)
+    return ", ".join(selectors)
 
 
 def _outermost(elements: list[Element]) -> list[Element]:
+    """Return the elements that are not inside any of the others."""
     if len(elements) == 1:
         return elements
-    found = set(elements)
-    return [each for each in elements if found.isdisjoint(each.ancestors)]
+    all_elements = set(elements)
+    return [element for element in elements if all_elements.isdisjoint(element.ancestors)]
 
 
-def _closes_a_card(element: Element, root: Element) -> bool:
-    """Whether `element` is the footer of a quotation, or of a small box with words of its own, and not the page's."""
+def _is_a_card_footer(element: Element, root: Element) -> bool:
+    """Return whether `element` is the footer of a quotation or of a small box of text, and not the page's footer."""
     if not element.matches(patterns.CARD_FOOTERS):
         return False
-    if element.matches(patterns.QUOTES_AND_ITEMS):
+    if element.matches(patterns.IN_QUOTES_OR_ITEMS):
         return True
     card = element.parent
-    if (
-        not isinstance(card, Element)
-        or card == root
-        or len(list(islice(card.descendants, _MOST_NODES + 1))) > _MOST_NODES
-    ):
+    if not isinstance(card, Element) or card == root:
+        return False
+    first_nodes = list(islice(card.descendants, _MOST_NODES_IN_A_CARD + 1))
+    if len(first_nodes) > _MOST_NODES_IN_A_CARD:
         return False
     has_words = any(node.text.strip() for node in element.previous_siblings if not isinstance(node, Comment))
     is_small = len("".join(card.text.split())) <= _LONGEST_CARD
-    return has_words and is_small and not (card.select_one("h1") or patterns.SITES_WORDS.search(element.text))
-
-
-def _place_streamed(document: Document, templates: list[Element]) -> list[Element]:
-    """Moves each part that React streams at the end of a page to its placeholder, and returns those that have none."""
-    parts = {
-        part: name
-        for part in document.select(patterns.STREAMED)
-        if (name := patterns.STREAMED_ID.fullmatch(part.attr("id") or ""))
-    }
-    placeholders = {template.attr("id"): template for template in templates} if parts else {}
-    for part, name in list(islice(parts.items(), _MOST_PLACED)):
-        place = placeholders.pop(f"{name[1]}B:{name[2]}", None) or placeholders.pop(f"{name[1]}P:{name[2]}", None)
-        above = list(islice(place.ancestors, _DEEPEST_PLACE)) if place else []
-        if place and document in above and parts.keys().isdisjoint(above):
-            _drop_fallback(place)
-            place.replace_with(part)
-            part.unwrap()
-            del parts[part]
-    return list(parts)
-
-
-def _drop_fallback(placeholder: Element) -> None:
-    """Drops what React shows until a part arrives, such as "Loading". Comments mark where it starts and ends."""
-    depth = int(_comment(placeholder.previous_sibling) == "$?")
-    while depth and (node := placeholder.next_sibling):
-        depth += (_comment(node) in ("$", "$?", "$!")) - (_comment(node) == "/$")
-        if depth:
-            node.extract()
-
-
-def _comment(node: Node | None) -> str:
-    return node.data if isinstance(node, Comment) else ""
+    if not (has_words and is_small):
+        return False
+    return not card.select_one("h1") and not patterns.SITE_FOOTER_WORDS.search(element.text)

@@ -11,12 +11,17 @@ from fsmap.standards.urls import html_stem
 def fingerprint_in(
     version: int, known: str, path: bytes | None, read: Callable[[bytes], bytes | None], selectors: Selectors
 ) -> str:
-    """Return the fingerprint of the page at `path` in another format than that of the `known` one."""
+    """Return the fingerprint of the page at `path` in the format `version`, given its `known` one in another format.
+
+    The result is empty if the page can no longer be read.
+    """
+    if not known:
+        return ""
     fingerprint = Fingerprint.parse(known)
     # Format 1 has no hash of the markup, even for a page that was parsed.
     was_parsed = fingerprint.markup or (selectors.version_of(known) == 1 and html_stem(path or b""))
-    if not (path and was_parsed):  # every format hashes other files alike
-        return known and str(fingerprint._replace(method=selectors.method(version)))
+    if not (path and was_parsed):  # Every format hashes other files in the same way.
+        return str(fingerprint._replace(method=selectors.method(version)))
     markup = read(path)
     if markup is None:
         return ""

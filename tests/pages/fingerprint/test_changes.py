@@ -1,4 +1,4 @@
-"""What counts as a change to a page."""
+"""Tests what counts as a change to a page."""
 
 import pytest
 
@@ -579,7 +579,7 @@ HARD_PAGES = {
 
 @pytest.mark.parametrize("kind", HARD_PAGES)
 def test_a_page_built_to_be_slow_is_fingerprinted(site, kind):
-    """Work that grew with the square of these pages would take hours, and so pass the limit on any command."""
+    """Work that grew with the square of these pages would take hours, and so exceed the time limit on a command."""
     site.write("a.html", HARD_PAGES[kind]())
     assert site.run("build", "--lastmod", "content").returncode == 0
     assert b"content=" in site.parts()["sitemap.xml"].partition(b"</url>")[2]
@@ -607,7 +607,7 @@ def test_other_files_count_whole_but_for_line_ends(site):
     ids=["page", "plain", "shell", "streamed", "new-look", "archive"],
 )
 def test_stored_fingerprints_of_format_2_keep_their_meaning(fingerprint, page, hashes):
-    """Users' sitemaps hold these. If one must change, raise the rule's number."""
+    """Users' sitemaps hold these. If one must change, raise the format's number."""
     stored = fingerprint(page, version=2)
     assert (stored.content, stored.prose, stored.markup) == hashes
 

@@ -1,4 +1,4 @@
-"""Pairs of builds of one page, for each kind of change that real sites' histories show. Only an edit moves its date."""
+"""Tests two builds of a page for each kind of change seen on real sites. Only an edit may change its date."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""The fingerprint rule of format 1, whose hashes must never change."""
+"""Tests the fingerprints of format 1, whose hashes must never change."""
 
 import pytest
 
@@ -147,7 +147,7 @@ def test_selectors_choose_what_counts(fingerprint):
 
 
 def test_stored_fingerprints_keep_their_meaning(fingerprint):
-    """Users' sitemaps hold these. If one must change, raise the rule's number, which changes the part before `:`."""
+    """Users' sitemaps hold these. If one must change, raise the format's number, which changes the part before `:`."""
     assert fingerprint(PAGE) == "b76f:c3527feda4c5e06a"
     assert fingerprint(PLAIN) == "b76f:aacac30b1dd249cf"
     assert fingerprint(SHELL) == "b76f:069b3678ec9be583"

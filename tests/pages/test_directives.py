@@ -1,3 +1,5 @@
+"""Tests how noindex, redirects, canonical links and robots.txt decide whether a page is listed."""
+
 import pytest
 
 import fsmap
@@ -14,8 +16,8 @@ def canonical(href):
     return f'<link rel="canonical" href="{href}">'
 
 
-def verdict(site, text, **options):
-    """The URL of d/a.html, or the reason why it has none."""
+def url_or_reason(site, text, **options):
+    """Build a site with this text in d/a.html, and return its URL or the reason why it is left out."""
     site.add("index.html").write("d/a.html", text)
     skipped = site.build(**options).skipped
     return next(iter(skipped)) if skipped else site.urls()[1]
@@ -61,26 +63,26 @@ def verdict(site, text, **options):
     ],
 )
 def test_what_a_page_says(site, head, expected):
-    assert verdict(site, page(head=head)) == expected
+    assert url_or_reason(site, page(head=head)) == expected
 
 
 def test_a_refresh_in_noscript_counts_when_the_body_is_empty(site):
-    assert verdict(site, f"<noscript>{refresh('0; url=/new/')}</noscript><script>go()</script>") == "redirect"
+    assert url_or_reason(site, f"<noscript>{refresh('0; url=/new/')}</noscript><script>go()</script>") == "redirect"
 
 
 @pytest.mark.parametrize("encoding", ["gbk", "shift_jis", "utf-16", "utf-8-sig"])
 def test_noindex_is_found_in_any_encoding(site, encoding):
-    assert verdict(site, f"<title>表示</title>{NOINDEX}".encode(encoding)) == "noindex"
+    assert url_or_reason(site, f"<title>表示</title>{NOINDEX}".encode(encoding)) == "noindex"
 
 
 @pytest.mark.parametrize(("padding", "expected"), [(2_000_000, "noindex"), (2_100_000, "/d/a.html")])
 def test_only_the_first_two_megabytes_are_inspected(site, padding, expected):
-    assert verdict(site, page("x" * padding + NOINDEX)) == expected
+    assert url_or_reason(site, page("x" * padding + NOINDEX)) == expected
 
 
 def test_inspection_can_be_turned_off(site):
-    assert verdict(site, page(head=NOINDEX + canonical("/b")), inspect=False) == "/d/a.html"
-    assert verdict(site, page(head=canonical("/b")), obey_canonical=False) == "/d/a.html"
+    assert url_or_reason(site, page(head=NOINDEX + canonical("/b")), inspect=False) == "/d/a.html"
+    assert url_or_reason(site, page(head=canonical("/b")), obey_canonical=False) == "/d/a.html"
 
 
 def test_a_spelling_that_another_file_owns_is_that_files(site):
@@ -124,7 +126,7 @@ def test_canonicals_of_another_origin_are_named_with_both_fixes(site):
 )
 def test_robots_txt(site, rules, is_listed):
     site.write("robots.txt", rules)
-    assert verdict(site, page()) == ("/d/a.html" if is_listed else "robots")
+    assert url_or_reason(site, page()) == ("/d/a.html" if is_listed else "robots")
 
 
 def test_robots_txt_is_disregarded_on_request_or_under_a_path(site):

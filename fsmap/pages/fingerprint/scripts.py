@@ -1,0 +1,60 @@
+"""Finds the scripts that count as content: those that fill in an empty page, and those that hold a chart's data."""
+
+from turbohtml import Document, Element, Node
+
+from fsmap.pages.fingerprint import patterns
+
+
+def script_inputs(scripts: list[Element], roots: list[Element], version: int) -> list[str]:
+    """Return what an empty page is filled in from: its scripts, and the attributes in `roots` that give them data."""
+    inputs = []
+    for script in scripts:
+        inputs += [script.attr("src") or "", script.text]
+    for root in roots:
+        for element in root.iter_elements(include_self=True):
+            for name, value in sorted(element.attrs.items()):
+                if name in ("class", "style"):
+                    continue
+                if version >= 2:
+                    inputs.append(str(value))
+                else:
+                    inputs.append(element.attr(name) or "")
+    return inputs
+
+
+def is_static_despite_scripts(document: Document) -> bool:
+    """Return whether the scripts are only the theme's bundle, so that an empty `main` is an empty page and not an app.
+
+    The menu is then in the HTML, and `main` has nothing by which a script could find a place in it.
+    """
+    main = document.select_one(patterns.MAIN)
+    if not (main and document.select_one(patterns.BUNDLES) and document.select_one(patterns.MENU_LINKS)):
+        return False
+    if main.matches(patterns.MOUNT_POINTS) or main.select_one(patterns.MOUNT_POINTS):
+        return False
+    return main.select_one("div") is not None and not main.text.strip() and not _has_custom_element(main)
+
+
+def _has_custom_element(root: Element) -> bool:
+    return any("-" in element.tag for element in root.iter_elements())
+
+
+def data_scripts(scripts: list[Element]) -> dict[Element, Node | None]:
+    """Return the scripts that hold data, each with its parent, which shows where it was after it has been removed."""
+    return {script: script.parent for script in scripts if _holds_data(script)}
+
+
+def data_inside(content: Element, parents: dict[Element, Node | None]) -> list[str]:
+    """Return the JSON of the `data_scripts` that were in the content, without the ids that each build makes up."""
+    data = []
+    for script, parent in parents.items():
+        if parent and (parent == content or content in parent.ancestors):
+            data.append(patterns.GENERATED_ID.sub("", script.text))
+    return data
+
+
+def _holds_data(script: Element) -> bool:
+    """Return whether the script is the JSON of a chart or a table. A theme keeps its own at the end of the body."""
+    if script.attr("type") != "application/json" or (script.attr("id") or "").startswith("__"):
+        return False
+    return bool(script.attr("data-for") or script.closest("main, [role=main], article, figure"))
