@@ -1,1 +1,1 @@
-"""A page's date. Dates are W3C strings in UTC throughout, so that text order is time order."""
+"""Reads a page's date from each source. Dates are W3C strings in UTC throughout, so they sort in order of time."""

@@ -1,4 +1,4 @@
-"""When each file was last committed, from one pass over the history."""
+"""Finds when each file was last committed, in one pass over git's history. Times are in seconds since 1970."""
 
 import os
 from collections.abc import Iterator
@@ -10,12 +10,18 @@ from typing import NamedTuple
 from fsmap.scan.tree import SEPARATOR, Mount, Tree
 from fsmap.system.git import Git, NoRepositoryError
 
-BEYOND_THE_CLONE, NOT_YET_COMMITTED = -1, -2
-_SUBMODULE = b"160000"
+# These two values stand in place of a time.
+BEYOND_THE_CLONE = -1  # The last change is older than the history in a shallow clone.
+NOT_YET_COMMITTED = -2
+
+_SUBMODULE_MODE = b"160000"
 
 
 def commit_dates_in(tree: Tree, suffixes: tuple[bytes, ...]) -> dict[bytes, int]:
-    """Seconds by real path, for the site's pages that are committed and unchanged since."""
+    """Return when each of the site's pages was last committed, by its real path. Edited pages are omitted.
+
+    Raises `NoRepositoryError` if neither the root nor any mounted folder is in git.
+    """
     if tree.committed is not None:
         return dict(tree.committed)
     dates: dict[bytes, int] = {}
@@ -31,43 +37,59 @@ def commit_dates_in(tree: Tree, suffixes: tuple[bytes, ...]) -> dict[bytes, int]
 
 
 def by_real_path(dates: dict[bytes, int], mount: Mount) -> dict[bytes, int]:
+    """Return the same dates, with each path from the mounted folder changed to its real path on disk."""
     return {mount.real + path.replace(b"/", SEPARATOR): date for path, date in dates.items()}
 
 
 def commit_dates(git: Git, suffixes: tuple[bytes, ...], as_staged: bool = False) -> dict[bytes, int]:
-    """Seconds by path from git's folder, for the pages that are committed and unchanged since."""
-    folder = git.folder
-    shallow_file = folder / os.fsdecode(git.line("rev-parse", "--git-path", "shallow"))
-    if not (head := git.line("rev-list", "--ignore-missing", "--max-count=1", "HEAD", "--").decode()):
+    """Return when each page was last committed, by its path from git's folder. Submodules are included.
+
+    A page that has been edited since is omitted. With `as_staged`, only edits that are staged count.
+    """
+    shallow_file = git.folder / os.fsdecode(git.line("rev-parse", "--git-path", "shallow"))
+    head = git.line("rev-list", "--ignore-missing", "--max-count=1", "HEAD", "--").decode()
+    if not head:  # There are no commits yet.
         return {}
-    boundary = frozenset(shallow_file.read_bytes().split() if shallow_file.exists() else ())
-    committed, submodules = _history(git, head, boundary, suffixes)
-    modified = git.differing(*["--cached"] * as_staged, head) if committed else set()
+    shallow_commits = frozenset(shallow_file.read_bytes().split() if shallow_file.exists() else ())
+    committed, submodules = _dates_and_submodules(git, head, shallow_commits, suffixes)
+
+    modified = git.differing(*_diff_options(as_staged), head) if committed else set()
     dates = {path: date for path, date in committed.items() if path not in modified}
-    for path in submodules:
-        if (inner := folder / os.fsdecode(path)).joinpath(".git").exists():
-            dates |= {path + b"/" + page: date for page, date in commit_dates(Git(inner), suffixes).items()}
+    for submodule in submodules:
+        folder = git.folder / os.fsdecode(submodule)
+        if (folder / ".git").exists():
+            for path, date in commit_dates(Git(folder), suffixes).items():
+                dates[submodule + b"/" + path] = date
     return dates
 
 
-@lru_cache(maxsize=8)  # a watch asks again at each update
-def _history(
-    git: Git, head: str, boundary: frozenset[bytes], suffixes: tuple[bytes, ...]
+def _diff_options(as_staged: bool) -> list[str]:
+    return ["--cached"] if as_staged else []
+
+
+@lru_cache(maxsize=8)  # A watch asks again at each update.
+def _dates_and_submodules(
+    git: Git, head: str, shallow_commits: frozenset[bytes], suffixes: tuple[bytes, ...]
 ) -> tuple[dict[bytes, int], list[bytes]]:
-    undated, submodules = {}, []
+    """Return the date of each page in the commit `head`, and the paths of that commit's submodules."""
+    undated = {}  # each page's blob, by its path
+    submodules = []
     for record in git.fields("ls-tree", "-r", "-z", head):
-        about, _, path = record.partition(b"\t")
-        mode, _, blob = about.split()
-        if mode == _SUBMODULE:
+        details, _, path = record.partition(b"\t")
+        mode, _, blob = details.split()
+        if mode == _SUBMODULE_MODE:
             submodules.append(path)
         elif path.lower().endswith(suffixes):
             undated[path] = blob
+    if not undated:
+        return {}, submodules
+
     dates = {}
-    # Only a commit that gave the file its present content counts: not an edit that a merge threw away.
-    for commit, seconds, path, blob, _ in _changes(git, head) if undated else ():
+    for commit, seconds, path, blob, _ in _changes(git, head):
+        # Only a commit that gave the file its present content counts, and not an edit that a merge threw away.
         if undated.get(path) == blob:
             # The oldest commit of a shallow clone seems to add every file.
-            dates[path] = BEYOND_THE_CLONE if commit in boundary else seconds
+            dates[path] = BEYOND_THE_CLONE if commit in shallow_commits else seconds
             del undated[path]
             if not undated:
                 break
@@ -83,26 +105,33 @@ def rewrite_dates(git: Git, suffixes: tuple[bytes, ...], as_staged: bool) -> dic
     def is_page(path: bytes) -> bool:
         return path.lower().endswith(suffixes)
 
-    pages = sum(map(is_page, git.fields("ls-tree", "-r", "-z", "--name-only", "HEAD")))
-    modified = list(filter(is_page, git.differing("--diff-filter=M", *["--cached"] * as_staged, "HEAD")))
-    dates = {} if _are_most(len(modified), pages) else dict.fromkeys(modified, NOT_YET_COMMITTED)
+    page_count = sum(map(is_page, git.fields("ls-tree", "-r", "-z", "--name-only", "HEAD")))
+    modified_files = git.differing("--diff-filter=M", *_diff_options(as_staged), "HEAD")
+    modified = list(filter(is_page, modified_files))
+    dates: dict[bytes, int] = {}
+    if not _is_mass_change(len(modified), page_count):
+        dates = dict.fromkeys(modified, NOT_YET_COMMITTED)
+
     for _, in_commit in groupby(_changes(git, "HEAD"), attrgetter("commit")):
         changes = [change for change in in_commit if is_page(change.path)]
         rewritten = [change for change in changes if not change.is_added and change.blob.strip(b"0")]
-        added = sum(change.is_added for change in changes)
-        deleted = len(changes) - len(rewritten) - added
-        pages += deleted - added  # as they were before this commit
-        if not _are_most(len(rewritten), pages):
+        added_count = sum(change.is_added for change in changes)
+        deleted_count = len(changes) - len(rewritten) - added_count
+        page_count += deleted_count - added_count  # It is now the number of pages before this commit.
+        if not _is_mass_change(len(rewritten), page_count):
             for change in rewritten:
                 dates.setdefault(change.path, change.seconds)
     return dates
 
 
-def _are_most(changed: int, pages: int) -> bool:
-    return changed > 1 and 2 * changed > pages
+def _is_mass_change(changed_count: int, page_count: int) -> bool:
+    """Return whether more than one page changed, and more than half of them."""
+    return changed_count > 1 and 2 * changed_count > page_count
 
 
 class _FileChange(NamedTuple):
+    """What one commit did to one file."""
+
     commit: bytes
     seconds: int
     path: bytes
@@ -117,13 +146,18 @@ def _changes(git: Git, head: str) -> Iterator[_FileChange]:
         *("-c", "log.follow=false", "log", "-z", "--format=%H %ct", "--date-order", "-c", "--raw", "--root"),
         *("--no-abbrev", "--no-renames", "--no-relative", "--no-show-signature", "--no-color", head, "--", "."),
     )
-    commit, seconds = b"", b"0"
+    commit = b""
+    seconds = b"0"
     for field in filter(None, map(bytes.lstrip, fields)):
         if not field.startswith(b":"):
             commit, seconds = field.split()
             continue
+        # A change has a colon for each parent, then the old and new modes, the old and new blobs, and a status.
+        # The next field is its path.
         path = next(fields).removeprefix(prefix)
-        parents = len(field) - len(field.lstrip(b":"))
-        *old_blobs, blob = field.split()[parents + 1 : -1]
-        if blob not in old_blobs:  # or only its mode changed
-            yield _FileChange(commit, int(seconds), path, blob, is_added=not b"".join(old_blobs).strip(b"0"))
+        parent_count = len(field) - len(field.lstrip(b":"))
+        *old_blobs, blob = field.split()[parent_count + 1 : -1]
+        if blob in old_blobs:  # Only the file's mode changed.
+            continue
+        is_added = not b"".join(old_blobs).strip(b"0")
+        yield _FileChange(commit, int(seconds), path, blob, is_added)

@@ -1,4 +1,4 @@
-"""The dates that git has for a site's pages: each page's own, or else that of its source."""
+"""Finds the dates that git has for a site's pages: each page's own, or else that of its source file."""
 
 from contextlib import suppress
 
@@ -12,14 +12,17 @@ from fsmap.system.git import NoRepositoryError
 
 
 def git_dates_of(settings: Settings, tree: Tree) -> dict[bytes, int]:
-    """Return seconds by each page's real path. Raises if neither the pages nor their sources are in git."""
-    of_sources: dict[bytes, int] = {}
+    """Return when each page or its source was last committed, in seconds, by the page's real path.
+
+    Raises `NoRepositoryError` if neither the pages nor their sources are in git.
+    """
+    from_sources: dict[bytes, int] = {}
     if settings.traits.source_folder:
         with suppress(FsmapError):
-            of_sources = source_dates(settings.traits.source_folder, tree)
+            from_sources = source_dates(settings.traits.source_folder, tree)
     try:
-        return of_sources | commit_dates_in(tree, page_suffixes(settings))
+        return from_sources | commit_dates_in(tree, page_suffixes(settings))
     except NoRepositoryError:
-        if not of_sources:
+        if not from_sources:
             raise
-        return of_sources
+        return from_sources

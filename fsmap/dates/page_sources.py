@@ -10,37 +10,48 @@ from fsmap.settings.worked_out import SourceFolder
 from fsmap.system.git import Git
 
 _SUFFIXES = (".md", ".mdx", ".markdown", ".rst", ".ipynb", ".txt")
-_FOLDER_PAGES = ("index", "README", "readme")
+_INDEX_STEMS = ("index", "README", "readme")  # A source with such a name becomes its folder's index.html.
 
 
 def source_of(path: bytes, sources: SourceFolder) -> Path | None:
-    """Return the source of the page at this path in the site. Only a file with the page's whole path will do."""
+    """Return the source file of the page at this path in the site. The two paths must match, folder for folder."""
     name = os.fsdecode(path)
     if not (name.startswith(sources.prefix) and name.endswith(".html")):
         return None
     stem = name.removeprefix(sources.prefix).removesuffix(".html")
-    folder, _, last = stem.rpartition("/")
-    stems = [stem]
-    if last == "index":
-        stems = [os.path.join(folder, each) for each in _FOLDER_PAGES] + ([folder] if folder else [])
-    files = (sources.folder / f"{each}{suffix}" for each in stems for suffix in _SUFFIXES)
-    return next(filter(os.path.isfile, files), None)
+    folder, _, page_name = stem.rpartition("/")
+    source_stems = [stem]
+    if page_name == "index":
+        source_stems = [os.path.join(folder, index_stem) for index_stem in _INDEX_STEMS]
+        if folder:  # `a.md` may become `a/index.html`.
+            source_stems.append(folder)
+
+    for source_stem in source_stems:
+        for suffix in _SUFFIXES:
+            file = sources.folder / f"{source_stem}{suffix}"
+            if os.path.isfile(file):
+                return file
+    return None
 
 
 def source_dates(sources: SourceFolder, tree: Tree) -> dict[bytes, int]:
     """Return when each page's source was last committed, by the page's real path. Raises if git cannot tell."""
+    suffixes = tuple(map(os.fsencode, _SUFFIXES))
     dates = {}
-    for source, seconds in commit_dates(Git(sources.folder), tuple(map(os.fsencode, _SUFFIXES))).items():
+    for source, seconds in commit_dates(Git(sources.folder), suffixes).items():
         name = os.fsdecode(source)
-        for path in _pages_from(name, sources.prefix):
+        for path in _possible_pages(name, sources.prefix):
             if source_of(path, sources) == sources.folder / name:
                 dates[tree.real(path)] = seconds
     return dates
 
 
-def _pages_from(source: str, prefix: str) -> Iterator[bytes]:
-    """Yield each path that a page from this source may have."""
+def _possible_pages(source: str, prefix: str) -> Iterator[bytes]:
+    """Yield each path that a page made from this source may have."""
     stem = prefix + source.rpartition(".")[0]
-    folder, slash, last = stem.rpartition("/")
     yield os.fsencode(f"{stem}.html")
-    yield os.fsencode(f"{folder}{slash}index.html" if last in _FOLDER_PAGES else f"{stem}/index.html")
+    folder, slash, source_name = stem.rpartition("/")
+    if source_name in _INDEX_STEMS:
+        yield os.fsencode(f"{folder}{slash}index.html")
+    else:
+        yield os.fsencode(f"{stem}/index.html")

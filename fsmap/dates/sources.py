@@ -1,4 +1,7 @@
-"""The date sources. A new one is a function in `SOURCES`, and its name in `DATE_SOURCES` of `settings/types.py`."""
+"""Defines the sources of a page's date, and asks them in turn.
+
+To add a source, add its function to `SOURCES`, and its name to `DATE_SOURCES` in `settings/types.py`.
+"""
 
 import os
 from collections.abc import Callable, Iterable
@@ -18,31 +21,38 @@ CONTENT = "content"
 
 
 class PageTimes(NamedTuple):
-    """All that a source may know of a page."""
+    """All that a date source is told about a page."""
 
     path: bytes
     mtime: int  # in seconds
-    committed: int | None
+    committed: int | None  # in seconds, or None if git has no date for it
     facts: Facts
 
 
 def stated_date(facts: Facts) -> str:
-    """When the page says that it last changed, or else that it was published. Empty if it does not say."""
+    """Return the date on which the page says that it last changed, or else was published. It is "" if there is none."""
     return next(filter(None, map(w3c.parse, (*facts.modified, *facts.published))), "")
 
 
 def _mtime(page: PageTimes, clock: Clock, tally: Tally) -> str | None:
-    return w3c.from_seconds(page.mtime if clock.epoch is None else min(page.mtime, clock.epoch))
+    """Return when the file was modified, but nothing later than SOURCE_DATE_EPOCH."""
+    if clock.epoch is None:
+        return w3c.from_seconds(page.mtime)
+    return w3c.from_seconds(min(page.mtime, clock.epoch))
 
 
 def _git(page: PageTimes, clock: Clock, tally: Tally) -> str | None:
+    """Return when the page was last committed."""
+    if page.committed is None:
+        return None
     if page.committed == BEYOND_THE_CLONE:
         tally.tell(messages.SHALLOW_CLONE, os.fsdecode(page.path))
         return None
-    return None if page.committed is None else w3c.from_seconds(page.committed)
+    return w3c.from_seconds(page.committed)
 
 
 def _meta(page: PageTimes, clock: Clock, tally: Tally) -> str | None:
+    """Return the date that the page gives in its own markup."""
     date = stated_date(page.facts)
     if (page.facts.modified or page.facts.published) and not date:
         tally.tell(messages.UNREADABLE_DATE, os.fsdecode(page.path))
@@ -53,35 +63,48 @@ SOURCES: dict[str, Callable[[PageTimes, Clock, Tally], str | None]] = {
     "mtime": _mtime,
     "git": _git,
     "meta": _meta,
-    CONTENT: _mtime,  # only a start: `dates.content` decides, once the page's history is known
+    CONTENT: _mtime,  # This is only a first date. `update/dates.py` decides, once the page's history is known.
 }
 
 
 @dataclass(frozen=True)
 class Dater:
+    """An object that gives each page the first plausible date that any of its sources has."""
+
     sources: tuple[str, ...]  # in the order in which they are asked
     clock: Clock
 
     def dates(self, mtimes: list[int], pages: Iterable[PageTimes], result: BatchResult) -> tuple[list[str], list[str]]:
-        """Each page's date, and each date's source. Where the mtimes all serve, `pages` is not even read."""
-        if mtimes and self.sources[:1] == ("mtime",) and self.clock.epoch is None and shortcuts.ENABLED:
+        """Return a list of the pages' dates, and a list of the sources that gave them.
+
+        If mtime is the first source and every mtime is plausible, `pages` is not read, which saves making its items.
+        """
+        uses_plain_mtimes = self.sources[:1] == ("mtime",) and self.clock.epoch is None
+        if mtimes and uses_plain_mtimes and shortcuts.ENABLED:
             dates = list(map(w3c.from_seconds, mtimes))
             if self.clock.believes(min(dates)) and self.clock.believes(max(dates)):
                 return dates, ["mtime"] * len(dates)
-        answers = [self._date(page, result) for page in pages]
-        return [date for date, _ in answers], [source for _, source in answers]
+        dated = [self._date_and_source(page, result) for page in pages]
+        return [date for date, _ in dated], [source for _, source in dated]
 
-    def _date(self, page: PageTimes, result: BatchResult) -> tuple[str, str]:
-        """The first answer that can be believed, and its source."""
+    def _date_and_source(self, page: PageTimes, result: BatchResult) -> tuple[str, str]:
+        """Return the first plausible date that a source has for the page, and the name of that source."""
         for source in self.sources:
-            if date := SOURCES[source](page, self.clock, result.tally):
-                if self.clock.believes(date):
-                    # A page that says only when it was published would keep that date through every edit.
-                    is_only_a_start = source == "meta" and not any(map(w3c.parse, page.facts.modified))
-                    if is_only_a_start and CONTENT in self.sources:
-                        return Dater((CONTENT,), self.clock)._date(page, result)
-                    return date, source
+            date = SOURCES[source](page, self.clock, result.tally)
+            if not date:
+                continue
+            if not self.clock.believes(date):
                 result.tally.tell(messages.IMPOSSIBLE_DATE, os.fsdecode(page.path))
                 if date > self.clock.horizon:
-                    result.is_cacheable = False  # the date becomes believable with time, though no file changes
-        return "", CONTENT if CONTENT in self.sources else ""
+                    result.is_cacheable = False  # The date will become plausible in time, though no file changes.
+                continue
+            if source == "meta" and CONTENT in self.sources:
+                # A page that says only when it was published would keep that date through every edit.
+                says_when_modified = any(map(w3c.parse, page.facts.modified))
+                if not says_when_modified:
+                    return Dater((CONTENT,), self.clock)._date_and_source(page, result)
+            return date, source
+
+        if CONTENT in self.sources:  # The comparison with the old sitemap will still give it a date.
+            return "", CONTENT
+        return "", ""

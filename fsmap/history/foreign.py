@@ -16,8 +16,9 @@ from fsmap.dates.spread import DateSpread
 from fsmap.errors import FsmapError
 from fsmap.history.own import OldFile, beside
 from fsmap.sitemap.format import Entry, date_in, marker_in
+from fsmap.sitemap.part_files import file_of_part
 from fsmap.sitemap.reader import ENTRY_NAMES, DamagedError, Element, open_sitemap
-from fsmap.sitemap.source import Fetched, Location, fetch, file_of_part
+from fsmap.sitemap.source import Fetched, Location, fetch
 from fsmap.standards.urls import encode_path, origin_of, resolve
 
 _USUAL_STEMS = ("sitemap", "sitemap-index", "sitemap_index", "sitemapindex", "wp-sitemap", "sitemap/sitemap-index")

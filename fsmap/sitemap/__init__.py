@@ -1,1 +1,1 @@
-"""The files: their entries, extensions and parts, reading them, and putting them in place."""
+"""Reads and writes sitemap files: their entries, extensions and parts, and the folder that they go in."""

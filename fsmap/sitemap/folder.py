@@ -1,4 +1,4 @@
-"""The output folder: what lies there now, and how new files are staged beside the old and put in place."""
+"""Reads what is in the output folder, stages new files beside the old ones, and renames them into place."""
 
 import gzip
 import os
@@ -15,57 +15,84 @@ from fsmap.sitemap.partition import is_recent, news_name, part_name_pattern
 from fsmap.sitemap.source import read
 from fsmap.system.atomic import MOST_UNSYNCED, STAGED_SUFFIX, StagedFile, delete_file, sync_folder, sync_together
 
-NOT_OURS = ""  # in place of a digest
-PartDigests = dict[str, tuple[Signature, str]]  # by file name. A digest holds for as long as the signature does
+NOT_OURS = ""  # It stands in place of the digest of a file that fsmap did not write for this sitemap.
+PartDigests = dict[str, tuple[Signature, str]]  # by file name. A digest is valid until the signature changes.
 
 _GZIP_LEVEL = 6
 
 
 @dataclass(frozen=True)
 class OutFolder:
+    """The sitemap files that were in the output folder when it was read."""
+
     path: Path
     parts: PartDigests  # every file that is named like a part
-    leftovers: list[str]  # staged by a run that was killed
+    leftovers: list[str]  # files that were staged by a run that was killed
     other_sitemaps: list[str]  # other files that are named like a sitemap
 
     @classmethod
     def read(cls, path: Path, stem: str, remembered: PartDigests) -> Self:
-        names = [n for n in (os.listdir(path) if path.is_dir() else ()) if "sitemap" in n or stem in n or n[0] == "."]
-        parts = {}
-        for name in filter(part_name_pattern(stem).fullmatch, names):
-            try:
-                signature = signature_of(stat_file(f"{path}{os.sep}{name}"))
-            except FileNotFoundError:
-                continue
-            old_signature, digest = remembered.get(name, (None, NOT_OURS))
-            parts[name] = signature, digest if signature == old_signature else _digest(path / name, stem)
+        """List the folder. `stem` is the sitemap's name, and `remembered` saves reading parts that are unchanged."""
+        all_names = os.listdir(path) if path.is_dir() else []
+        # The folder may also hold a great many pages, so a cheap test comes first.
+        names = [name for name in all_names if "sitemap" in name or stem in name or name[0] == "."]
+        parts = _part_digests(path, names, stem, remembered)
         leftovers = [name for name in names if name.startswith(".") and name.endswith(STAGED_SUFFIX)]
-        named = (name for name in names if name.endswith((".xml", ".xml.gz")))
-        others = [
-            name for name in named if name not in parts or (name == news_name(stem) and parts[name][1] == NOT_OURS)
-        ]
-        return cls(path, parts, leftovers, sorted(name for name in others if name.startswith("sitemap")))
+
+        other_sitemaps = []
+        for name in names:
+            if name in parts:
+                # Another tool may well write a file with the name of the news part.
+                _, digest = parts[name]
+                is_other_file = digest == NOT_OURS and name == news_name(stem)
+            else:
+                is_other_file = name.endswith((".xml", ".xml.gz"))
+            if is_other_file and name.startswith("sitemap"):
+                other_sitemaps.append(name)
+        return cls(path, parts, leftovers, sorted(other_sitemaps))
 
     def digest(self, name: str) -> str | None:
-        """Of a part as it is on disk. None if there is no such file."""
-        return self.parts[name][1] if name in self.parts else None
+        """Return the digest of a part as it is on disk, or None if there is no such file."""
+        if name not in self.parts:
+            return None
+        _, digest = self.parts[name]
+        return digest
 
     @cached_property
     def own_parts(self) -> dict[str, str]:
-        """The digests of the parts that fsmap wrote under this name."""
+        """Return the digests of the parts that fsmap wrote under this name."""
         return {name: digest for name, (_, digest) in sorted(self.parts.items()) if digest != NOT_OURS}
 
 
-def _digest(path: Path, stem: str) -> str:
+def _part_digests(folder: Path, names: list[str], stem: str, remembered: PartDigests) -> PartDigests:
+    """Return the signature and digest of each of these files that is named like a part."""
+    parts = {}
+    for name in filter(part_name_pattern(stem).fullmatch, names):
+        try:
+            signature = signature_of(stat_file(f"{folder}{os.sep}{name}"))
+        except FileNotFoundError:
+            continue
+        old_signature, digest = remembered.get(name, (None, NOT_OURS))
+        if signature != old_signature:
+            digest = _digest_if_ours(folder / name, stem)
+        parts[name] = signature, digest
+    return parts
+
+
+def _digest_if_ours(path: Path, stem: str) -> str:
+    """Return the digest of a part, or NOT_OURS unless fsmap wrote it for the sitemap with this name."""
     try:
         data = read(path)
     except FsmapError:
         return NOT_OURS
     marker = marker_in(data)
-    return digest_of(data) if marker and marker.name == stem else NOT_OURS
+    if marker is None or marker.name != stem:
+        return NOT_OURS
+    return digest_of(data)
 
 
-def _digest_of_any(path: Path) -> str:
+def _digest_if_readable(path: Path) -> str:
+    """Return the digest of a file, whoever wrote it, or "" if it cannot be read."""
     try:
         return digest_of(read(path))
     except FsmapError:
@@ -73,9 +100,9 @@ def _digest_of_any(path: Path) -> str:
 
 
 class Staging:
-    """The files that an update will replace. In a dry run it only notes their names.
+    """The new files of an update, kept under temporary names until all are ready. A dry run only notes their names.
 
-    `before_writing` may raise to call the update off. It is asked before each new file and each rename, since a busy
+    `before_writing` may raise to cancel the update. It is called before each new file and each rename, since a busy
     disk can put seconds between them.
     """
 
@@ -87,15 +114,19 @@ class Staging:
         before_writing: Callable[[], None] = lambda: None,
         home_page: Path | None = None,
     ) -> None:
-        self._out, self._entry_name, self._home_page = out, entry_name, home_page
-        self._is_dry, self._before_writing = is_dry, before_writing
+        self._out = out
+        self._entry_name = entry_name
+        self._is_dry = is_dry
+        self._before_writing = before_writing
+        self._home_page = home_page
         self._staged: dict[str, StagedFile] = {}
         self._unsynced: list[StagedFile] = []
         self.names: list[str] = []
 
     def __enter__(self) -> Self:
-        for name in () if self._is_dry else self._out.leftovers:
-            (self._out.path / name).unlink(missing_ok=True)
+        if not self._is_dry:
+            for name in self._out.leftovers:
+                (self._out.path / name).unlink(missing_ok=True)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -104,21 +135,26 @@ class Staging:
     def add(self, name: str, data: bytes, is_on_disk: bool) -> None:
         """Stage a file of the new sitemap, unless the disk already has those bytes.
 
-        A link stays, and its target is replaced. A new part gets the mode and owner of the entry point, and a new
-        entry point those of the home page.
+        A symbolic link stays, and its target is replaced. A new part gets the mode and owner of the entry point, and a
+        new entry point gets those of the home page.
         """
         if is_on_disk:
             return
         self.names.append(name)
-        if not self._is_dry:
-            packed = gzip.compress(data, _GZIP_LEVEL, mtime=0) if name.endswith(".gz") else data
-            self._before_writing()
-            target = Path(os.path.realpath(self._out.path / name))
-            entry_point = self._out.path / self._entry_name
-            self._staged[name] = StagedFile(target, [packed], entry_point if entry_point.exists() else self._home_page)
-            self._unsynced.append(self._staged[name])
-            if len(self._unsynced) == MOST_UNSYNCED:
-                self.sync()
+        if self._is_dry:
+            return
+
+        if name.endswith(".gz"):
+            data = gzip.compress(data, _GZIP_LEVEL, mtime=0)
+        self._before_writing()
+        target = Path(os.path.realpath(self._out.path / name))
+        entry_point = self._out.path / self._entry_name
+        permissions_from = entry_point if entry_point.exists() else self._home_page
+        staged = StagedFile(target, [data], permissions_from)
+        self._staged[name] = staged
+        self._unsynced.append(staged)
+        if len(self._unsynced) == MOST_UNSYNCED:
+            self.sync()
 
     def sync(self) -> None:
         """Wait until every staged file is on the disk."""
@@ -126,16 +162,21 @@ class Staging:
         self._unsynced.clear()
 
     def add_compressed_twin(self, entry_point: bytes) -> None:
-        """Keep `sitemap.xml.gz` in step where there is one. MkDocs writes it, and crawlers may know it."""
+        """Stage a new `sitemap.xml.gz` if the folder has one. MkDocs writes that file, and crawlers may know it."""
         name = f"{self._entry_name}.gz"
-        if os.path.isfile(self._out.path / name):
-            self.add(name, entry_point, _digest_of_any(self._out.path / name) == digest_of(entry_point))
+        path = self._out.path / name
+        if os.path.isfile(path):
+            is_up_to_date = _digest_if_readable(path) == digest_of(entry_point)
+            self.add(name, entry_point, is_up_to_date)
 
     def file_of(self, name: str) -> Path:
-        """Where the newest version of a file is."""
-        return self._staged[name].temporary if name in self._staged else self._out.path / name
+        """Return the path of a file's newest version, which is the staged one if there is one."""
+        if name in self._staged:
+            return self._staged[name].temporary
+        return self._out.path / name
 
     def discard(self) -> None:
+        """Delete every staged file that has not been put in place."""
         for staged in self._staged.values():
             staged.discard()
         self._staged.clear()
@@ -145,18 +186,21 @@ class Staging:
     def put_in_place(self, obsolete: Iterable[str]) -> None:
         """Replace the parts, then the entry point, and then delete the obsolete parts.
 
-        Parts that gain URLs go before parts that lose them, so that no crash leaves a page's date in no file.
+        Parts that gain URLs go before parts that lose them, so that after a crash each page's date is in some file.
         """
         entry_points = [name for name in (self._entry_name, f"{self._entry_name}.gz") if name in self._staged]
         parts = [name for name in self._staged if name not in entry_points]
         gaining = [name for name in parts if is_recent(name) or name not in self._out.parts]
-        self._replace(sorted(gaining, key=is_recent, reverse=True))
-        self._replace([name for name in parts if name in self._staged])
+        gaining.sort(key=is_recent, reverse=True)  # The recent part goes first.
+        self._replace(gaining)
+        remaining = [name for name in parts if name in self._staged]
+        self._replace(remaining)
         self._replace(entry_points)
         for name in obsolete:
             delete_file(self._out.path / name)
 
     def _replace(self, names: list[str]) -> None:
+        """Rename these staged files into place, and wait until the renames are on the disk."""
         folders = {self._staged[name].path.parent for name in names}
         for name in names:
             self._before_writing()

@@ -1,6 +1,7 @@
-"""The text of fsmap's files, written and read. Users store it, so every later version must read what this one writes.
+"""Writes and reads the text of fsmap's sitemap files. Users keep them, so every later version must read them too.
 
-A list of URLs has one entry on each line. "Lines" are such entries in UTF-8, so their length is their size in the file.
+A list of URLs has one entry on each line. Throughout fsmap, `lines` are such entries as UTF-8 bytes, so their length is
+their size in the file.
 """
 
 import re
@@ -18,14 +19,16 @@ NO_DIGEST = "0" * 16
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _NAMESPACE = ' xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"'
-_MARKER_WITHIN = 8192  # bytes of the start
+_MARKER_WITHIN = 8192  # The marker is looked for in this many bytes at the start of a file.
+_MAX_COUNT_DIGITS = 9
 _ORIGINAL_PART = b"<!-- from="
-_FOOT = b"</urlset>\n"
+_URLSET_END = b"</urlset>\n"
 
-# These read what a merge or an XML formatter has made of a file, too.
+# These patterns also match a file that a merge or an XML formatter has changed.
 _MARKER = re.compile(rb"<!--\s*fsmap (\d{1,9})\s([^<>]*)-->")
 _RESTORED = re.compile(rb"<!--\s*fsmap [^<>]*\srestored=([\dT:.+-]+?)(?=\s|-->)")
 _MEMO = re.compile(rb"<!--\s*fsmap keeps\s([^<>]*)-->")
+# The groups are the location, the date, any other tags, and the comments after the element.
 _ITEM = (
     r"<{0}>\s*+<loc>([^<]*+)</loc>\s*+(?:<lastmod>([^<]*+)</lastmod>)?"
     # Before 3.11.5, Python gets `(?:...)*+` wrong. An atomic group needs memory for each repeat, hence the bounds.
@@ -40,18 +43,19 @@ _COMMENT = re.compile(rb"<!--[^<>]*>")
 _LOC = re.compile(r"<url><loc>([^<]*)")
 
 
-# What a later build must know, and cannot work out once the generator's sitemap is gone. Each key has a list of values.
+# A memo is a comment in the entry point. It holds what a later build must know, and cannot work out once the
+# generator's sitemap is gone. Each key has a list of values.
 Memo = dict[str, list[str]]
 
 
 class Marker(NamedTuple):
-    """The comment by which fsmap knows its own files."""
+    """The comment by which fsmap recognises its own files."""
 
     version: int
-    name: str
-    base: str
+    name: str  # the sitemap's name, like "sitemap"
+    base: str  # the base URL
     has_fingerprints: bool
-    latest: str = ""  # in an index: a date that a part, now gone, once had
+    latest: str = ""  # in an index: the latest date that any part has had, if no part has it now
     restored: str = ""  # in an entry point: when `--restore-dates` was last used
 
 
@@ -66,17 +70,23 @@ class Entry(NamedTuple):
 
 
 class Part(NamedTuple):
-    """A part as the index knows it."""
+    """One part, as the index describes it."""
 
     name: str
     date: str
     digest: str
-    urls: int
+    urls: int  # how many it lists
 
 
 def digest_of(data: bytes) -> str:
-    """A hash of a file that stays the same when a checkout changes its line ends."""
-    return xxh3_64_hexdigest(data.replace(b"\r\n", b"\n") if b"\r" in data else data)
+    """Return a hash of a file that stays the same when a checkout changes its line ends."""
+    return xxh3_64_hexdigest(_with_unix_line_ends(data))
+
+
+def _with_unix_line_ends(data: bytes) -> bytes:
+    if b"\r" not in data:  # A search for one byte is far quicker than `replace`.
+        return data
+    return data.replace(b"\r\n", b"\n")
 
 
 def entry_line(url: str, lastmod: str, tags: str = "", fingerprint: str = "") -> str:
@@ -86,7 +96,7 @@ def entry_line(url: str, lastmod: str, tags: str = "", fingerprint: str = "") ->
 
 def entry_lines(urls: list[str], dates: list[str], tags: list[str], fingerprints: list[str]) -> bytes:
     """Return the lines of the sitemap for these URLs. The other lists have a value for each URL, which may be empty."""
-    escaped_urls = _escape_url("\n".join(urls)).splitlines()  # all at once, which is quicker
+    escaped_urls = _escape_url("\n".join(urls)).splitlines()  # It is quicker to escape them all at once.
     lines = []
     for url, date, own_tags, fingerprint in zip(escaped_urls, dates, tags, fingerprints, strict=True):
         comment = f"<!-- content={fingerprint} -->" if fingerprint else ""
@@ -98,31 +108,40 @@ def entry_lines(urls: list[str], dates: list[str], tags: list[str], fingerprints
 
 
 def with_original_part(lines: bytes, original_part: str) -> bytes:
-    """The lines as they stand in the recent part."""
+    """Return the lines as the recent part has them, each with a comment that names the part in which it belongs."""
     return lines.replace(b"\n", b"%s%s -->\n" % (_ORIGINAL_PART, original_part.encode()))
 
 
 class FileFormat:
-    """Puts lines into lists of URLs, and parts into an index."""
+    """An object that makes whole files: a list of URLs from its lines, or an index from its parts."""
 
     def __init__(self, settings: Settings, namespaces: dict[str, str], fingerprint_version: int | None) -> None:
-        self.version = fingerprint_version or 1  # the versions differ only in their fingerprints
+        self.version = fingerprint_version or 1  # The format's versions differ only in their fingerprints.
         self._base = settings.base_url
         self._extra_sitemaps = dict.fromkeys(settings.extra_sitemap)
-        self._marker = f"fsmap {self.version} name={settings.name} base={self._base.replace('--', '-&#45;')}"
-        self._marker += " content=yes" * bool(fingerprint_version)
-        declared = _NAMESPACE + "".join(f' xmlns:{prefix}="{namespace}"' for prefix, namespace in namespaces.items())
-        self._urlset_tag = f"<urlset{declared}>\n"
-        self.overhead = len(self.urlset(b""))
+
+        escaped_base = self._base.replace("--", "-&#45;")  # An XML comment cannot contain `--`.
+        self._marker = f"fsmap {self.version} name={settings.name} base={escaped_base}"
+        if fingerprint_version:
+            self._marker += " content=yes"
+
+        declarations = "".join(f' xmlns:{prefix}="{namespace}"' for prefix, namespace in namespaces.items())
+        self._urlset_tag = f"<urlset{_NAMESPACE}{declarations}>\n"
+        self.overhead = len(self.urlset(b""))  # the size of a list with no URLs
 
     def urlset(self, lines: bytes, restored: str = "", memo: Memo | None = None) -> bytes:
-        """`restored` and `memo` are for the entry point alone, so that a change in them rewrites no part."""
-        opening = self._opening(restored=restored) + _memo_comment(memo)
-        return b"".join(((opening + self._urlset_tag).encode(), lines, _FOOT))
+        """Return a file that lists these lines.
+
+        `restored` and `memo` are given only for the entry point, so that a change to them rewrites no part.
+        """
+        head = self._opening(restored=restored) + _memo_comment(memo) + self._urlset_tag
+        return b"".join((head.encode(), lines, _URLSET_END))
 
     def index(self, parts: list[Part], latest: str, restored: str = "", memo: Memo | None = None) -> bytes:
-        """`latest` is the latest date that any part has ever had."""
-        opening = self._opening(latest=latest if all(latest > part.date for part in parts) else "", restored=restored)
+        """Return the index of these parts and the extra sitemaps. `latest` is the latest date that any part has had."""
+        if any(part.date >= latest for part in parts):
+            latest = ""  # A part still shows that date, so the marker need not record it.
+        opening = self._opening(latest=latest, restored=restored)
         lines = [f"{opening}{_memo_comment(memo)}<sitemapindex{_NAMESPACE}>"]
         for part in parts:
             date = f"<lastmod>{part.date}</lastmod>" if part.date else ""
@@ -132,6 +151,7 @@ class FileFormat:
         return "\n".join([*lines, "</sitemapindex>\n"]).encode()
 
     def _opening(self, **dates: str) -> str:
+        """Return the XML declaration and the marker, with a field for each of these dates that is not empty."""
         fields = "".join(f" {name}={date}" for name, date in dates.items() if date)
         return f"{_DECLARATION}<!-- {self._marker}{fields} -->\n"
 
@@ -139,34 +159,47 @@ class FileFormat:
 def _memo_comment(memo: Memo | None) -> str:
     if not memo:
         return ""
-    fields = [f"{key}={','.join(quote(value, safe=':/') for value in values)}" for key, values in sorted(memo.items())]
-    return f"<!-- fsmap keeps {' '.join(fields).replace('--', '-%2D')} -->\n"
+    fields = []
+    for key, values in sorted(memo.items()):
+        quoted_values = [quote(value, safe=":/") for value in values]
+        fields.append(f"{key}={','.join(quoted_values)}")
+    text = " ".join(fields).replace("--", "-%2D")  # An XML comment cannot contain `--`.
+    return f"<!-- fsmap keeps {text} -->\n"
 
 
 def memo_in(data: bytes) -> Memo:
-    """Read the memo of an entry point. After a merge it may have two, and then both count."""
+    """Return the memo of an entry point. After a merge the file may have two, and then both count."""
+    root_start = max(data.rfind(b"<urlset"), data.rfind(b"<sitemapindex"))
     memo: Memo = {}
-    for comment in _MEMO.findall(data, 0, max(data.rfind(b"<urlset"), data.rfind(b"<sitemapindex"))):
-        for text in comment.decode(errors="replace").split():
-            key, _, values = text.partition("=")
-            memo[key] = list(dict.fromkeys([*memo.get(key, ()), *map(unquote, values.split(","))]))
+    for comment in _MEMO.findall(data, 0, root_start):
+        for field in comment.decode(errors="replace").split():
+            key, _, quoted_values = field.partition("=")
+            values = [*memo.get(key, ()), *map(unquote, quoted_values.split(","))]
+            memo[key] = list(dict.fromkeys(values))
     return memo
 
 
 def marker_in(data: bytes) -> Marker | None:
-    if not (found := _MARKER.search(data, 0, _MARKER_WITHIN)):
+    """Return the marker at the start of a file, or None if fsmap did not write the file."""
+    match = _MARKER.search(data, 0, _MARKER_WITHIN)
+    if match is None:
         return None
-    fields = dict(_FIELD.findall(f" {found[2].decode(errors='replace')}"))
-    base = fields.get("base", "").replace("&#45;", "-")
-    latest = date_in(fields.get("latest", ""), "milliseconds")
-    # A merge may leave the markers of both sides.
-    restores = (date_in(each.decode(), "milliseconds") for each in _RESTORED.findall(data, 0, _MARKER_WITHIN))
-    has_fingerprints = fields.get("content") == "yes"
-    return Marker(int(found[1]), fields.get("name", ""), base, has_fingerprints, latest, max(restores, default=""))
+    version, field_text = match.groups()
+    fields = dict(_FIELD.findall(" " + field_text.decode(errors="replace")))
+    # A merge may leave the markers of both sides, and then the later restore counts.
+    restore_times = [date_in(text.decode(), "milliseconds") for text in _RESTORED.findall(data, 0, _MARKER_WITHIN)]
+    return Marker(
+        version=int(version),
+        name=fields.get("name", ""),
+        base=fields.get("base", "").replace("&#45;", "-"),
+        has_fingerprints=fields.get("content") == "yes",
+        latest=date_in(fields.get("latest", ""), "milliseconds"),
+        restored=max(restore_times, default=""),
+    )
 
 
 def entries_in(data: bytes) -> Iterator[Entry]:
-    """Of some lines, or of a whole file in any layout."""
+    """Yield the entries in some lines, or in a whole file of fsmap's, even one that has been reformatted."""
     for loc, lastmod, tags, comments in _URL.findall(data.decode(errors="replace")):
         fields = dict(_FIELD.findall(comments)) if comments else {}
         url = unescape_url(loc.strip())
@@ -174,40 +207,46 @@ def entries_in(data: bytes) -> Iterator[Entry]:
 
 
 def parts_in(data: bytes) -> Iterator[Part]:
-    """The parts that an index names, without other people's sitemaps."""
+    """Yield the parts that an index names. The extra sitemaps have no digest, and are skipped."""
     for loc, lastmod, _, comments in _SITEMAP.findall(data.decode(errors="replace")):
         fields = dict(_FIELD.findall(comments))
-        if "digest" in fields:
-            urls = int(count) if (count := fields.get("urls", "")[:9]).isdecimal() else 0
-            yield Part(loc.strip().rpartition("/")[2], date_in(lastmod, "milliseconds"), fields["digest"], urls)
+        if "digest" not in fields:
+            continue
+        name = loc.strip().rpartition("/")[2]
+        count_text = fields.get("urls", "")[:_MAX_COUNT_DIGITS]
+        url_count = int(count_text) if count_text.isdecimal() else 0
+        yield Part(name, date_in(lastmod, "milliseconds"), fields["digest"], url_count)
 
 
 def lines_in(data: bytes) -> bytes:
-    """The lines of a list of URLs that is as fsmap wrote it, but for its line ends."""
-    data = data.replace(b"\r\n", b"\n") if b"\r" in data else data
-    return data[data.find(b"\n<url>") + 1 : -len(_FOOT)]
+    """Return the lines of a list of URLs. The file must be just as fsmap wrote it, apart from its line ends."""
+    data = _with_unix_line_ends(data)
+    return data[data.find(b"\n<url>") + 1 : -len(_URLSET_END)]
 
 
 def head_of(data: bytes) -> bytes:
-    """What comes before those lines."""
+    """Return all that comes before the first entry in a list of URLs."""
     return data[: data.find(b"\n<url>") + 1].replace(b"\r\n", b"\n")
 
 
 def lines_by_original_part(recent_lines: bytes) -> dict[str, bytes]:
-    """The lines of the recent part, by the part in which they belong."""
+    """Return the lines of the recent part, grouped by the name of the part in which they belong."""
     by_part: dict[bytes, list[bytes]] = {}
     for line in recent_lines.splitlines(keepends=True):
-        by_part.setdefault(line.rpartition(_ORIGINAL_PART)[2].removesuffix(b" -->\n"), []).append(line)
-    return {original_part.decode(errors="replace"): b"".join(lines) for original_part, lines in by_part.items()}
+        name = line.rpartition(_ORIGINAL_PART)[2].removesuffix(b" -->\n")
+        by_part.setdefault(name, []).append(line)
+    return {name.decode(errors="replace"): b"".join(lines) for name, lines in by_part.items()}
 
 
 def urls_in(lines: bytes) -> list[str]:
     urls: list[str] = _LOC.findall(lines.decode(errors="replace"))
-    return list(map(unescape_url, urls)) if b"&" in lines else urls
+    if b"&" not in lines:
+        return urls
+    return list(map(unescape_url, urls))
 
 
 def dates_by_url(lines: bytes) -> dict[str, str]:
-    """Each URL's date, from lines as fsmap wrote them. It is far quicker than `entries_in`."""
+    """Return each URL's date, from lines that are just as fsmap wrote them. This is far quicker than `entries_in`."""
     return dict(_LOC_AND_DATE.findall(unescape_url(lines.decode(errors="replace"))))
 
 
@@ -221,13 +260,23 @@ def dates_in(lines: bytes) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def date_in(text: str, timespec: str = "seconds") -> str:
-    """The date in fsmap's own spelling. Empty for what is no date, or leaves no room for a later one."""
-    date = text and w3c.parse(text, timespec)
-    return date if date and date < "9999" else ""
+    """Return a sitemap's date in fsmap's own format, or "" if the text is not a date.
+
+    The year 9999 also gives "", since there might be no later date to give the page when it changes.
+    """
+    if not text:
+        return ""
+    date = w3c.parse(text, timespec)
+    if not date or date >= "9999":
+        return ""
+    return date
 
 
 def _escape_url(url: str) -> str:
-    """Quicker than `tags.escape`, since in a URL the other characters that XML reserves are percent-encoded."""
+    """Return a URL as XML text.
+
+    This is quicker than `tags.escape`. It is enough, since a URL has XML's other special characters percent-encoded.
+    """
     return url.replace("&", "&amp;").replace("'", "&apos;")
 
 

@@ -5,23 +5,26 @@ from collections.abc import Iterator
 from fsmap.sitemap.format import dates_by_url, urls_in
 from fsmap.system import shortcuts
 
-_SHORTEST_HALVED = 1024  # bytes
-_FURTHEST_SHIFT = 16_384  # how far ahead of its place a line is looked for
+_MIN_BYTES_TO_SPLIT = 1024
+_MAX_SHIFT_BYTES = 16_384  # The search for a line in the old version starts this far before its place in the new.
 
 
 def redated_and_rest(old: bytes, new: bytes) -> tuple[list[str], bytes, bytes]:
-    """Return the URLs on both sides whose dates differ, and the old and the new lines of the URLs on one side only."""
+    """Return the URLs whose dates differ, the old lines of the URLs that have gone, and the lines of the new URLs."""
     old, new = without_shared_runs(old, new)
-    before, after = dates_by_url(old), dates_by_url(new)
-    redated = [url for url, date in after.items() if is_other_date(before.get(url, ""), date)]
-    if before.keys() == after.keys():
+    old_dates = dates_by_url(old)
+    new_dates = dates_by_url(new)
+    redated = [url for url, date in new_dates.items() if is_other_date(old_dates.get(url, ""), date)]
+    if old_dates.keys() == new_dates.keys():
         return redated, b"", b""
-    return redated, _lines_of(old, before.keys() - after.keys()), _lines_of(new, after.keys() - before.keys())
+    removed_lines = _lines_with_urls(old, old_dates.keys() - new_dates.keys())
+    added_lines = _lines_with_urls(new, new_dates.keys() - old_dates.keys())
+    return redated, removed_lines, added_lines
 
 
-def _lines_of(lines: bytes, urls: set[str]) -> bytes:
-    each = zip(lines.splitlines(keepends=True), urls_in(lines), strict=True)
-    return b"".join([line for line, url in each if url in urls])
+def _lines_with_urls(lines: bytes, urls: set[str]) -> bytes:
+    lines_and_urls = zip(lines.splitlines(keepends=True), urls_in(lines), strict=True)
+    return b"".join([line for line, url in lines_and_urls if url in urls])
 
 
 def is_other_date(old: str, new: str) -> bool:
@@ -30,35 +33,55 @@ def is_other_date(old: str, new: str) -> bool:
 
 
 def differing(old: bytes, new: bytes) -> tuple[bytes, bytes]:
-    """Return the lines of each that the other lacks."""
+    """Return the lines that are only in `old`, and those that are only in `new`."""
     old, new = without_shared_runs(old, new)
-    if not (old and new):
+    if not old or not new:
         return old, new
-    old_lines, new_lines = old.splitlines(keepends=True), new.splitlines(keepends=True)
-    unshared = set(old_lines).symmetric_difference(new_lines)
-    return b"".join(filter(unshared.__contains__, old_lines)), b"".join(filter(unshared.__contains__, new_lines))
+    old_lines = old.splitlines(keepends=True)
+    new_lines = new.splitlines(keepends=True)
+    is_unshared = set(old_lines).symmetric_difference(new_lines).__contains__
+    return b"".join(filter(is_unshared, old_lines)), b"".join(filter(is_unshared, new_lines))
 
 
 def without_shared_runs(old: bytes, new: bytes) -> tuple[bytes, bytes]:
-    """Return both without the long runs of lines that they share. After a few edits, that leaves very little."""
+    """Return both versions without the long runs of lines that they share. After a few edits, very little is left."""
     if not shortcuts.ENABLED:
         return old, new
-    pieces = list(_unlike_pieces(old, slice(0, len(old)), new, slice(0, len(new))))
-    return b"".join([old[piece] for piece, _ in pieces]), b"".join([new[piece] for _, piece in pieces])
+    spans = list(_differing_spans(old, slice(0, len(old)), new, slice(0, len(new))))
+    old_rest = b"".join([old[old_span] for old_span, _ in spans])
+    new_rest = b"".join([new[new_span] for _, new_span in spans])
+    return old_rest, new_rest
 
 
-def _unlike_pieces(old: bytes, in_old: slice, new: bytes, in_new: slice) -> Iterator[tuple[slice, slice]]:
-    """Halve both at a line that they share, again and again, and yield the halves that are not the same."""
-    old_size, new_size = in_old.stop - in_old.start, in_new.stop - in_new.start
-    if old_size == new_size and new.startswith(memoryview(old)[in_old], in_new.start):
+def _differing_spans(old: bytes, old_span: slice, new: bytes, new_span: slice) -> Iterator[tuple[slice, slice]]:
+    """Split two spans in half at a line that they share, again and again, and yield the pairs that differ."""
+    is_same_size = old_span.stop - old_span.start == new_span.stop - new_span.start
+    if is_same_size and new.startswith(memoryview(old)[old_span], new_span.start):  # This compares without copying.
         return
-    # Lines are found by the end of the one before.
-    new_end = new.rfind(b"\n", in_new.start, in_new.start + new_size // 2) if new_size > _SHORTEST_HALVED else -1
-    if new_end >= 0:
-        line = new[new_end : new.find(b"\n", new_end + 1) + 1]
-        earliest = in_old.start + max(new_end - in_new.start - _FURTHEST_SHIFT, 0)
-        if (old_end := old.find(line, earliest, in_old.stop)) >= 0:
-            yield from _unlike_pieces(old, slice(in_old.start, old_end + 1), new, slice(in_new.start, new_end + 1))
-            yield from _unlike_pieces(old, slice(old_end + 1, in_old.stop), new, slice(new_end + 1, in_new.stop))
-            return
-    yield in_old, in_new
+    cuts = _shared_line_near_middle(old, old_span, new, new_span)
+    if cuts is None:
+        yield old_span, new_span
+        return
+    old_cut, new_cut = cuts
+    yield from _differing_spans(old, slice(old_span.start, old_cut), new, slice(new_span.start, new_cut))
+    yield from _differing_spans(old, slice(old_cut, old_span.stop), new, slice(new_cut, new_span.stop))
+
+
+def _shared_line_near_middle(old: bytes, old_span: slice, new: bytes, new_span: slice) -> tuple[int, int] | None:
+    """Return where the middle line of the new span starts, in `old` and in `new`.
+
+    The result is None if the span is too short to be worth splitting, or if the old span lacks that line.
+    """
+    new_size = new_span.stop - new_span.start
+    if new_size <= _MIN_BYTES_TO_SPLIT:
+        return None
+    new_newline = new.rfind(b"\n", new_span.start, new_span.start + new_size // 2)
+    if new_newline < 0:
+        return None
+    # The search includes the newline before the line, so that only a whole line matches.
+    line = new[new_newline : new.find(b"\n", new_newline + 1) + 1]
+    search_start = old_span.start + max(new_newline - new_span.start - _MAX_SHIFT_BYTES, 0)
+    old_newline = old.find(line, search_start, old_span.stop)
+    if old_newline < 0:
+        return None
+    return old_newline + 1, new_newline + 1

@@ -1,4 +1,4 @@
-"""Reads anyone's sitemap, XML or text, one entry at a time. It expands no entities and fetches nothing."""
+"""Reads any tool's sitemap, XML or text, one entry at a time. It expands no entities and fetches nothing."""
 
 import codecs
 import io
@@ -15,7 +15,7 @@ from fsmap.system.textfile import MEGABYTE
 XML_SPACE = " \t\r\n"
 ENTRY_NAMES = {"urlset": "url", "sitemapindex": "sitemap"}  # by the name of the root
 
-# An entry is held whole. These are well above a page with the 1,000 images that it may list.
+# An entry is held in memory whole. These limits are well above a page with the 1,000 images that it may list.
 _MAX_ENTRY_BYTES = 4 * MEGABYTE
 _MAX_ENTRY_ELEMENTS = 20_000
 _MAX_NAMESPACE_LENGTH = 500
@@ -24,9 +24,9 @@ _SNIFFED_BYTES = 1024
 _HTML = re.compile(rb"(?:<!--.*?-->\s*)?<(?:!doctype\s+html|html|head|body)\b", re.IGNORECASE | re.DOTALL)
 _OPEN_REFERENCE = re.compile(rb"&[^\s&;<>]*\Z")
 _NOT_A_URI = re.compile(
-    r"""[^\w.~!$&'()*+,;=:@/?#%-] | %(?![\da-f]{2})  # a character
-    | ^(?![a-z][a-z\d+.-]*:) [^/:]*:                 # the scheme
-    | ^\w+://[^/:]*: (?!\d+(?:/|$))                  # the port""",
+    r"""[^\w.~!$&'()*+,;=:@/?#%-] | %(?![\da-f]{2})  # a character that is not allowed
+    | ^(?![a-z][a-z\d+.-]*:) [^/:]*:                 # a bad scheme
+    | ^\w+://[^/:]*: (?!\d+(?:/|$))                  # a bad port""",
     re.ASCII | re.IGNORECASE | re.VERBOSE,
 )
 _URL_START = re.compile(r"\s*(?:https?:)?/", re.IGNORECASE)
@@ -34,6 +34,8 @@ _NOT_UTF_8 = re.compile("[\0\udc80-\udcff]")
 
 
 class Damage(Enum):
+    """The ways in which a file can fail to be a sitemap."""
+
     EMPTY = auto()
     ENCODING = auto()
     ENTITIES = auto()
@@ -43,7 +45,7 @@ class Damage(Enum):
 
 
 class DamagedError(FsmapError):
-    """The content cannot be read as a sitemap. The message gives the cause alone: the caller adds place and fix."""
+    """The content cannot be read as a sitemap. The message gives only the cause, and the caller adds the rest."""
 
     def __init__(self, damage: Damage, cause: str, line: int | None = None) -> None:
         super().__init__(f"{cause} (line {line})" if line else cause)
@@ -54,6 +56,8 @@ class DamagedError(FsmapError):
 
 @dataclass(slots=True)
 class Element:
+    """One XML element, with the number of the line on which it starts."""
+
     name: str
     line: int
     namespace: str = ""
@@ -62,7 +66,7 @@ class Element:
     children: list["Element"] = field(default_factory=list)
 
     def value(self, name: str) -> str:
-        """The text of the first such child, without the space around it."""
+        """Return the stripped text of the first child with this name, or "" if there is none."""
         for child in self.children:
             if child.name == name and child.namespace == self.namespace:
                 return child.text.strip(XML_SPACE)
@@ -71,49 +75,55 @@ class Element:
 
 @dataclass
 class Sitemap:
-    """A text sitemap is given the shape of an XML one. Text between the entries comes as an element with no name."""
+    """A sitemap that is open for reading.
+
+    A text sitemap is given the shape of an XML one. Stray text between the entries comes as an element with no name.
+    """
 
     root: Element
     content: Iterator[Element]  # the root's children, which are read as they are asked for
     is_text: bool = False
-    encoding: str | None = None  # as declared
+    encoding: str | None = None  # from the XML declaration
 
     @property
     def is_index(self) -> bool:
         return self.root.name == "sitemapindex"
 
 
-def read_sitemap(chunks: Iterable[bytes]) -> tuple[bool, list[tuple[str, str]]]:
-    """Whether it is an index, and each location with its date as written. What only breaks the schema is let pass."""
-    sitemap = open_sitemap(chunks)
-    entry_name = ENTRY_NAMES[sitemap.root.name]
-    entries = (element for element in sitemap.content if element.name == entry_name)
-    rows = [(loc, entry.value("lastmod")) for entry in entries if (loc := entry.value("loc"))]
-    return sitemap.is_index, rows
-
-
 def open_sitemap(chunks: Iterable[bytes]) -> Sitemap:
-    """Reads as far as the root. Damage further on is raised by `content`, after the entries that come before it."""
+    """Read a sitemap as far as its root element. Raises `DamagedError` if it does not start like a sitemap.
+
+    Damage further on is raised by `Sitemap.content`, once that has yielded the entries before it.
+    """
     chunks = iter(chunks)
     head = b""
-    while len(head) < _SNIFFED_BYTES and (chunk := next(chunks, None)) is not None:
+    for chunk in chunks:
         head += chunk
+        if len(head) >= _SNIFFED_BYTES:
+            break
+    all_chunks = chain([head], chunks)
+
     start = head.removeprefix(codecs.BOM_UTF8).lstrip()
     if _HTML.match(start):
         raise DamagedError(Damage.NOT_A_SITEMAP, "it is an HTML page")
     if not start.startswith(b"<"):
-        return Sitemap(Element("urlset", 1), _text_entries(chain([head], chunks)), is_text=True)
+        return Sitemap(Element("urlset", 1), _text_entries(all_chunks), is_text=True)
     parser = _XmlParser()
-    elements = parser.elements(chain([head], chunks))
-    return Sitemap(next(elements), elements, encoding=parser.encoding)
+    elements = parser.elements(all_chunks)
+    root = next(elements)
+    return Sitemap(root, elements, encoding=parser.encoding)
 
 
 def _text_entries(chunks: Iterable[bytes]) -> Iterator[Element]:
-    has_text = has_url = False
-    for number, line in _lines(chunks):
+    """Yield a `url` element for each line of a text sitemap."""
+    has_text = False
+    has_url = False
+    for number, line in _numbered_lines(chunks):
         if _NOT_UTF_8.search(line):
             raise DamagedError(Damage.ENCODING, "it is not UTF-8 text", number)
-        has_text, has_url = True, has_url or bool(_URL_START.match(line))
+        has_text = True
+        if not has_url and _URL_START.match(line):
+            has_url = True
         yield Element("url", number, children=[Element("loc", number, text=line)])
     if not has_text:
         raise DamagedError(Damage.EMPTY, "it is empty")
@@ -121,27 +131,36 @@ def _text_entries(chunks: Iterable[bytes]) -> Iterator[Element]:
         raise DamagedError(Damage.NOT_A_SITEMAP, "it is neither XML nor a list of URLs")
 
 
-def _lines(chunks: Iterable[bytes]) -> Iterator[tuple[int, str]]:
-    """Those that are not blank, with their numbers."""
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder("utf-8-sig")("surrogateescape"), translate=True)
-    number, rest = 1, ""
+def _numbered_lines(chunks: Iterable[bytes]) -> Iterator[tuple[int, str]]:
+    """Yield the number and text of each line that is not blank."""
+    utf_8 = codecs.getincrementaldecoder("utf-8-sig")("surrogateescape")
+    decoder = io.IncrementalNewlineDecoder(utf_8, translate=True)
+    number = 1
+    unfinished = ""
     for chunk in chunks:
-        *lines, rest = (rest + decoder.decode(chunk)).split("\n")
-        yield from ((at, line) for at, line in enumerate(lines, number) if line.strip())
-        number += len(lines)
-        if len(rest) > _MAX_ENTRY_BYTES:
+        *lines, unfinished = (unfinished + decoder.decode(chunk)).split("\n")
+        for line in lines:
+            if line.strip():
+                yield number, line
+            number += 1
+        if len(unfinished) > _MAX_ENTRY_BYTES:
             raise DamagedError(Damage.NOT_A_SITEMAP, f"a line is over {_MAX_ENTRY_BYTES // MEGABYTE} MB long", number)
-    if (rest := rest + decoder.decode(b"", final=True)).strip():
-        yield number, rest
+    last_line = unfinished + decoder.decode(b"", final=True)
+    if last_line.strip():
+        yield number, last_line
 
 
 class _XmlParser:
+    """A streaming parser that builds one entry at a time, and refuses XML that could use much time or memory."""
+
     def __init__(self) -> None:
         self.encoding: str | None = None
-        self._open: list[Element] = []
-        self._ready: list[Element] = []
-        self._entry_start = self._entry_elements = self._size = 0
-        self._latest = b""  # the last chunk and a little before it, to explain an error by
+        self._open: list[Element] = []  # the elements that have started and not ended, from the root down
+        self._ready: list[Element] = []  # the elements that are waiting to be yielded
+        self._bytes_fed = 0
+        self._entry_start = 0  # the offset in bytes of the current entry
+        self._entry_elements = 0  # how many elements it has so far
+        self._recent_bytes = b""  # the last chunk and a little before it, which help to explain an error
         self._expat = expat.ParserCreate(namespace_separator="}")
         self._expat.buffer_text = True
         self._expat.XmlDeclHandler = self._declaration
@@ -153,7 +172,7 @@ class _XmlParser:
         self._expat.CharacterDataHandler = self._text
 
     def elements(self, chunks: Iterable[bytes]) -> Iterator[Element]:
-        """The root as soon as it opens, and then each of its children as it closes."""
+        """Yield the root as soon as it starts, and then each of its children as it ends."""
         for chunk in chain(filter(None, chunks), [b""]):
             try:
                 self._feed(chunk)
@@ -164,27 +183,31 @@ class _XmlParser:
             self._ready.clear()
 
     def _feed(self, chunk: bytes) -> None:
-        self._latest = self._latest[-_SNIFFED_BYTES:] + chunk
-        self._size += len(chunk)
+        """Parse one more chunk. An empty chunk marks the end of the file."""
+        self._recent_bytes = self._recent_bytes[-_SNIFFED_BYTES:] + chunk
+        self._bytes_fed += len(chunk)
         try:
             self._expat.Parse(chunk, not chunk)
         except expat.ExpatError as error:
             raise self._explained(error, at_end=not chunk) from error
-        except (LookupError, ValueError) as error:  # how expat refuses an encoding
+        except (LookupError, ValueError) as error:  # Expat raises these for an encoding that it does not support.
             raise DamagedError(Damage.ENCODING, f"its encoding is {self.encoding}", 1) from error
-        if len(self._open) < 2:
-            self._entry_start = max(self._entry_start, self._expat.CurrentByteIndex)  # which can be -1
-        if self._size - self._entry_start > _MAX_ENTRY_BYTES:
+        is_between_entries = len(self._open) < 2
+        if is_between_entries:
+            self._entry_start = max(self._entry_start, self._expat.CurrentByteIndex)  # Expat's index can be -1.
+        if self._bytes_fed - self._entry_start > _MAX_ENTRY_BYTES:
             raise self._damaged(Damage.NOT_A_SITEMAP, f"an entry or comment is over {_MAX_ENTRY_BYTES // MEGABYTE} MB")
 
     def _explained(self, error: expat.ExpatError, at_end: bool) -> DamagedError:
-        at = max(self._expat.ErrorByteIndex - (self._size - len(self._latest)), 0)
+        """Return an error that gives the likely cause of Expat's, which is often just "not well-formed"."""
+        recent_start = self._bytes_fed - len(self._recent_bytes)
+        offset = max(self._expat.ErrorByteIndex - recent_start, 0)
         problem = expat.ErrorString(error.code)
         if at_end:
             return self._damaged(Damage.MALFORMED, "the XML ends too soon")
-        if _NOT_UTF_8.match(self._latest[at : at + 4].decode(errors="surrogateescape")):
+        if _NOT_UTF_8.match(self._recent_bytes[offset : offset + 4].decode(errors="surrogateescape")):
             return self._damaged(Damage.ENCODING, "it is not UTF-8 text")
-        if problem == expat.errors.XML_ERROR_UNDEFINED_ENTITY or _OPEN_REFERENCE.search(self._latest[:at]):
+        if problem == expat.errors.XML_ERROR_UNDEFINED_ENTITY or _OPEN_REFERENCE.search(self._recent_bytes[:offset]):
             return self._damaged(Damage.ESCAPING, f"an & at or before column {error.offset + 1} is not escaped")
         return self._damaged(Damage.MALFORMED, f"the XML is broken at column {error.offset + 1}: {problem}")
 
@@ -217,7 +240,8 @@ class _XmlParser:
                 raise self._damaged(Damage.NOT_A_SITEMAP, cause)
             self._ready.append(element)
         elif len(self._open) == 1:
-            self._entry_start, self._entry_elements = self._expat.CurrentByteIndex, 0
+            self._entry_start = self._expat.CurrentByteIndex
+            self._entry_elements = 0
         else:
             self._open[-1].children.append(element)
             self._entry_elements += 1
@@ -233,6 +257,9 @@ class _XmlParser:
     def _text(self, text: str) -> None:
         if len(self._open) > 1:
             self._open[-1].text += text
-        elif stray := text.lstrip(XML_SPACE):
-            # Text is handed over once it has ended, so its first line is counted back from there.
-            self._ready.append(Element("", max(self._expat.CurrentLineNumber - stray.count("\n"), 1), text=stray))
+            return
+        stray = text.lstrip(XML_SPACE)
+        if stray:
+            # Expat reports text once it has ended, so its first line is counted back from there.
+            line = max(self._expat.CurrentLineNumber - stray.count("\n"), 1)
+            self._ready.append(Element("", line, text=stray))

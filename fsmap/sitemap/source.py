@@ -1,4 +1,4 @@
-"""The bytes of a sitemap, from a file or the web. A failure says where and why; the caller adds the fix."""
+"""Reads a sitemap's bytes from a file or the web. An error says where and why, and the caller adds the fix."""
 
 import errno
 import gzip
@@ -13,24 +13,21 @@ from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
-from urllib.parse import unquote, urlsplit
 
 from fsmap.dates import w3c
 from fsmap.errors import FsmapError, cause
 from fsmap.settings.types import PROTOCOL_MAX_BYTES
 from fsmap.standards.urls import origin_of, resolve, with_login_of, without_login
 
-MAX_REDIRECTS = 5
+_MAX_REDIRECTS = 5
 _UNAUTHORIZED = 401
-_CHUNK = 1 << 16
+_CHUNK_BYTES = 1 << 16
 _GZIP_MAGIC = b"\x1f\x8b"
 
-_PASSING_ERRORS = (errno.EIO, errno.ESTALE, errno.ETIMEDOUT, errno.EMFILE, errno.ENFILE, errno.ENOMEM)
+_TEMPORARY_ERRORS = (errno.EIO, errno.ESTALE, errno.ETIMEDOUT, errno.EMFILE, errno.ENFILE, errno.ENOMEM)
 
 Location = Path | str  # a file, or a URL
-OnRedirect = Callable[[str], None]  # hears of each target before it is requested, and raises to refuse it
-
-_MAX_DEPTH = 16
+OnRedirect = Callable[[str], None]  # It is called with each target before that is requested, and may raise.
 
 
 class MissingError(FsmapError):
@@ -38,7 +35,7 @@ class MissingError(FsmapError):
 
 
 class OutageError(FsmapError):
-    """The server does not answer, or says that it cannot now. A later try may succeed."""
+    """The server does not answer, or says that it cannot answer now. A later try may succeed."""
 
 
 class UnknownHostError(OutageError):
@@ -46,7 +43,7 @@ class UnknownHostError(OutageError):
 
 
 class TooLargeError(FsmapError):
-    """The content passes the protocol's size limit."""
+    """The content is over the protocol's size limit."""
 
 
 class BadGzipError(FsmapError):
@@ -54,20 +51,24 @@ class BadGzipError(FsmapError):
 
 
 class DiskError(Exception):
-    """A read failed, though the file may well be whole. It is no FsmapError, which would mean a damaged file."""
+    """A read failed, though the file may be intact. This is not an `FsmapError`, which would mean a damaged file."""
 
 
 class Fetched(NamedTuple):
+    """The uncompressed content of a sitemap, and when it was written."""
+
     data: bytes
-    written: datetime  # its mtime, or what the server says of that; else now
+    written: datetime  # its mtime, or the server's Last-Modified, or else the present time
 
 
 def fetch(location: Location) -> Fetched:
+    """Read a whole file or URL, and uncompress it if it is gzip."""
     try:
         with _opened(location, None) as (file, written):
-            return Fetched(b"".join(_limited(_unpacked(file), location)), written)
+            data = b"".join(_content_chunks(file, location))
+            return Fetched(data, written)
     except FsmapError as error:
-        if getattr(error.__cause__, "errno", None) in _PASSING_ERRORS:
+        if getattr(error.__cause__, "errno", None) in _TEMPORARY_ERRORS:
             raise DiskError(str(error)) from error
         raise
 
@@ -77,9 +78,9 @@ def read(location: Location) -> bytes:
 
 
 def unpacked(data: bytes, location: Location) -> bytes:
-    """For bytes that were read in some other way."""
-    with _explaining(location):
-        return b"".join(_limited(_unpacked(io.BytesIO(data)), location))
+    """Return the uncompressed content of a file that was read in some other way, such as from git."""
+    with _with_plain_errors(location):
+        return b"".join(_content_chunks(io.BytesIO(data), location))
 
 
 def read_if_there(location: Location) -> bytes | None:
@@ -90,25 +91,31 @@ def read_if_there(location: Location) -> bytes | None:
 
 
 def chunks_of(location: Location, *, on_redirect: OnRedirect | None = None) -> Generator[bytes, None, None]:
-    """The uncompressed content, a piece at a time."""
+    """Yield the uncompressed content of a file or URL, a piece at a time."""
     with _opened(location, on_redirect) as (file, _):
-        for _ in _limited(_unpacked(file), location):
-            pass  # unpacking costs far less than parsing, so a bomb is refused before any of it is handed on
-        yield from _limited(_unpacked(file), location)
+        # Uncompressing costs far less than parsing, so a first pass refuses a gzip bomb before any of it is parsed.
+        for _ in _content_chunks(file, location):
+            pass
+        yield from _content_chunks(file, location)
 
 
 @contextmanager
 def _opened(location: Location, on_redirect: OnRedirect | None) -> Iterator[tuple[IO[bytes], datetime]]:
-    """The file, or a temporary one with the download, and when it was written."""
-    with _explaining(location), _open(location) if isinstance(location, Path) else tempfile.TemporaryFile() as file:
-        if isinstance(location, str):
-            yield file, _download(location, on_redirect, file) or datetime.now(UTC)
+    """Open a file, or download a URL into a temporary file. Yield the open file and when it was written."""
+    with _with_plain_errors(location):
+        if isinstance(location, Path):
+            with _open(location) as file:
+                mtime = int(os.fstat(file.fileno()).st_mtime)
+                yield file, w3c.to_datetime(w3c.from_seconds(mtime))  # This clamps an mtime that is out of range.
         else:
-            yield file, w3c.to_datetime(w3c.from_seconds(int(os.fstat(file.fileno()).st_mtime)))
+            with tempfile.TemporaryFile() as file:
+                modified = _download(location, on_redirect, file)
+                yield file, modified or datetime.now(UTC)
 
 
 @contextmanager
-def _explaining(location: Location) -> Iterator[None]:
+def _with_plain_errors(location: Location) -> Iterator[None]:
+    """Turn the errors of gzip and of the system into fsmap's own, which name the location."""
     try:
         yield
     except (gzip.BadGzipFile, zlib.error, EOFError) as error:
@@ -120,45 +127,49 @@ def _explaining(location: Location) -> Iterator[None]:
 
 
 def _open(path: Path) -> IO[bytes]:
-    if not stat.S_ISREG(path.stat().st_mode):  # opening a FIFO would wait for ever
+    if not stat.S_ISREG(path.stat().st_mode):  # Opening a named pipe would block forever.
         raise FsmapError(f"{path} is not an ordinary file")
     return path.open("rb")
 
 
 def _download(url: str, on_redirect: OnRedirect | None, file: IO[bytes]) -> datetime | None:
     """Write the content into `file`, and return when the server says that it was last modified."""
-    from fsmap.system import web
+    from fsmap.system import web  # The HTTP library is slow to import.
 
     start = resolve(url)
-    target = start and without_login(start)
-    for _ in range(MAX_REDIRECTS + 1):
-        if not (start and target):
+    target = without_login(start) if start else None
+    for _ in range(_MAX_REDIRECTS + 1):
+        if not start or not target:
             raise FsmapError(f"{url} does not lead to an http(s) URL")
         try:
             with web.request("GET", with_login_of(start, target)) as response:
-                if not (location := response.get_redirect_location()):
+                redirect = response.get_redirect_location()
+                if not redirect:
                     if response.status != 200:
                         why = _why_refused(response.status, start, target)
                         raise _error_for(response.status)(f"{url} answers HTTP {response.status}{why}")
-                    file.writelines(_limited(web.body_of(response), url))
+                    file.writelines(_within_size_limit(web.body_of(response), url))
                     modified = w3c.parse(response.headers.get("Last-Modified", ""))
                     return w3c.to_datetime(modified) if modified else None
         except web.UnreachableError as error:
-            failure = UnknownHostError if error.is_host_unknown else OutageError
-            raise failure(f"{url} cannot be fetched: {error}") from error
-        if (target := resolve(location, target)) and on_redirect:
+            error_class = UnknownHostError if error.is_host_unknown else OutageError
+            raise error_class(f"{url} cannot be fetched: {error}") from error
+        target = resolve(redirect, target)
+        if target and on_redirect:
             on_redirect(target)
-    raise FsmapError(f"{url} redirects more than {MAX_REDIRECTS} times")
+    raise FsmapError(f"{url} redirects more than {_MAX_REDIRECTS} times")
 
 
 def _error_for(status: int) -> type[FsmapError]:
     if status in (404, 410):
         return MissingError
-    return OutageError if status >= 500 or status in (408, 429) else FsmapError
+    if status >= 500 or status in (408, 429):
+        return OutageError
+    return FsmapError
 
 
 def _why_refused(status: int, start: str, target: str) -> str:
-    """For a 401, what became of the login in the URL that was given."""
+    """Return a clause that explains a 401 by what happened to the login in the URL. Other statuses get none."""
     if status != _UNAUTHORIZED:
         return ""
     if "@" not in origin_of(start):
@@ -168,58 +179,21 @@ def _why_refused(status: int, start: str, target: str) -> str:
     return f" after a redirect to {origin_of(target)}, which gets the password only if you name that address instead"
 
 
-def _unpacked(file: IO[bytes]) -> Iterator[bytes]:
+def _content_chunks(file: IO[bytes], location: Location) -> Iterator[bytes]:
+    """Return the pieces of a file's content from its start, uncompressed and up to the size limit."""
     file.seek(0)
-    is_packed = file.read(len(_GZIP_MAGIC)) == _GZIP_MAGIC
+    is_gzip = file.read(len(_GZIP_MAGIC)) == _GZIP_MAGIC
     file.seek(0)
-    content = gzip.GzipFile(fileobj=file, mode="rb") if is_packed else file
-    return iter(partial(content.read, _CHUNK), b"")
+    content = gzip.GzipFile(fileobj=file, mode="rb") if is_gzip else file
+    chunks = iter(partial(content.read, _CHUNK_BYTES), b"")
+    return _within_size_limit(chunks, location)
 
 
-def _limited(chunks: Iterable[bytes], location: Location) -> Iterator[bytes]:
+def _within_size_limit(chunks: Iterable[bytes], location: Location) -> Iterator[bytes]:
+    """Yield the same chunks, and raise `TooLargeError` once they are over the protocol's limit."""
     size = 0
     for chunk in chunks:
         size += len(chunk)
         if size > PROTOCOL_MAX_BYTES:
             raise TooLargeError(f"{location} is over the limit of {PROTOCOL_MAX_BYTES:,} bytes, uncompressed")
         yield chunk
-
-
-def file_of_part(url: str, index: Path, index_folder: str) -> Path:
-    """The file under the index's folder whose path is the longest ending of the URL's."""
-    path = urlsplit(url).path.removeprefix(urlsplit(index_folder).path)
-    steps = [unquote(step, errors="surrogateescape") for step in path.split("/")[-_MAX_DEPTH:]]
-    for start in range(len(steps)):
-        if all(map(_is_plain_name, steps[start:])):
-            file = index.parent.joinpath(*steps[start:])
-            is_namesake = file == index and (start > 0 or "?" in url)  # like en/sitemap.xml or sitemap.xml?page=2
-            if os.path.exists(file) and not is_namesake:
-                return file
-    raise MissingError(f"{url} has no file beside the index")
-
-
-def file_served_at(url: str, index: Path, index_folder: str) -> Path | None:
-    """The file at just this address, given where the index's folder is served.
-
-    It is sought above that folder only as far as the folders on disk have the names that they have in the address.
-    """
-    folder, own = Path(os.path.abspath(index)).parent, _steps(index_folder)[:-1]
-    steps = _steps(url)
-    is_inside = steps[: len(own)] == own
-    while steps[: len(own)] != own:
-        if own.pop() != folder.name:
-            return None
-        folder = folder.parent
-    if not all(map(_is_plain_name, steps[len(own) :])):
-        return None
-    file = (index.parent if is_inside else folder).joinpath(*steps[len(own) :])
-    return file if os.path.exists(file) and not (file == index and "?" in url) else None
-
-
-def _steps(url: str) -> list[str]:
-    return [unquote(step, errors="surrogateescape") for step in urlsplit(url).path.split("/")[1:]]
-
-
-def _is_plain_name(step: str) -> bool:
-    """Whether a step of a URL is an ordinary file name. An index must not lead out of its folder."""
-    return step not in ("", "..") and Path(step).name == step

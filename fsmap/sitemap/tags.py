@@ -1,4 +1,4 @@
-"""XML elements from typed values. All text that comes from a page enters a sitemap through `render`."""
+"""Writes XML elements from typed values. All text that comes from a page enters a sitemap through `render`."""
 
 import re
 from collections.abc import Iterable
@@ -11,31 +11,37 @@ _ESCAPES = {
     ">": "&gt;",
     '"': "&quot;",
     "'": "&apos;",
-    **{space: f"&#{ord(space)};" for space in "\t\n\r\x85\u2028\u2029"},  # an entry must stay on one line
+    **{space: f"&#{ord(space)};" for space in "\t\n\r\x85\u2028\u2029"},  # An entry must stay on one line.
 }
 
 
 class Tag(NamedTuple):
+    """One XML element, which holds either text or other elements."""
+
     name: str  # with its prefix, like `image:loc`
     content: "str | tuple[Tag, ...]" = ()
     attributes: tuple[tuple[str, str], ...] = ()
 
 
 def render(tags: Iterable[Tag]) -> str:
+    """Return these elements as XML, on one line."""
     return "".join(map(_element, tags))
 
 
 def escape(text: str) -> str:
-    """The text as XML, on one line, and without the control characters that XML cannot hold."""
-    return _SPECIAL.sub(lambda found: _ESCAPES.get(found[0], ""), text)
+    """Return the text as XML, on one line, and without the control characters that XML cannot hold."""
+    return _SPECIAL.sub(lambda match: _ESCAPES.get(match[0], ""), text)
 
 
 def shown(text: str, most: int | None = None) -> str:
-    """What a reader of the XML will get of the text, cut to `most` characters. It may turn out empty."""
-    return _SPECIAL.sub(lambda found: found[0] if found[0] in _ESCAPES else "", text).strip()[:most]
+    """Return the text as a reader of the XML will get it, cut to `most` characters. The result may be empty."""
+    without_controls = _SPECIAL.sub(lambda match: match[0] if match[0] in _ESCAPES else "", text)
+    return without_controls.strip()[:most]
 
 
 def _element(tag: Tag) -> str:
     start = tag.name + "".join([f' {name}="{escape(value)}"' for name, value in tag.attributes])
     content = escape(tag.content) if isinstance(tag.content, str) else render(tag.content)
-    return f"<{start}>{content}</{tag.name}>" if content else f"<{start}/>"
+    if not content:
+        return f"<{start}/>"
+    return f"<{start}>{content}</{tag.name}>"

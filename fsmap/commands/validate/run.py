@@ -28,6 +28,7 @@ from fsmap.dates.spread import DateSpread
 from fsmap.errors import FsmapError, UsageError
 from fsmap.settings.types import PROTOCOL_MAX_URLS
 from fsmap.sitemap.extensions.news import MAX_ARTICLES
+from fsmap.sitemap.part_files import file_of_part, file_served_at
 from fsmap.sitemap.reader import XML_SPACE, Damage, DamagedError, Element, Sitemap, open_sitemap
 from fsmap.sitemap.source import (
     BadGzipError,
@@ -35,8 +36,6 @@ from fsmap.sitemap.source import (
     OnRedirect,
     TooLargeError,
     chunks_of,
-    file_of_part,
-    file_served_at,
 )
 from fsmap.standards.robots_txt import ROBOTS_FILE, RobotsTxt
 from fsmap.standards.urls import host_of, origin_of

@@ -4,7 +4,7 @@ import os
 import pytest
 
 from fsmap.errors import FsmapError
-from fsmap.sitemap.reader import DamagedError, read_sitemap
+from fsmap.sitemap.reader import ENTRY_NAMES, DamagedError, open_sitemap
 from fsmap.sitemap.source import MissingError, chunks_of
 from tests.support import files_in, posix_only
 
@@ -16,6 +16,13 @@ XML = b"""<?xml version="1.0" encoding="UTF-8"?><!-- a note -->
 <url><loc><![CDATA[https://e.test/b]]></loc></url><url/>
 </urlset>"""
 ROWS = [("https://e.test/café?a&b", "soon"), ("https://e.test/b", "")]
+
+
+def read_sitemap(chunks):
+    """Return whether it is an index, and each location with its date as written."""
+    sitemap = open_sitemap(chunks)
+    entries = [element for element in sitemap.content if element.name == ENTRY_NAMES[sitemap.root.name]]
+    return sitemap.is_index, [(entry.value("loc"), entry.value("lastmod")) for entry in entries if entry.value("loc")]
 
 
 @pytest.mark.parametrize("size", [1, 7, 10_000])
