@@ -1,4 +1,4 @@
-"""Azure Static Web Apps: `staticwebapp.config.json`."""
+"""Models Azure Static Web Apps, which is configured by `staticwebapp.config.json`."""
 
 import json
 import re
@@ -18,82 +18,124 @@ from fsmap.settings import Settings
 from fsmap.standards.urls import resolve
 
 _FILE = "staticwebapp.config.json"
-_AFTER_THE_STAR = re.compile(r"(?:\.(\w+)|\.\{(\w+(?:,\w+)*)\})?", re.ASCII)
+_EXTENSIONS = re.compile(r"\.(\w+)|\.\{(\w+(?:,\w+)*)\}", re.ASCII)  # `.a` or `.{a,b}`
+# For each value of `trailingSlash`, these are the spellings of files and of indexes.
 _USUAL_SPELLINGS = {"always": ("slash", "slash"), "never": ("bare", "bare"), "auto": ("bare", "slash")}
-_MAX_BYTES, _ROOM_TO_INDENT = 20 * 1024, 12
+_MAX_BYTES = 20 * 1024
+_EXTRA_BYTES_PER_LINE = 12  # for the indent, the comma and the line break
 
 
 def _read(files: HostFiles, settings: Settings, tally: Tally) -> HostConfig:
     document = json_in(files[_FILE], tally) if _FILE in files else Fields({}, "", tally)
-    style = Style(Spellings.all("keep"), Spellings.all("slash"))
-    if usual := _USUAL_SPELLINGS.get(trailing_slash := document.text("trailingSlash").lower()):
-        style = Style(Spellings.only(usual[0], is_stated=True), Spellings.only(usual[1], is_stated=True))
-    elif trailing_slash:
+    style = _style(document)
+    return HostConfig(list(_routes(document)), style, paths_to_match=_paths_to_match)
+
+
+def _style(document: Fields) -> Style:
+    trailing_slash = document.text("trailingSlash").lower()
+    if trailing_slash in _USUAL_SPELLINGS:
+        for_files, for_indexes = _USUAL_SPELLINGS[trailing_slash]
+        return Style(Spellings.only(for_files, is_stated=True), Spellings.only(for_indexes, is_stated=True))
+    if trailing_slash:
         document.warn("trailingSlash should be always, never or auto")
-    return HostConfig([*_routes(document)], style, paths_to_match=_with_index)
+    return Style(Spellings.all("keep"), Spellings.all("slash"))
 
 
 def _routes(document: Fields) -> Iterator[Route]:
-    if edits := edits_in_object(document.table("globalHeaders")):
-        yield Route(ANY_PATH, headers=edits, is_last=False)
+    global_edits = edits_in_object(document.table("globalHeaders"))
+    if global_edits:
+        yield Route(ANY_PATH, headers=global_edits, is_last=False)
+
     for rule in document.tables("routes"):
         methods = [method.upper() for method in rule.texts("methods")]
-        if not (pattern := _pattern(rule.text("route"))):
+        pattern = _pattern(rule.text("route"))
+        if not pattern:
             rule.warn("its route should be a path, which may end in *, *.ext or *.{a,b}")
         elif not methods or "GET" in methods:
             yield _route(pattern, rule)._replace(headers=edits_in_object(rule.table("headers")))
-    if target := (fallback := document.table("navigationFallback")).text("rewrite"):
-        excluded = [pattern for each in fallback.texts("exclude") if (pattern := _pattern(_from_top(each)))]
 
-        def applies(request: Request) -> bool:
-            return not any(pattern.matches(request.path) for pattern in excluded)
-
-        yield Route(ANY_PATH, 200, _from_top(target), fallback.place, beats_files=False, condition=applies)
+    fallback = _fallback_route(document.table("navigationFallback"))
+    if fallback:
+        yield fallback
 
 
 def _route(pattern: PathPattern, rule: Fields) -> Route:
-    if (roles := rule.texts("allowedRoles")) and "anonymous" not in map(str.lower, roles):
+    roles = [role.lower() for role in rule.texts("allowedRoles")]
+    if roles and "anonymous" not in roles:
         return Route(pattern, 401, place=rule.place, cause="the host keeps it for a role")
-    if not (target := _from_top(rule.text("redirect"))):
-        return Route(
-            pattern, rule.status("statusCode", 200), _from_top(rule.text("rewrite")), rule.place, may_miss=True
-        )
+
+    target = _absolute(rule.text("redirect"))
+    if not target:
+        status = rule.status("statusCode", 200)
+        return Route(pattern, status, _absolute(rule.text("rewrite")), rule.place, may_miss=True)
 
     def leads_elsewhere(request: Request) -> bool:
         return resolve(target, request.url) != request.url
 
-    status, source = rule.status("statusCode", 302), pattern.only_path or ""
-    return Route(pattern, status, target, rule.place, condition=leads_elsewhere, source=source)
+    status = rule.status("statusCode", 302)
+    return Route(pattern, status, target, rule.place, condition=leads_elsewhere, source=pattern.only_path or "")
 
 
-def _from_top(target: str) -> str:
-    return target if not target or target.startswith("/") or "://" in target else f"/{target}"
+def _fallback_route(fallback: Fields) -> Route | None:
+    target = fallback.text("rewrite")
+    if not target:
+        return None
+    excluded = [_pattern(_absolute(route)) for route in fallback.texts("exclude")]
+
+    def is_not_excluded(request: Request) -> bool:
+        return not any(pattern.matches(request.path) for pattern in excluded if pattern)
+
+    return Route(ANY_PATH, 200, _absolute(target), fallback.place, beats_files=False, condition=is_not_excluded)
+
+
+def _absolute(target: str) -> str:
+    """Add the leading slash that Azure lets a path omit."""
+    if not target or target.startswith("/") or "://" in target:
+        return target
+    return f"/{target}"
 
 
 def _pattern(route: str) -> PathPattern | None:
-    start, star, end = route.partition("*")
-    if not (start or star) or not (kinds := _AFTER_THE_STAR.fullmatch(end)):
+    """Return the pattern for a rule's `route`, or None if that is invalid."""
+    if not route:
         return None
-    if not end:
-        return PathPattern(start, "" if star else "^$")
-    return PathPattern(start, rf"\.(?:{(kinds[1] or kinds[2]).replace(',', '|')})$")
+    start, star, after_star = route.partition("*")
+    if not star:
+        return PathPattern(route)
+    if not after_star:
+        return PathPattern(start, "")
+    extensions = _EXTENSIONS.fullmatch(after_star)
+    if not extensions:
+        return None
+    alternatives = (extensions[1] or extensions[2]).replace(",", "|")
+    return PathPattern(start, rf"\.(?:{alternatives})$")
 
 
-def _with_index(request: Request) -> Sequence[str]:
-    """A route for a folder's index also takes the folder, unless its path has a dot or is a file's URL."""
-    path, address = request.path, request.address_of(request.path) or b""
-    is_file = "." in path or (not path.endswith("/") and request.files.is_file(address + b".html"))
-    return [path] if is_file else [path, f"{path.removesuffix('/')}/index.html"]
+def _paths_to_match(request: Request) -> Sequence[str]:
+    """Return the request's path, and its `index.html` if the path may name a folder.
+
+    A route for a folder's index matches the folder too, unless the path has a dot or is the URL of a page.
+    """
+    path = request.path
+    if "." in path:
+        return [path]
+    address = request.address_of(path) or b""
+    if not path.endswith("/") and request.files.is_file(address + b".html"):
+        return [path]
+    return [path, f"{path.removesuffix('/')}/index.html"]
 
 
 def _write(old: str, new: str, origin: str) -> list[str]:
-    route = {"route": _route_for(old), "redirect": new, "statusCode": 301}
-    return [] if "*" in old else [json.dumps(route)]
+    if "*" in old:
+        return []
+    return [json.dumps({"route": _route_for(old), "redirect": new, "statusCode": 301})]
 
 
 def _route_for(path: str) -> str:
-    """The route for a folder's index takes the folder too, unless its path has a dot."""
-    return f"{path}index.html" if path.endswith("/") and "." not in path else path
+    """Return the `route` to write for a path. That of a folder's index covers the folder too, unless it has a dot."""
+    if path.endswith("/") and "." not in path:
+        return f"{path}index.html"
+    return path
 
 
 def _has_route_for(files: HostFiles, path: str) -> bool:
@@ -102,12 +144,14 @@ def _has_route_for(files: HostFiles, path: str) -> bool:
 
 @lru_cache(maxsize=1)
 def _routed_paths(file: RuleFile) -> set[str]:
-    return {_route_for(rule.text("route")).lower() for rule in json_in(file, Tally()).tables("routes")}
+    rules = json_in(file, Tally()).tables("routes")
+    return {_route_for(rule.text("route")).lower() for rule in rules}
 
 
 def _over_limit(files: HostFiles, lines: Sequence[str]) -> str:
-    size = len(files[_FILE].data if _FILE in files else b"") + sum(len(line) + _ROOM_TO_INDENT for line in lines)
-    return "20 KB for the file" if size > _MAX_BYTES else ""
+    old_size = len(files[_FILE].data) if _FILE in files else 0
+    added_size = sum(len(line) + _EXTRA_BYTES_PER_LINE for line in lines)
+    return "20 KB for the file" if old_size + added_size > _MAX_BYTES else ""
 
 
 HOST = Host(
@@ -116,11 +160,11 @@ HOST = Host(
     project_files=[_FILE],
     signs=[Sign(_FILE)],
     redirect_syntax=RedirectSyntax(
-        f'the list "routes" in {_FILE}',
-        [_write],
-        _FILE,
-        lambda files, settings: ["routes"],
-        _over_limit,
-        _has_route_for,
+        where=f'the list "routes" in {_FILE}',
+        writers=[_write],
+        file=_FILE,
+        list_at=lambda files, settings: ["routes"],
+        over_limit=_over_limit,
+        has_rule_for=_has_route_for,
     ),
 )

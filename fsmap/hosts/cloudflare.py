@@ -1,15 +1,25 @@
-"""Cloudflare Pages and Workers: `_redirects`, `_headers`, `.assetsignore` and Wrangler's settings."""
+"""Models Cloudflare Pages and Workers, from `_redirects`, `_headers`, `.assetsignore` and Wrangler's settings."""
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from fsmap import messages
-from fsmap.hosts.files import Fields, gitignore_in, json_in, lines_in, not_uploaded_by, toml_in, warn_of
-from fsmap.hosts.headers import HeaderEdit, header_blocks
+from fsmap.hosts.files import (
+    Fields,
+    gitignore_in,
+    json_in,
+    lines_in,
+    not_uploaded_by,
+    report_mistake,
+    toml_in,
+    words_in,
+)
+from fsmap.hosts.headers import HeaderBlock, HeaderEdit, header_blocks
 from fsmap.hosts.host import Host, HostConfig, HostFiles, RedirectSyntax, Sign
-from fsmap.hosts.patterns import NO_PATH, Groups, PathPattern
-from fsmap.hosts.routes import Route
+from fsmap.hosts.patterns import NO_PATH, PathPattern
+from fsmap.hosts.regex_engines import Groups
+from fsmap.hosts.routes import Route, Target
 from fsmap.hosts.styles import Spellings, Style
 from fsmap.scan.folders import Listing
 from fsmap.scan.rulefiles import RuleFile
@@ -18,162 +28,227 @@ from fsmap.settings import Settings
 from fsmap.standards.gitignore import parse_pattern
 from fsmap.standards.urls import host_of, resolve
 
-_WILD = re.compile(r"\*|:[A-Za-z]\w*", re.ASCII)
-_NEEDS_NO_ESCAPE = re.compile(r"(?:/(?![./])[\w.*:~-]*+)++", re.ASCII)
-_LOOP = re.compile(r"/index(?:\.html)?$")
+_WILDCARD = re.compile(r"\*|:[A-Za-z]\w*", re.ASCII)
+_ALREADY_NORMAL = re.compile(r"(?:/(?![./])[\w.*:~-]*+)++", re.ASCII)
+_INDEX_PAGE = re.compile(r"/index(?:\.html)?$")
 _STATUSES = ("200", "301", "302", "303", "307", "308")
-_MAX_LINE, _MAX_PLAIN, _MAX_WILD, _MAX_BLOCKS = 2000, 2000, 100, 100
+
+# These are Cloudflare's limits. Every rule from the first one with a wildcard on counts as dynamic.
+_MAX_LINE_LENGTH = 2000
+_MAX_STATIC_RULES = 2000
+_MAX_DYNAMIC_RULES = 100
+_MAX_HEADER_BLOCKS = 100
 
 _WRANGLER_FILES = ("wrangler.json", "wrangler.jsonc", "wrangler.toml")
-_USUAL_SPELLINGS = {  # by the `html_handling` of a Worker
+# Without either of these keys, Wrangler's file is for a Worker that serves no files.
+_SERVES_FILES = r"\bassets\b|pages_build_output_dir"
+# For each value of a Worker's `html_handling`, these are the spellings of files and of indexes.
+_USUAL_SPELLINGS = {
     "auto-trailing-slash": ("bare", "slash"),
     "force-trailing-slash": ("slash", "slash"),
     "drop-trailing-slash": ("bare", "bare"),
 }
-_FUNCTIONS = "/functions/"  # which Pages never uploads, and Workers does
+_FUNCTIONS = "/functions/"  # Pages never uploads this folder, but Workers does.
 
 
 def _read(files: HostFiles, settings: Settings, tally: Tally) -> HostConfig:
     wrangler = _wrangler_settings(files, tally)
-    assets, pages_folder = wrangler.table("assets"), wrangler.text("pages_build_output_dir")
+    assets = wrangler.table("assets")
+    pages_folder = wrangler.text("pages_build_output_dir")
     is_worker = bool(assets.values) or (".assetsignore" in files and not pages_folder)
-    routes = [*header_routes(files["_headers"], settings, tally)] if "_headers" in files else []
+
+    routes: list[Route] = []
     dropped: dict[str, str] = {}
-    routes += _redirect_routes(files["_redirects"], tally, dropped) if "_redirects" in files else ()
+    if "_headers" in files:
+        routes += header_routes(files["_headers"], settings, tally)
+    if "_redirects" in files:
+        redirects, dropped = _read_redirects(files["_redirects"], tally)
+        routes += redirects
+
     ignored = gitignore_in(files[".assetsignore"], tally) if ".assetsignore" in files else []
-    if pages_folder and (functions := parse_pattern(_FUNCTIONS, f"Cloudflare Pages, by {wrangler.place}")):
+    if pages_folder:
+        functions = parse_pattern(_FUNCTIONS, f"Cloudflare Pages, by {wrangler.place}")
+        assert functions
         ignored.append(functions)
+
+    style = _style(assets.text("html_handling"), is_stated=bool(assets.values or pages_folder), is_worker=is_worker)
+    published_folder = assets.text("directory") or pages_folder
     return HostConfig(
         routes,
-        _style(assets.text("html_handling"), is_stated=bool(assets.values or pages_folder), is_worker=is_worker),
-        [*filter(None, [assets.text("directory") or pages_folder])],
-        not_uploaded_by(ignored),
+        style,
+        published_folders=[published_folder] if published_folder else [],
+        not_uploaded=not_uploaded_by(ignored),
         check_folder=None if is_worker or pages_folder else _hint_at_functions,
         dropped=dropped,
     )
 
 
 def _wrangler_settings(files: HostFiles, tally: Tally) -> Fields:
-    if not (name := next((name for name in _WRANGLER_FILES if name in files), None)):
-        return Fields({}, "", tally)
-    return (
-        toml_in(files[name], tally) if name.endswith(".toml") else json_in(files[name], tally, allows_last_comma=True)
-    )
+    for name in _WRANGLER_FILES:
+        if name in files:
+            if name.endswith(".toml"):
+                return toml_in(files[name], tally)
+            return json_in(files[name], tally, allows_trailing_commas=True)
+    return Fields({}, "", tally)
 
 
 def _style(html_handling: str, is_stated: bool, is_worker: bool) -> Style:
     if html_handling == "none":
         return Style(Spellings("keep", is_stated=True), Spellings("keep", is_stated=True))
-    usual = _USUAL_SPELLINGS.get(html_handling, ("bare", "slash"))
-    files, indexes = (Spellings.only(each, is_stated) for each in usual)
-    return Style(files, indexes, 307 if is_worker else 308, redirects_after_rewrite=True)
+    for_files, for_indexes = _USUAL_SPELLINGS.get(html_handling, ("bare", "slash"))
+    return Style(
+        Spellings.only(for_files, is_stated),
+        Spellings.only(for_indexes, is_stated),
+        status=307 if is_worker else 308,
+        redirects_after_rewrite=True,
+    )
 
 
 def _hint_at_functions(listing: Listing) -> None:
-    for name in listing.pages if (b"/" + listing.path).startswith(_FUNCTIONS.encode()) else ():
-        listing.tally.tell(messages.CLOUDFLARE_FUNCTIONS, os.fsdecode(listing.path + name))
+    """Give a hint for each page that Pages would not upload, where it is unknown if the site uses Pages or Workers."""
+    if (b"/" + listing.path).startswith(_FUNCTIONS.encode()):
+        for name in listing.pages:
+            listing.tally.tell(messages.CLOUDFLARE_FUNCTIONS, os.fsdecode(listing.path + name))
 
 
-def _redirect_routes(file: RuleFile, tally: Tally, dropped: dict[str, str]) -> list[Route]:
-    """Return the routes, and add to `dropped` the paths of the plain rules that Cloudflare ignores."""
-
-    def ignore(place: str, why: str) -> None:
-        tally.tell(messages.IGNORED_RULE, f"{place} ({why})", host="Cloudflare")
-        if not (_WILD.search(source) or "://" in words[0]):
-            dropped.setdefault(source, f"Cloudflare ignores {place}: {why}")
-
-    routes: dict[str, Route] = {}
-    plain = wild = 0
+def _read_redirects(file: RuleFile, tally: Tally) -> tuple[list[Route], dict[str, str]]:
+    """Return the routes in `_redirects`, and the value of `HostConfig.dropped` for the rules that are ignored."""
+    routes_by_source: dict[str, Route] = {}
+    dropped: dict[str, str] = {}
+    static_count = dynamic_count = 0
     for line, place in lines_in(file, tally):
-        words = (re.split(r"\s#", line)[0] if "#" in line else line).split()
+        words = words_in(line)
         if len(words) < 2:
-            warn_of("write FROM, then TO, then a status", place, tally)
+            report_mistake("write FROM, then TO, then a status", place, tally)
             continue
-        source, target, status = _escaped(words[0]), words[1], (*words, "302")[2]
-        if len(words) > 3 or len(line) > _MAX_LINE or "://" in words[0]:
-            ignore(place, "it takes only a path, a target and a status")
-            continue
-        if wild or _WILD.search(source):
-            wild += 1
+        source = _normalised(words[0])
+        target = words[1]
+        status = words[2] if len(words) > 2 else "302"
+        has_wildcard = _WILDCARD.search(source)
+        has_host = "://" in words[0]
+
+        if len(words) > 3 or len(line) > _MAX_LINE_LENGTH or has_host:
+            problem = "it takes only a path, a target and a status"
         else:
-            plain += 1
-        if wild > _MAX_WILD or (not wild and plain > _MAX_PLAIN):
-            ignore(place, "it is past the limit on rules")
-        elif not target.startswith(("/", "https://")):
-            ignore(place, "its target must start with / or https://")
-        elif status not in _STATUSES or (status == "200" and "://" in target):
-            ignore(place, f"it cannot have the status {status}")
-        elif not ("://" not in target and source.endswith(("/*", "/")) and _LOOP.search(target)):
-            routes.setdefault(source, Route(_pattern(source), int(status), _target(target, source), place))
-    return [*routes.values()]
+            if dynamic_count or has_wildcard:
+                dynamic_count += 1
+                is_over_limit = dynamic_count > _MAX_DYNAMIC_RULES
+            else:
+                static_count += 1
+                is_over_limit = static_count > _MAX_STATIC_RULES
+            problem = "it is past the limit on rules" if is_over_limit else _problem_with_target(target, status)
+
+        if problem:
+            tally.tell(messages.IGNORED_RULE, f"{place} ({problem})", host="Cloudflare")
+            if not has_wildcard and not has_host:
+                dropped.setdefault(source, f"Cloudflare ignores {place}: {problem}")
+        elif not _would_loop(source, target):
+            routes_by_source.setdefault(source, Route(_pattern(source), int(status), _target(target, source), place))
+    return list(routes_by_source.values()), dropped
 
 
-def _target(target: str, source: str) -> str | Callable[[Groups], str]:
-    """By plain replacement, so `:id` also hits `:id2`."""
-    names = [":splat" if each == "*" else each for each in _WILD.findall(source)]
+def _problem_with_target(target: str, status: str) -> str:
+    """Return why Cloudflare ignores a rule with this target and status, or "" if it accepts them."""
+    if not target.startswith(("/", "https://")):
+        return "its target must start with / or https://"
+    if status not in _STATUSES or (status == "200" and "://" in target):
+        return f"it cannot have the status {status}"
+    return ""
 
-    def filled(groups: Groups) -> str:
+
+def _would_loop(source: str, target: str) -> bool:
+    """Return whether the rule sends a folder to an index page, which Cloudflare takes for a loop and ignores."""
+    return "://" not in target and source.endswith(("/*", "/")) and bool(_INDEX_PAGE.search(target))
+
+
+def _target(target: str, source: str) -> Target:
+    """Return a route's target. Cloudflare fills it in by replacing text, so `:id` also replaces the start of `:id2`."""
+    names = [":splat" if wildcard == "*" else wildcard for wildcard in _WILDCARD.findall(source)]
+
+    def fill_in(groups: Groups) -> str:
         text = target
         for number, name in enumerate(names, 1):
             text = text.replace(name, groups[str(number)])
         return text
 
-    return filled if any(name in target for name in names) else target
+    return fill_in if any(name in target for name in names) else target
 
 
 def header_routes(file: RuleFile, settings: Settings, tally: Tally) -> Iterator[Route]:
-    """With no `--host`, a later block replaces a header, as on Netlify, and so only what both hosts send counts."""
+    """Yield the routes in a `_headers` file."""
     blocks = header_blocks(file, tally)
-    by_pattern = {block.pattern: block for block in (blocks[:_MAX_BLOCKS] if settings.host else blocks)}
-    for source, block in by_pattern.items():
-        if block.edits and (path := _path_on(host_of(settings.base_url), source)):
-            edits = [edit for edit in block.edits if edit.action == "unset"]
-            replaced: set[str] = set()
-            for edit in (edit for edit in block.edits if edit.action == "set"):
-                edits.append(_joining(edit) if settings.host or edit.name in replaced else edit)
-                replaced.add(edit.name)
-            yield Route(_pattern(_escaped(path)), headers=edits, is_last=False)
+    if settings.host:
+        blocks = blocks[:_MAX_HEADER_BLOCKS]
+    last_block_by_pattern = {block.pattern: block for block in blocks}
+    for block in last_block_by_pattern.values():
+        if not block.edits:
+            continue
+        path = _path_on(host_of(settings.base_url), block.pattern)
+        if path:
+            edits = _header_edits(block, is_host_known=bool(settings.host))
+            yield Route(_pattern(_normalised(path)), headers=edits, is_last=False)
 
 
-def _joining(edit: HeaderEdit) -> HeaderEdit:
-    return edit._replace(action="append")
+def _header_edits(block: HeaderBlock, is_host_known: bool) -> list[HeaderEdit]:
+    """Return a block's edits as Cloudflare applies them: it removes headers first, and then appends the new values.
+
+    With no `--host`, a block replaces an earlier block's header, as on Netlify. So only what both hosts send counts.
+    """
+    edits = [edit for edit in block.edits if edit.action == "unset"]
+    names_set: set[str] = set()
+    for edit in block.edits:
+        if edit.action == "set":
+            appends = is_host_known or edit.name in names_set
+            edits.append(edit._replace(action="append") if appends else edit)
+            names_set.add(edit.name)
+    return edits
 
 
 def _path_on(host: str, source: str) -> str:
-    """The path in a pattern. Empty if the pattern is for another host."""
+    """Return the path in a `_headers` pattern, or "" if the pattern is for another host."""
+    if source.startswith("/"):
+        return source
     if not source.startswith("https://"):
-        return source if source.startswith("/") else ""
+        return ""
     hosts, _, path = source.removeprefix("https://").partition("/")
-    return f"/{path}" if _pattern(hosts, step="[^/.]+").matches(host) else ""
+    return f"/{path}" if _pattern(hosts, segment="[^/.]+").matches(host) else ""
 
 
-def _escaped(path: str) -> str:
-    if _NEEDS_NO_ESCAPE.fullmatch(path):
+def _normalised(path: str) -> str:
+    """Return a path as a URL parser would write it, as Cloudflare does with the source of a rule."""
+    if _ALREADY_NORMAL.fullmatch(path):
         return path
-    return (resolve(f"https://host/{path.lstrip('/')}") or "").removeprefix("https://host").partition("?")[0]
+    url = resolve(f"https://host/{path.lstrip('/')}") or ""
+    return url.removeprefix("https://host").partition("?")[0]
 
 
-def _pattern(source: str, step: str = "[^/]+") -> PathPattern:
-    if not (first := _WILD.search(source)):
+def _pattern(source: str, segment: str = "[^/]+") -> PathPattern:
+    """Return the pattern for a rule's source. `segment` is the regex for what a `:name` matches."""
+    wildcards = _WILDCARD.findall(source)
+    if not wildcards:
         return PathPattern(source)
-    if len(names := _WILD.findall(source)) > len(set(names)):  # each is a named group there, and none may repeat
+    if len(wildcards) > len(set(wildcards)):  # Cloudflare makes each a named group, and no name may be repeated.
         return NO_PATH
-    rest, end = "^", first.start()
-    for wild in _WILD.finditer(source):
-        rest += re.escape(source[end : wild.start()]) + ("(.*)" if wild[0] == "*" else f"({step})")
-        end = wild.end()
-    return PathPattern(source[: first.start()], f"{rest}{re.escape(source[end:])}$")
+    start, *texts = _WILDCARD.split(source)
+    regex = "^"
+    for wildcard, text in zip(wildcards, texts, strict=True):
+        regex += "(.*)" if wildcard == "*" else f"({segment})"
+        regex += re.escape(text)
+    return PathPattern(start, regex + "$")
 
 
 def _write(old: str, new: str, origin: str) -> list[str]:
-    return [] if _WILD.search(old) else [f"{old} {new} 301"]
+    return [] if _WILDCARD.search(old) else [f"{old} {new} 301"]
 
 
 def _over_limit(files: HostFiles, lines: Sequence[str]) -> str:
-    """New lines go at the top, where they count among the plain ones."""
-    old = [line for line, _ in lines_in(files["_redirects"], Tally())] if "_redirects" in files else []
-    plain = next((position for position, line in enumerate(old) if _WILD.search(line.split()[0])), len(old))
-    return f"{_MAX_PLAIN:,} lines" if plain + len(lines) > _MAX_PLAIN else ""
+    static_count = len(lines)  # New lines go at the top of the file, so they count as static.
+    if "_redirects" in files:
+        for line, _ in lines_in(files["_redirects"], Tally()):
+            if _WILDCARD.search(line.split()[0]):
+                break
+            static_count += 1
+    return f"{_MAX_STATIC_RULES:,} lines" if static_count > _MAX_STATIC_RULES else ""
 
 
 HOST = Host(
@@ -181,7 +256,6 @@ HOST = Host(
     _read,
     root_files=["_redirects", "_headers", ".assetsignore"],
     project_files=_WRANGLER_FILES,
-    # Without either key, Wrangler's file is for a Worker that serves no files.
-    signs=[*(Sign(name, r"\bassets\b|pages_build_output_dir") for name in _WRANGLER_FILES), Sign(".assetsignore")],
-    redirect_syntax=RedirectSyntax("_redirects", [_write], "_redirects", over_limit=_over_limit),
+    signs=[*(Sign(name, _SERVES_FILES) for name in _WRANGLER_FILES), Sign(".assetsignore")],
+    redirect_syntax=RedirectSyntax(where="_redirects", writers=[_write], file="_redirects", over_limit=_over_limit),
 )

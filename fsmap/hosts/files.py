@@ -1,4 +1,7 @@
-"""A host's file as lines, JSON or TOML, with the place of each part. A fault in one is a warning, never the end."""
+"""Reads a host's file as lines, JSON or TOML, and keeps the place (the file and line) of each part.
+
+A mistake in such a file causes a warning, and never stops a build.
+"""
 
 import json
 import re
@@ -8,37 +11,42 @@ from typing import Any
 
 from fsmap import messages
 from fsmap.errors import UsageError, cause
-from fsmap.hosts.patterns import PathPattern, compiled, is_plainly_valid
+from fsmap.hosts.patterns import PathPattern
+from fsmap.hosts.regex_engines import compiled, is_obviously_valid
 from fsmap.scan.rulefiles import RuleFile
 from fsmap.scan.skips import Skip
 from fsmap.scan.tally import Tally
 from fsmap.standards.gitignore import Pattern, PatternList, parse_pattern
 from fsmap.system.textfile import MEGABYTE
 
+# These regexes match whole JSON strings too, so that nothing inside a string is taken for syntax.
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
 _UP_TO_A_BRACE = re.compile(rf'(?:[^"{{}}]++|{_STRING})*+([{{}}]|\Z)', re.DOTALL)
 _STRING_OR_COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
-
-_STRING_OR_LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[\]}}])", re.DOTALL)
+_STRING_OR_TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[\]}}])", re.DOTALL)
 
 
 class Fields:
-    """A JSON object or TOML table. A value of the wrong kind is warned of, and reads as missing."""
+    """A JSON object or a TOML table. A value of the wrong type causes a warning, and is treated as missing."""
 
     __slots__ = ("_tally", "place", "values")
 
     def __init__(self, values: dict[str, Any], place: str, tally: Tally) -> None:
-        self.values, self.place, self._tally = values, place, tally
+        self.values = values
+        self.place = place
+        self._tally = tally
 
     def text(self, key: str) -> str:
-        return str(self._of_kind(key, str, "text") or "")
+        return str(self._of_type(key, str, "text") or "")
 
-    def switch(self, key: str) -> bool | None:
-        value: bool | None = self._of_kind(key, bool, "true or false")
+    def boolean(self, key: str) -> bool | None:
+        value: bool | None = self._of_type(key, bool, "true or false")
         return value
 
     def status(self, key: str, default: int) -> int:
-        if re.fullmatch(r"[0-9]{3}", text := str(self.values.get(key) or default).removesuffix(".0")):
+        """Return an HTTP status, which may be written as a number or as text. An invalid one counts as 200."""
+        text = str(self.values.get(key) or default).removesuffix(".0")
+        if re.fullmatch(r"[0-9]{3}", text):
             return int(text)
         self.warn(f"{key} should be an HTTP status")
         return 200
@@ -47,142 +55,192 @@ class Fields:
         return self._list_of(key, str, "text")
 
     def table(self, key: str) -> "Fields":
-        value = self._of_kind(key, Fields | dict, "an object") or {}
-        return value if isinstance(value, Fields) else Fields(value, self.place, self._tally)
+        return self._as_fields(self._of_type(key, Fields | dict, "an object") or {})
 
     def tables(self, key: str) -> list["Fields"]:
-        items = self._list_of(key, Fields | dict, "objects")
-        return [item if isinstance(item, Fields) else Fields(item, self.place, self._tally) for item in items]
+        return [self._as_fields(item) for item in self._list_of(key, Fields | dict, "objects")]
 
     def warn(self, problem: str) -> None:
-        warn_of(problem, self.place, self._tally)
+        report_mistake(problem, self.place, self._tally)
 
-    def _of_kind(self, key: str, kind: Any, words: str) -> Any:
-        if (value := self.values.get(key)) is None or isinstance(value, kind):
+    def _as_fields(self, table: "Fields | dict[str, Any]") -> "Fields":
+        """Return a nested table as `Fields`. One that does not know its own place gets the place of this table."""
+        if isinstance(table, Fields):
+            return table
+        return Fields(table, self.place, self._tally)
+
+    def _of_type(self, key: str, value_type: Any, description: str) -> Any:
+        value = self.values.get(key)
+        if value is None or isinstance(value, value_type):
             return value
-        self.warn(f"{key} should be {words}")
+        self.warn(f"{key} should be {description}")
         return None
 
-    def _list_of(self, key: str, kind: Any, words: str) -> list[Any]:
-        items = self._of_kind(key, list, f"a list of {words}") or []
-        if len(fitting := [item for item in items if isinstance(item, kind)]) < len(items):
-            self.warn(f"{key} should be a list of {words}")
-        return fitting
+    def _list_of(self, key: str, item_type: Any, description: str) -> list[Any]:
+        items = self._of_type(key, list, f"a list of {description}") or []
+        valid_items = [item for item in items if isinstance(item, item_type)]
+        if len(valid_items) < len(items):
+            self.warn(f"{key} should be a list of {description}")
+        return valid_items
+
+
+def report_mistake(problem: str, place: str, tally: Tally) -> None:
+    """Warn of a mistake at one place in a host's file."""
+    tally.tell(messages.RULE_SYNTAX, f"{place} ({problem})")
+
+
+def check_pattern(pattern: PathPattern, place: str, tally: Tally) -> None:
+    """Warn if the pattern is invalid, or give a hint if it is one that fsmap cannot evaluate."""
+    if is_obviously_valid(pattern.rest):
+        return
+    search_or_error = compiled(pattern.rest)
+    if callable(search_or_error):
+        return
+    if search_or_error:
+        report_mistake(f"its pattern is not valid: {search_or_error}", place, tally)
+    else:
+        tally.tell(messages.RULE_NOT_CHECKED, f"{place} (its pattern has look-around or a back-reference)")
 
 
 def why_unreadable(file: RuleFile) -> str:
-    """Empty if the file is whole text."""
+    """Return why the file cannot be read in full as text, or "" if it can."""
     if file.error:
         return cause(file.error).lower()
     if len(file.data) > file.input.max_bytes:
         return f"it is over the limit of {file.input.max_bytes // MEGABYTE} MB"
-    return "it is not UTF-8 text" if b"\0" in file.data else ""
+    if b"\0" in file.data:
+        return "it is not UTF-8 text"
+    return ""
 
 
 def text_in(file: RuleFile, tally: Tally) -> str:
-    """With `\\n` line ends. Empty if it cannot be read."""
-    if problem := why_unreadable(file):
-        tally.tell(messages.RULE_SYNTAX, f"{file.name} ({problem})")
+    """Return the file's text with Unix line endings, or "" if it cannot be read."""
+    problem = why_unreadable(file)
+    if problem:
+        report_mistake(problem, file.name, tally)
         return ""
     return file.data.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def lines_in(file: RuleFile, tally: Tally) -> Iterator[tuple[str, str]]:
-    """Each line that is neither blank nor a comment, trimmed, with its place."""
-    for number, line in enumerate(text_in(file, tally).split("\n"), 1):
-        if (line := line.strip()) and line[0] != "#":
+    """Yield each line that is neither blank nor a comment, stripped of spaces, with its place."""
+    for number, raw_line in enumerate(text_in(file, tally).split("\n"), 1):
+        line = raw_line.strip()
+        if line and line[0] != "#":
             yield line, f"{file.name}:{number}"
 
 
-def json_in(file: RuleFile, tally: Tally, allows_last_comma: bool = False) -> Fields:
-    """Comments are let through, since Firebase and Wrangler allow them."""
+def words_in(line: str) -> list[str]:
+    """Return the words of a line, without any comment at its end."""
+    if "#" in line:
+        line = re.split(r"\s#", line)[0]
+    return line.split()
+
+
+def json_in(file: RuleFile, tally: Tally, allows_trailing_commas: bool = False) -> Fields:
+    """Parse a file as a JSON object. Comments are accepted, because Firebase and Wrangler allow them."""
     text = text_in(file, tally)
     try:
         try:
             return _json_object(text.strip(" ") or "{}", file.name, tally)
         except json.JSONDecodeError:
-            bare = _STRING_OR_COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
-            bare = _STRING_OR_LAST_COMMA.sub(lambda found: found[1] or "", bare) if allows_last_comma else bare
-            return _json_object(bare, file.name, tally)
+            text = _STRING_OR_COMMENT.sub(_without_comment, text)
+            if allows_trailing_commas:
+                text = _STRING_OR_TRAILING_COMMA.sub(lambda token: token[1] or "", text)
+            return _json_object(text, file.name, tally)
     except json.JSONDecodeError as error:
-        warn_of(f"it is not JSON, so no rule in it counts: {error.msg}", f"{file.name}:{error.lineno}", tally)
+        report_mistake(f"it is not JSON, so no rule in it counts: {error.msg}", f"{file.name}:{error.lineno}", tally)
     except (ValueError, RecursionError):
-        warn_of("it should be a JSON object of ordinary depth", f"{file.name}:1", tally)
+        report_mistake("it should be a JSON object of ordinary depth", f"{file.name}:1", tally)
     return Fields({}, f"{file.name}:1", tally)
 
 
-def toml_in(file: RuleFile, tally: Tally) -> Fields:
-    """Only the tables that start with `[[name]]` know their lines."""
-    text = text_in(file, tally)
-    try:
-        document = Fields(tomllib.loads(text), f"{file.name}:1", tally)
-    except (ValueError, RecursionError) as error:
-        problem, _, where = str(error).partition(" (at ")
-        line = found[1] if (found := re.match(r"line (\d+)", where)) else text.count("\n", 0, -1) + 1
-        warn_of(f"it is not TOML, so no rule in it counts: {problem}", f"{file.name}:{line}", tally)
-        return Fields({}, f"{file.name}:1", tally)
-    places: dict[str, list[str]] = {}
-    for number, line in enumerate(text.split("\n"), 1):
-        if (line := line.lstrip()).startswith("[["):
-            places.setdefault(line[2:].partition("]]")[0].strip(), []).append(f"{file.name}:{number}")
-    for name, starts in places.items():
-        if isinstance(tables := document.values.get(name), list) and len(tables) == len(starts):
-            tables[:] = [Fields(each, at, tally) for each, at in zip(tables, starts, strict=True) if type(each) is dict]
-    return document
+def _without_comment(token: re.Match[str]) -> str:
+    """Return a string unchanged, and of a comment only its line breaks, so that the line numbers stay the same."""
+    return token[1] or "\n" * token[0].count("\n")
 
 
-def _json_object(text: str, name: str, tally: Tally) -> Fields:
-    lines = _lines_of_objects(text)
-    document = json.loads(text, object_hook=lambda values: Fields(values, f"{name}:{next(lines)}", tally))
+def _json_object(text: str, file_name: str, tally: Tally) -> Fields:
+    line_numbers = _line_numbers_of_objects(text)
+
+    def with_place(values: dict[str, Any]) -> Fields:
+        return Fields(values, f"{file_name}:{next(line_numbers)}", tally)
+
+    document = json.loads(text, object_hook=with_place)
     if not isinstance(document, Fields):
         raise ValueError
     return document
 
 
-def _lines_of_objects(text: str) -> Iterator[int]:
-    """The line on which each object starts, in the order in which they end, as the parser hands them over."""
-    line, open_ones = 1, []
+def _line_numbers_of_objects(text: str) -> Iterator[int]:
+    """Yield the line on which each JSON object starts. They come in the order in which they end, as from the parser."""
+    line_number = 1
+    open_objects = []
     for piece in _UP_TO_A_BRACE.finditer(text):
-        line += text.count("\n", *piece.span())
+        line_number += text.count("\n", *piece.span())
         if piece[1] == "{":
-            open_ones.append(line)
+            open_objects.append(line_number)
         else:
-            yield open_ones.pop()
+            yield open_objects.pop()
 
 
-def warn_of(problem: str, place: str, tally: Tally) -> None:
-    tally.tell(messages.RULE_SYNTAX, f"{place} ({problem})")
+def toml_in(file: RuleFile, tally: Tally) -> Fields:
+    """Parse a file as TOML. Only the tables that start with `[[name]]` get their own line numbers."""
+    text = text_in(file, tally)
+    try:
+        values = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        problem, _, position = str(error).partition(" (at ")
+        named_line = re.match(r"line (\d+)", position)
+        last_line = text.count("\n", 0, -1) + 1
+        line_number = named_line[1] if named_line else last_line
+        report_mistake(f"it is not TOML, so no rule in it counts: {problem}", f"{file.name}:{line_number}", tally)
+        return Fields({}, f"{file.name}:1", tally)
+
+    for name, places in _places_of_tables(text, file.name).items():
+        tables = values.get(name)
+        if isinstance(tables, list) and len(tables) == len(places):
+            pairs = zip(tables, places, strict=True)
+            values[name] = [Fields(table, place, tally) for table, place in pairs if isinstance(table, dict)]
+    return Fields(values, f"{file.name}:1", tally)
 
 
-def checked(pattern: PathPattern, place: str, tally: Tally) -> PathPattern:
-    """The pattern, once it has been said if it can never be settled."""
-    if not is_plainly_valid(pattern.rest) and isinstance(fault := compiled(pattern.rest), str):
-        if fault:
-            warn_of(f"its pattern is not valid: {fault}", place, tally)
-        else:
-            tally.tell(messages.RULE_NOT_CHECKED, f"{place} (its pattern has look-around or a back-reference)")
-    return pattern
+def _places_of_tables(text: str, file_name: str) -> dict[str, list[str]]:
+    """Return the places of the `[[name]]` lines in a TOML text, by name."""
+    places: dict[str, list[str]] = {}
+    for number, raw_line in enumerate(text.split("\n"), 1):
+        line = raw_line.lstrip()
+        if line.startswith("[["):
+            name = line[2:].partition("]]")[0].strip()
+            places.setdefault(name, []).append(f"{file_name}:{number}")
+    return places
 
 
 def gitignore_in(file: RuleFile, tally: Tally) -> list[Pattern]:
+    """Parse a file that has the syntax of `.gitignore`."""
     patterns = []
     for line, place in lines_in(file, tally):
         try:
-            patterns.append(parse_pattern(line, place))
+            pattern = parse_pattern(line, place)
         except UsageError as error:
             tally.tell(messages.RULE_SYNTAX, str(error).removesuffix("."))
-    return list(filter(None, patterns))
+            continue
+        if pattern:
+            patterns.append(pattern)
+    return patterns
 
 
 def not_uploaded_by(patterns: list[Pattern]) -> Callable[[bytes], Skip | None] | None:
-    """For `HostConfig.not_uploaded`."""
+    """Return the value of `HostConfig.not_uploaded` for a host that skips the files which match these patterns."""
+    if not patterns:
+        return None
     pattern_list = PatternList(patterns)
 
     def not_uploaded(path: bytes) -> Skip | None:
         pattern = pattern_list.ignoring(path)
-        return pattern and not_uploaded_skip(pattern.text, pattern.place)
+        return not_uploaded_skip(pattern.text, pattern.place) if pattern else None
 
-    return not_uploaded if patterns else None
+    return not_uploaded
 
 
 def not_uploaded_skip(pattern: str, place: str) -> Skip:

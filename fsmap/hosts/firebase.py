@@ -1,22 +1,21 @@
-"""Firebase Hosting: `firebase.json`, whose globs are those of minimatch."""
+"""Models Firebase Hosting, which is configured by `firebase.json`."""
 
 import json
 import os
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from pathlib import Path
 from urllib.parse import unquote
 
 from fsmap import messages
-from fsmap.hosts.files import Fields, checked, json_in, not_uploaded_skip
+from fsmap.hosts.files import Fields, check_pattern, json_in, not_uploaded_skip
+from fsmap.hosts.globs import glob_pattern, is_literal
 from fsmap.hosts.headers import edits_in_list
 from fsmap.hosts.host import Host, HostConfig, HostFiles, RedirectSyntax, Sign
 from fsmap.hosts.path_index import PathIndex
-from fsmap.hosts.patterns import UNSETTLED, PathPattern
+from fsmap.hosts.patterns import PathPattern
 from fsmap.hosts.placeholders import placeholder_pattern, with_placeholders
 from fsmap.hosts.responses import UNKNOWN
-from fsmap.hosts.routes import Route
+from fsmap.hosts.routes import Route, Target
 from fsmap.hosts.styles import Spellings, Style
 from fsmap.scan.rulefiles import RuleFile, Where
 from fsmap.scan.skips import Skip
@@ -25,200 +24,211 @@ from fsmap.settings import Settings
 from fsmap.standards.urls import encode_path
 from fsmap.system.textfile import name_bytes
 
-_CAPTURE = re.compile(r"(?:^|/):")
-
-_SPECIAL = re.compile(r"[\\*?\[{(!]")
-_BRACES = re.compile(r"\{([^{},]*+,[^{}]*+)\}")
-_PIECE = re.compile(r"\\.|[@?+*]\(([^()]*+)\)|\[[!^]?+[^\[\]]++\]|\*+|.", re.DOTALL)
-_NOT_UNDERSTOOD = re.compile(r"!\(|\([^()]*+\(|\{[^{}]*\.\.|\[\[:")
-_NAME = "[^./][^/]*"
-_MAX_EXPANSIONS = 256
-_MAX_LENGTH = 2000
+_FILE = "firebase.json"
+_PLACEHOLDER = re.compile(r"(?:^|/):")
 
 
 def _read(files: HostFiles, settings: Settings, tally: Tally) -> HostConfig:
-    if not (file := files.get("firebase.json")):
-        return HostConfig(style=_style(None, None))
+    file = files.get(_FILE)
+    if not file:
+        return HostConfig(style=_style(clean_urls=None, trailing_slash=None))
     document = json_in(file, tally)
     sites = _sites_in(document)
-    if not (site := _own_site(sites, file, settings)):
+    site = _own_site(sites, file, settings)
+    if not site:
         tally.tell(messages.FIREBASE_NO_SITE)
         site = Fields({}, document.place, tally)
+
+    routes = list(_routes(site, tally))
+    style = _style(site.boolean("cleanUrls"), site.boolean("trailingSlash"))
+    public_folders = [each.text("public") for each in sites]
     return HostConfig(
-        [*_routes(site, tally)],
-        _style(site.switch("cleanUrls"), site.switch("trailingSlash")),
-        [folder for each in sites if (folder := each.text("public"))],
-        _not_uploaded(site, file, tally),
+        routes,
+        style,
+        published_folders=[folder for folder in public_folders if folder],
+        not_uploaded=_not_uploaded(site, file, tally),
         paths_to_match=lambda request: [unquote(request.path)],
     )
 
 
 def _sites_in(document: Fields) -> list[Fields]:
-    is_list = isinstance(document.values.get("hosting"), list)
-    return document.tables("hosting") if is_list else [document.table("hosting")]
+    if isinstance(document.values.get("hosting"), list):
+        return document.tables("hosting")
+    return [document.table("hosting")]
 
 
 def _own_site(sites: list[Fields], file: RuleFile, settings: Settings) -> Fields | None:
     """Return the only site, or else the one whose `public` is the web root."""
-    home = os.path.dirname(file.name) if file.input.where is Where.PATH else settings.root
-    at_root = (each for each in sites if _is_same(os.path.join(home, each.text("public")), settings.root))
-    return sites[0] if len(sites) == 1 else next(at_root, None)
+    if len(sites) == 1:
+        return sites[0]
+    project_folder = os.path.dirname(file.name) if file.input.where is Where.PATH else settings.root
+    for site in sites:
+        public_folder = os.path.join(project_folder, site.text("public"))
+        if os.path.abspath(public_folder) == os.path.abspath(settings.root):
+            return site
+    return None
 
 
-def _list_at(files: HostFiles, settings: Settings) -> list[str | int]:
-    file = files.get("firebase.json")
-    document = json_in(file, Tally()) if file else None
-    hosting = document.values.get("hosting") if document else None
-    if not (file and document and isinstance(hosting, list)):
-        return ["hosting", "redirects"]
-    site = _own_site(_sites_in(document), file, settings)
-    return ["hosting", hosting.index(site), "redirects"] if site else []
+def _style(clean_urls: bool | None, trailing_slash: bool | None) -> Style:
+    """Return the style for the two settings, each of which is None if the file does not give it."""
+    index_spelling = "bare" if trailing_slash is False else "slash"
+    if not clean_urls:
+        other_spellings = {"keep": "keep", "slash": index_spelling, "bare": index_spelling}
+        return Style(
+            files=Spellings("keep", is_stated=clean_urls is not None),
+            indexes=Spellings(index_spelling, other_spellings, is_stated=trailing_slash is not None),
+        )
 
-
-def _is_same(folder: str, root: Path) -> bool:
-    return os.path.abspath(folder) == os.path.abspath(root)
-
-
-def _style(is_clean: bool | None, has_slash: bool | None) -> Style:
-    clean = "slash" if has_slash else "bare"
-    files = Spellings("keep", is_stated=is_clean is not None)
-    if is_clean:
-        files = Spellings(clean, {"keep": clean}, is_stated=True) if has_slash is None else Spellings.only(clean, True)
-    index = "bare" if has_slash is False else "slash"
-    others = {"keep": clean if is_clean else "keep", "slash": index, "bare": clean if is_clean else index}
-    return Style(files, Spellings(index, others, is_stated=has_slash is not None or bool(is_clean)))
+    clean_spelling = "slash" if trailing_slash else "bare"
+    if trailing_slash is None:
+        files = Spellings(clean_spelling, {"keep": clean_spelling}, is_stated=True)
+    else:
+        files = Spellings.only(clean_spelling, is_stated=True)
+    other_spellings = {"keep": clean_spelling, "slash": index_spelling, "bare": clean_spelling}
+    return Style(files, Spellings(index_spelling, other_spellings, is_stated=True))
 
 
 def _routes(site: Fields, tally: Tally) -> Iterator[Route]:
     for block in site.tables("headers"):
-        if (edits := edits_in_list(block)) and (pattern := _pattern_of(block, tally)):
+        edits = edits_in_list(block)
+        pattern = _pattern_of(block, tally) if edits else None
+        if pattern:
             yield Route(pattern, headers=edits, is_last=False)
+
     for rule in site.tables("redirects"):
-        if route := _redirect(rule, tally):
+        route = _redirect(rule, tally)
+        if route:
             yield route
+
     for rule in site.tables("rewrites"):
-        if pattern := _pattern_of(rule, tally):
-            target = rule.text("destination")  # or else a function answers, which may be with anything
-            yield Route(pattern, 200 if target else UNKNOWN, target, rule.place, beats_files=False)
+        pattern = _pattern_of(rule, tally)
+        if pattern:
+            target = rule.text("destination")
+            status = 200 if target else UNKNOWN  # With no destination a function answers, and it may answer anything.
+            yield Route(pattern, status, target, rule.place, beats_files=False)
 
 
 def _redirect(rule: Fields, tally: Tally) -> Route | None:
-    """Its source has placeholders only if its destination has one."""
-    status, target = rule.status("type", 301), rule.text("destination")
-    source, has_placeholder = rule.text("glob") or rule.text("source"), _CAPTURE.search(target)
+    """Return the route for a redirect. A colon in its source starts a placeholder only if the destination has one."""
+    status = rule.status("type", 301)
+    destination = rule.text("destination")
+    source = rule.text("glob") or rule.text("source")
+    has_placeholder = _PLACEHOLDER.search(destination)
+    target: Target = destination
+
     if has_placeholder and ":" in source:
-        with suppress(ValueError):  # it may be a glob all the same
-            with_groups, names = placeholder_pattern("/" + source.strip("/"), "/?$")
-            filled = with_placeholders(target, names, drops_slash=True)
-            return Route(checked(with_groups, rule.place, tally), status, filled, rule.place)
+        try:
+            source_pattern, names = placeholder_pattern("/" + source.strip("/"), "/?$")
+        except ValueError:
+            pass  # The source may still be valid as a glob.
+        else:
+            check_pattern(source_pattern, rule.place, tally)
+            target = with_placeholders(destination, names, drops_slash=True)
+            return Route(source_pattern, status, target, rule.place)
+
     pattern = _pattern_of(rule, tally)
-    filled = with_placeholders(target, [], drops_slash=True) if has_placeholder and not source else target
+    if not pattern:
+        return None
+    if has_placeholder and not source:  # The placeholders refer to the groups of the rule's `regex`.
+        target = with_placeholders(destination, [], drops_slash=True)
     path = source.removesuffix("{,/}")
-    literal = encode_path(name_bytes(path)) if path.startswith("/") and not _SPECIAL.search(path) else ""
-    return pattern and Route(pattern, status, filled, rule.place, source=literal)
+    literal_source = encode_path(name_bytes(path)) if path.startswith("/") and is_literal(path) else ""
+    return Route(pattern, status, target, rule.place, source=literal_source)
 
 
 def _pattern_of(rule: Fields, tally: Tally) -> PathPattern | None:
-    if source := rule.text("glob") or rule.text("source"):
-        return checked(_glob_pattern(source), rule.place, tally)
-    if regex := rule.text("regex"):  # The emulator searches, but only a whole match is sure on the host too.
-        whole = f"^(?:{regex})$" if "|" in regex else f"^{regex.removeprefix('^')}$"
-        return checked(PathPattern.of_regex(whole), rule.place, tally)
-    rule.warn("the rule has neither source nor regex")
-    return None
+    """Return the pattern for a rule's glob or regex, or None if it has neither."""
+    glob = rule.text("glob") or rule.text("source")
+    if glob:
+        pattern = glob_pattern(glob)
+    else:
+        regex = rule.text("regex")
+        if not regex:
+            rule.warn("the rule has neither source nor regex")
+            return None
+        # The emulator matches any part of the path, but only a match of the whole path is certain on the host too.
+        anchored = f"^(?:{regex})$" if "|" in regex else f"^{regex.removeprefix('^')}$"
+        pattern = PathPattern.of_regex(anchored)
+    check_pattern(pattern, rule.place, tally)
+    return pattern
 
 
 def _not_uploaded(site: Fields, file: RuleFile, tally: Tally) -> Callable[[bytes], Skip | None] | None:
-    """A glob must match a file's whole path from `public`, so neither `d` nor `/d/**` ignores anything in `d/`."""
-    if not (globs := [glob for glob in site.texts("ignore") if not glob.startswith(("!", "/"))]):
+    """Return the value of `HostConfig.not_uploaded` for the site's `ignore` list.
+
+    A glob must match a file's whole path below `public`, so neither `d` nor `/d/**` ignores anything in `d/`.
+    """
+    globs = [glob for glob in site.texts("ignore") if not glob.startswith(("!", "/"))]
+    if not globs:
         return None
-    first, lines = int(site.place.rpartition(":")[2]), dict[str, int]()
-    for number, line in enumerate(file.data.decode(errors="replace").splitlines()[first - 1 :], first):
-        for text in line.split('"')[1::2]:
-            lines.setdefault(text, number)
-    skips = [not_uploaded_skip(glob, f"{file.name}:{lines.get(glob, first)}") for glob in globs]
-    index = PathIndex([checked(_glob_pattern(g), skip.place, tally) for g, skip in zip(globs, skips, strict=True)])
+    site_line = int(site.place.rpartition(":")[2])
+    line_numbers = _line_numbers_of_strings(file, site_line)
+    patterns = []
+    skips = []
+    for glob in globs:
+        place = f"{file.name}:{line_numbers.get(glob, site_line)}"
+        pattern = glob_pattern(glob)
+        check_pattern(pattern, place, tally)
+        patterns.append(pattern)
+        skips.append(not_uploaded_skip(glob, place))
+    index = PathIndex(patterns)
 
     def not_uploaded(path: bytes) -> Skip | None:
-        matches = [] if path.endswith(b"/") else index.matching(f"/{path.decode(errors='replace')}")
-        return next((skips[position] for position, is_sure in matches if is_sure), None)
+        if path.endswith(b"/"):
+            return None
+        for position, is_sure in index.matching("/" + path.decode(errors="replace")):
+            if is_sure:
+                return skips[position]
+        return None
 
     return not_uploaded
 
 
-def _glob_pattern(glob: str) -> PathPattern:
-    """For a whole path, whose first slash the glob may omit. A wildcard takes no name that starts with a dot."""
-    is_negated = glob.startswith("!")
-    glob = "/" + glob.removeprefix("!").removeprefix("./").lstrip("/")
-    if not (special := _SPECIAL.search(glob)):
-        return PathPattern(glob, "^$" if glob.endswith("/") else "^/?$", is_negated=is_negated)
-    if len(glob) > _MAX_LENGTH or _NOT_UNDERSTOOD.search(glob):
-        return UNSETTLED
-    start = glob[: glob.rfind("/", 0, special.start())]
-    if not (globs := _expanded(glob.removeprefix(start))):
-        return UNSETTLED
-    return PathPattern(start, f"^(?:{'|'.join(map(_path_regex, globs))})$", is_negated=is_negated)
+def _line_numbers_of_strings(file: RuleFile, first_line: int) -> dict[str, int]:
+    """Return the line on which each JSON string first occurs, from `first_line` on."""
+    lines = file.data.decode(errors="replace").splitlines()
+    line_numbers: dict[str, int] = {}
+    for number, line in enumerate(lines[first_line - 1 :], first_line):
+        for string in line.split('"')[1::2]:
+            line_numbers.setdefault(string, number)
+    return line_numbers
 
 
-def _expanded(glob: str) -> list[str]:
-    """`a` and `b` for `{a,b}`. None at all if there would be too many."""
-    done: list[str] = []
-    waiting = [glob]
-    while waiting:
-        if len(done) + len(waiting) > _MAX_EXPANSIONS:
-            return []
-        if braces := _BRACES.search(each := waiting.pop()):
-            waiting += [each[: braces.start()] + choice + each[braces.end() :] for choice in braces[1].split(",")]
-        else:
-            done.append(each)
-    return done
-
-
-def _path_regex(glob: str) -> str:
-    *folders, name = re.split("/+", glob)
-    front = "".join(f"(?:{_NAME}/)*" if step == "**" else f"{_step_regex(step)}/" for step in folders)
-    if name == "**":
-        return f"{front}(?:{_NAME}/)*(?:{_NAME})?"
-    return f"{front}{_step_regex(name)}/?" if name else front
-
-
-def _step_regex(step: str) -> str:
-    rest = step.lstrip("*")
-    if rest == step or rest.startswith("("):
-        return _PIECE.sub(_piece_regex, step)
-    return f"(?:{_NAME}){'?' if rest and rest[0] != '.' else ''}{_PIECE.sub(_piece_regex, rest)}"
-
-
-def _piece_regex(piece: re.Match[str]) -> str:
-    text = piece[0]
-    if piece[1] is not None:
-        choices = "|".join(_PIECE.sub(_piece_regex, choice) for choice in piece[1].split("|"))
-        return f"(?:{choices}){text[0].strip('@')}"
-    if text.startswith("[") and len(text) > 1:
-        return f"[^/{text[2:]}" if text[1] in "!^" else text
-    return {"*": "[^/]*", "?": "[^/]"}.get(text[0]) or re.escape(text[-1])
-
-
-def _write(old: str, new: str, origin: str) -> list[str]:
-    """Write a glob, which takes `/a/` as well as `/a`. A name with any of a glob's special characters gets none."""
+def _write_glob(old: str, new: str, origin: str) -> list[str]:
+    """Write a rule with a glob, which matches both `/a/` and `/a`. A path with any special character gets no rule."""
     path = unquote(old).removesuffix("/")
-    is_plain = path and not _SPECIAL.search(path) and not set(path) & set(":)]},+@|")
+    if not path or not is_literal(path) or set(path) & set(":)]},+@|"):
+        return []
     source = path + "{,/}" if old.endswith("/") else path
-    return [json.dumps({"source": source, "destination": new, "type": 301})] if is_plain else []
+    return [json.dumps({"source": source, "destination": new, "type": 301})]
 
 
 def _write_regex(old: str, new: str, origin: str) -> list[str]:
-    """Write a regex, which takes just the one spelling."""
+    """Write a rule with a regex, which matches only the one spelling."""
     regex = "^" + re.sub(r"[\\^$.|?*+()\[\]{}]", r"\\\g<0>", unquote(old)) + "$"
     return [json.dumps({"regex": regex, "destination": new, "type": 301})]
+
+
+def _keys_to_redirects(files: HostFiles, settings: Settings) -> list[str | int]:
+    """Return the keys that lead to this site's `redirects`, or no keys if none of several sites is this one."""
+    if _FILE in files:
+        document = json_in(files[_FILE], Tally())
+        hosting = document.values.get("hosting")
+        if isinstance(hosting, list):
+            site = _own_site(_sites_in(document), files[_FILE], settings)
+            return ["hosting", hosting.index(site), "redirects"] if site else []
+    return ["hosting", "redirects"]
 
 
 HOST = Host(
     "Firebase",
     _read,
-    project_files=["firebase.json"],
-    signs=[Sign("firebase.json", r"\bhosting\b")],
+    project_files=[_FILE],
+    signs=[Sign(_FILE, r"\bhosting\b")],
     redirect_syntax=RedirectSyntax(
-        'the list "redirects" under "hosting" in firebase.json', [_write, _write_regex], "firebase.json", _list_at
+        where=f'the list "redirects" under "hosting" in {_FILE}',
+        writers=[_write_glob, _write_regex],
+        file=_FILE,
+        list_at=_keys_to_redirects,
     ),
 )

@@ -1,4 +1,4 @@
-"""GitHub Pages, which has no rules."""
+"""Models GitHub Pages, which has no rules."""
 
 from fsmap.hosts.host import Host, HostConfig, Sign
 from fsmap.hosts.styles import Spellings, Style

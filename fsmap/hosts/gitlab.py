@@ -1,4 +1,4 @@
-"""GitLab Pages. Its `_redirects` never beats a file, and it has no `_headers`."""
+"""Models GitLab Pages. Its `_redirects` never overrides a file, and it has no `_headers`."""
 
 import re
 from collections.abc import Sequence
@@ -7,7 +7,8 @@ from urllib.parse import unquote
 from fsmap import messages
 from fsmap.hosts.files import lines_in
 from fsmap.hosts.host import Host, HostConfig, HostFiles, RedirectSyntax, Sign
-from fsmap.hosts.patterns import Groups, PathPattern
+from fsmap.hosts.patterns import PathPattern
+from fsmap.hosts.regex_engines import Groups
 from fsmap.hosts.routes import Route
 from fsmap.hosts.styles import Spellings, Style
 from fsmap.scan.rulefiles import RuleFile
@@ -17,41 +18,60 @@ from fsmap.standards.urls import encode_path, origin_of
 from fsmap.system.textfile import name_bytes
 
 _STYLE = Style(files=Spellings("keep", {"bare": "bare"}), status=302)
-_WILD = re.compile(r"(?<=/)(?:\*(?=/|$|\.\w+$)|:[A-Za-z]+(?=/|$))")  # a whole segment, or the name in `*.ext`
+_WILDCARD = re.compile(r"(?<=/)(?:\*(?=/|$|\.\w+$)|:[A-Za-z]+(?=/|$))")  # a whole segment, or the name in `*.ext`
 _PLACEHOLDER = re.compile(r":[A-Za-z]+")
-_MAX_LINES, _MAX_BYTES = 1000, 64 * 1024
+_MAX_LINES = 1000
+_MAX_BYTES = 64 * 1024
 
 
 def _read(files: HostFiles, settings: Settings, tally: Tally) -> HostConfig:
-    file, origin = files.get("_redirects"), origin_of(settings.base_url)
-    lines = [(line.split(), place) for line, place in lines_in(file, tally)] if file else []
-    fault_of_file = _fault_of_file(file, lines) if file else ""
-    if fault_of_file:
-        tally.tell(messages.IGNORED_RULE, f"_redirects (the whole file, since {fault_of_file})", host="GitLab")
-
-    routes, dropped = [], {}
-    for number, (words, place) in enumerate(lines, 1):
-        source, target, status, *others = [*words, "301"] if words[1:] else [*words, "", ""]
-        # GitLab compares a path as it is written with the decoded path of the request. It decodes only a whole URL.
-        path = unquote(source.removeprefix(origin)) if source.startswith(origin) else source
-        literal = "" if _WILD.search(path) or not path.startswith("/") else encode_path(name_bytes(path))
-        fault = "it is past the limit on rules" if number > _MAX_LINES else ""
-        if status not in ("200", "301", "302") or others[1:]:
-            fault = "write FROM, TO, and 301, 302 or 200"
-        elif unquote(path) != path and path == source:
-            fault, literal = "write its path without percent signs", literal and path
-        if fault and not fault_of_file:
-            tally.tell(messages.IGNORED_RULE, f"{place} ({fault})", host="GitLab")
-        if fault or fault_of_file:
-            dropped[literal] = f"GitLab ignores {place}: {fault_of_file or fault}"
-        elif path.startswith("/"):
-            routes.append(_route(path.removesuffix("/"), target, int(status), place)._replace(source=literal))
-    dropped.pop("", None)
+    routes: list[Route] = []
+    dropped: dict[str, str] = {}
+    if "_redirects" in files:
+        routes, dropped = _read_redirects(files["_redirects"], origin_of(settings.base_url), tally)
     return HostConfig(routes, _STYLE, paths_to_match=lambda request: [unquote(request.path)], dropped=dropped)
 
 
-def _fault_of_file(file: RuleFile, lines: list[tuple[list[str], str]]) -> str:
-    """Return why GitLab obeys no line of the file, if it obeys none."""
+def _read_redirects(file: RuleFile, origin: str, tally: Tally) -> tuple[list[Route], dict[str, str]]:
+    """Return the routes in `_redirects`, and the value of `HostConfig.dropped` for the rules that are ignored."""
+    lines = [(line.split(), place) for line, place in lines_in(file, tally)]
+    file_problem = _problem_with_file(file, lines)
+    if file_problem:
+        tally.tell(messages.IGNORED_RULE, f"_redirects (the whole file, since {file_problem})", host="GitLab")
+
+    routes = []
+    dropped = {}
+    for number, (words, place) in enumerate(lines, 1):
+        source = words[0]
+        status = words[2] if len(words) > 2 else "301"
+        # GitLab compares a path as it is written with the decoded path of the request. It decodes only a whole URL.
+        path = unquote(source.removeprefix(origin)) if source.startswith(origin) else source
+        is_literal = path.startswith("/") and not _WILDCARD.search(path)
+        literal_source = encode_path(name_bytes(path)) if is_literal else ""
+
+        problem = ""
+        if len(words) not in (2, 3) or status not in ("200", "301", "302"):
+            problem = "write FROM, TO, and 301, 302 or 200"
+        elif path == source and unquote(path) != path:
+            problem = "write its path without percent signs"
+            if is_literal:
+                literal_source = path  # The author has already encoded it.
+        elif number > _MAX_LINES:
+            problem = "it is past the limit on rules"
+
+        if problem and not file_problem:
+            tally.tell(messages.IGNORED_RULE, f"{place} ({problem})", host="GitLab")
+        if problem or file_problem:
+            if literal_source:
+                dropped[literal_source] = f"GitLab ignores {place}: {file_problem or problem}"
+        elif path.startswith("/"):
+            route = _route(path.removesuffix("/"), words[1], int(status), place)
+            routes.append(route._replace(source=literal_source))
+    return routes, dropped
+
+
+def _problem_with_file(file: RuleFile, lines: list[tuple[list[str], str]]) -> str:
+    """Return why GitLab ignores the whole file, or "" if it does not."""
     if len(file.data) > _MAX_BYTES:
         return "the file is over 64 KB"
     for words, place in lines:
@@ -63,33 +83,45 @@ def _fault_of_file(file: RuleFile, lines: list[tuple[list[str], str]]) -> str:
 
 
 def _route(source: str, target: str, status: int, place: str) -> Route:
-    names = [":splat" if each == "*" else each for each in _WILD.findall(source)]
-    first, *texts = map(re.escape, _WILD.split(source))
-    regex = first + "".join(
-        ("(.*?)" if name == ":splat" else "([^/]+)") + text for name, text in zip(names, texts, strict=True)
-    )
-    regex = regex.removesuffix("/(.*?)") + "(?:/(.*?))?" if source.endswith("/*") else regex
+    names = [":splat" if wildcard == "*" else wildcard for wildcard in _WILDCARD.findall(source)]
+    start, *texts = _WILDCARD.split(source)
+    regex = re.escape(start)
+    for name, text in zip(names, texts, strict=True):
+        regex += "(.*?)" if name == ":splat" else "([^/]+)"
+        regex += re.escape(text)
+    if source.endswith("/*"):  # `/a/*` matches /a too.
+        regex = regex.removesuffix("/(.*?)") + "(?:/(.*?))?"
 
-    def filled(groups: Groups) -> str:
-        values = {name: groups[str(number)] for number, name in reversed([*enumerate(names, 1)])}
-        return _PLACEHOLDER.sub(lambda found: values.get(found[0], ""), target)
+    def fill_in(groups: Groups) -> str:
+        values: dict[str, str] = {}
+        for number, name in enumerate(names, 1):
+            values.setdefault(name, groups[str(number)])
+        return _PLACEHOLDER.sub(lambda placeholder: values.get(placeholder[0], ""), target)
 
     pattern = PathPattern.of_regex(f"^{regex}/?$", ignores_case=True)
-    return Route(pattern, status, filled if _PLACEHOLDER.search(target) else target, place, beats_files=False)
+    return Route(pattern, status, fill_in if _PLACEHOLDER.search(target) else target, place, beats_files=False)
 
 
 def _write(old: str, new: str, origin: str) -> list[str]:
-    """A path is written decoded. One that then has a space or the like is written as a whole URL."""
+    """Write a rule with the decoded path. If that has a space or the like, write the whole URL instead."""
     path = unquote(old, errors="surrogateescape")
-    is_plain = path.isprintable() and not re.search(r"[\s%?#]", path)
-    return [] if _WILD.search(path) else [f"{path if is_plain else origin + old} {new} 301"]
+    if _WILDCARD.search(path):
+        return []
+    can_be_decoded = path.isprintable() and not re.search(r"[\s%?#]", path)
+    source = path if can_be_decoded else origin + old
+    return [f"{source} {new} 301"]
 
 
 def _over_limit(files: HostFiles, lines: Sequence[str]) -> str:
+    line_count = len(lines)
+    size = sum(len(f"{line}\r\n".encode()) for line in lines)
     file = files.get("_redirects")
-    if len([*(lines_in(file, Tally()) if file else ()), *lines]) > _MAX_LINES:
+    if file:
+        line_count += len(list(lines_in(file, Tally())))
+        size += len(file.data)
+    if line_count > _MAX_LINES:
         return f"{_MAX_LINES:,} lines"
-    return "64 KB" if len(file.data if file else b"") + len("\r\n".join([*lines, ""]).encode()) > _MAX_BYTES else ""
+    return "64 KB" if size > _MAX_BYTES else ""
 
 
 HOST = Host(
@@ -97,5 +129,5 @@ HOST = Host(
     _read,
     root_files=["_redirects"],
     signs=[Sign(".gitlab-ci.yml", r"(?m)^(?:create-)?pages:", is_weak=True)],
-    redirect_syntax=RedirectSyntax("_redirects", [_write], "_redirects", over_limit=_over_limit),
+    redirect_syntax=RedirectSyntax(where="_redirects", writers=[_write], file="_redirects", over_limit=_over_limit),
 )

@@ -1,31 +1,33 @@
-"""Reads the lines that set `X-Robots-Tag` and `Link`, and works out whether the result keeps a page from the index."""
+"""Reads the rules that set `X-Robots-Tag` and `Link`, and works out whether they keep a page out of search engines."""
 
 import re
 from collections.abc import Iterable, Set
 from typing import Literal, NamedTuple
 
-from fsmap.hosts.files import Fields, lines_in, warn_of
+from fsmap.hosts.files import Fields, lines_in, report_mistake
 from fsmap.scan.rulefiles import RuleFile
 from fsmap.scan.skips import Skip
 from fsmap.scan.tally import Tally
 from fsmap.standards.headers import LINK_HEADER, ROBOTS_HEADER, canonical_references, says_noindex
 from fsmap.standards.urls import resolve, same_page
 
-HEADERS_THAT_COUNT = (ROBOTS_HEADER, LINK_HEADER)
+INDEXING_HEADERS = (ROBOTS_HEADER, LINK_HEADER)  # Rules about any other header are ignored.
 
 _PLACEHOLDER = re.compile(r"[/<]:[A-Za-z]|\$\w")
+_PATH_OR_URL = re.compile(r"/|[^\s:]++://")
 
+# `append` joins the value to an existing header, and `add` sends a second header.
 EditAction = Literal["set", "append", "add", "setifempty", "unset"]
-
-_PATTERN = re.compile(r"/|[^\s:]++://")
 
 
 class HeaderEdit(NamedTuple):
-    action: EditAction  # `append` joins the value to the header, and `add` sends a second header
+    """One change that a rule makes to a response's headers."""
+
+    action: EditAction
     name: str  # in lower case
     value: str
     place: str
-    is_always: bool = False  # Apache keeps these in a table of their own
+    is_always: bool = False  # for Apache's `Header always`, whose headers are kept apart from the others
 
 
 class _SentHeader(NamedTuple):
@@ -33,71 +35,103 @@ class _SentHeader(NamedTuple):
     place: str
 
 
-def skip_by_headers(url: str, edits: Iterable[tuple[HeaderEdit, bool]], passed_over: Set[str]) -> Skip | None:
-    """Each edit comes with whether it surely applies. One that may not is taken to do whatever keeps the page."""
-    tables: dict[tuple[str, bool], list[_SentHeader]] = {}
+def skip_by_headers(url: str, edits: Iterable[tuple[HeaderEdit, bool]], ignored_places: Set[str]) -> Skip | None:
+    """Return why the headers that result from these edits keep the page at `url` out of search engines, if they do.
+
+    Each edit comes with whether it certainly applies. An uncertain edit is assumed to do whatever keeps the page.
+    """
+    headers_by_key: dict[tuple[str, bool], list[_SentHeader]] = {}
     for edit, is_sure in edits:
-        if edit.place not in passed_over:
-            key = edit.name, edit.is_always
-            tables[key] = _edited(tables.get(key, []), edit, is_sure)
-    sent = [(name, header) for (name, _), headers in tables.items() for header in headers]
-    for name, header in sent:
-        if name == ROBOTS_HEADER and says_noindex(header.value):
-            return Skip("noindex", "the host sends a noindex header with it", header.place)
-    links = [header for name, header in sent if name == LINK_HEADER]
-    targets = {resolve(each, url): link for link in links for each in canonical_references(link.value)}
-    if len(targets) == 1:  # several void each other
-        ((target, link),) = targets.items()
-        if target and not _PLACEHOLDER.search(link.value) and not same_page(target, url):
-            return Skip("canonical", f"the host's canonical header names {target}", link.place, target)
-    return None
+        if edit.place not in ignored_places:
+            key = (edit.name, edit.is_always)
+            headers_by_key[key] = _after_edit(headers_by_key.get(key, []), edit, is_sure)
+
+    links: list[_SentHeader] = []
+    for (name, _), headers in headers_by_key.items():
+        for header in headers:
+            if name == ROBOTS_HEADER and says_noindex(header.value):
+                return Skip("noindex", "the host sends a noindex header with it", header.place)
+            if name == LINK_HEADER:
+                links.append(header)
+    return _skip_by_canonical(url, links)
 
 
-def _edited(headers: list[_SentHeader], edit: HeaderEdit, is_sure: bool) -> list[_SentHeader]:
-    new = _SentHeader(edit.value, edit.place)
+def _skip_by_canonical(url: str, links: list[_SentHeader]) -> Skip | None:
+    """Return a `Skip` if the `Link` headers name another page as canonical."""
+    links_by_target = {}
+    for link in links:
+        for reference in canonical_references(link.value):
+            links_by_target[resolve(reference, url)] = link
+    if len(links_by_target) != 1:  # Canonical links that disagree cancel each other.
+        return None
+    target, link = links_by_target.popitem()
+    if not target or _PLACEHOLDER.search(link.value) or same_page(target, url):
+        return None
+    return Skip("canonical", f"the host's canonical header names {target}", link.place, target)
+
+
+def _after_edit(headers: list[_SentHeader], edit: HeaderEdit, is_sure: bool) -> list[_SentHeader]:
+    """Return the headers of one name, after an edit to them."""
     if edit.action == "unset":
         return []
     if not is_sure:
-        is_harmless = edit.action != "set" or says_noindex(edit.value)
-        return (headers if is_harmless else []) or [new._replace(value="")]
+        may_lift_noindex = edit.action == "set" and not says_noindex(edit.value)
+        if headers and not may_lift_noindex:
+            return headers
+        return [_SentHeader("", edit.place)]  # The empty value stops a later `setifempty` from counting.
+
+    new_header = _SentHeader(edit.value, edit.place)
     if edit.action == "set" or not headers:
-        return [new]
+        return [new_header]
     if edit.action == "append":
         first, *others = headers
-        counts = says_noindex(first.value) or canonical_references(first.value)
-        return [_SentHeader(f"{first.value}, {edit.value}", first.place if counts else edit.place), *others]
-    return [*headers, new] if edit.action == "add" else headers
+        first_decides = says_noindex(first.value) or canonical_references(first.value)
+        place = first.place if first_decides else edit.place
+        return [_SentHeader(f"{first.value}, {edit.value}", place), *others]
+    if edit.action == "add":
+        return [*headers, new_header]
+    return headers
 
 
 class HeaderBlock(NamedTuple):
+    """A pattern in a `_headers` file, with the lines under it."""
+
     pattern: str
-    edits: list[HeaderEdit]  # of the headers that count, as `set` or `unset`
+    edits: list[HeaderEdit]  # each is a `set` or an `unset` of one of the `INDEXING_HEADERS`
 
 
 def header_blocks(file: RuleFile, tally: Tally) -> list[HeaderBlock]:
+    """Parse a `_headers` file, as Netlify and Cloudflare use."""
     blocks: list[HeaderBlock] = []
     for line, place in lines_in(file, tally):
-        name, colon, value = (part.strip() for part in line.partition(":"))
-        is_removal = name.startswith("! ") and not colon
-        if _PATTERN.match(line):
+        if _PATH_OR_URL.match(line):
             blocks.append(HeaderBlock(line, []))
-        elif not (blocks and (colon or is_removal)):
-            warn_of("write a path that starts with /, and under it Name: value", place, tally)
-            blocks.append(HeaderBlock("", []))  # it may be meant as a path, whose headers are not the last one's
-        elif (name := name.removeprefix("! ").strip().lower()) in HEADERS_THAT_COUNT:
-            blocks[-1].edits.append(HeaderEdit("unset" if is_removal else "set", name, value, place))
+            continue
+        name, colon, value = line.partition(":")
+        is_removal = name.startswith("! ") and not colon
+        if not blocks or not (colon or is_removal):
+            report_mistake("write a path that starts with /, and under it Name: value", place, tally)
+            # The line may be meant as a path, so the headers under it must not join the previous block.
+            blocks.append(HeaderBlock("", []))
+            continue
+        name = name.removeprefix("! ").strip().lower()
+        if name in INDEXING_HEADERS:
+            action: EditAction = "unset" if is_removal else "set"
+            blocks[-1].edits.append(HeaderEdit(action, name, value.strip(), place))
     return blocks
 
 
 def edits_in_list(block: Fields) -> list[HeaderEdit]:
-    """For `"headers": [{"key": NAME, "value": VALUE}]`."""
-    named = [(header.text("key").lower(), header) for header in block.tables("headers")]
-    return [
-        HeaderEdit("set", name, each.text("value"), each.place) for name, each in named if name in HEADERS_THAT_COUNT
-    ]
+    """Return the edits in a block of the form `"headers": [{"key": NAME, "value": VALUE}]`."""
+    edits = []
+    for header in block.tables("headers"):
+        name = header.text("key").lower()
+        if name in INDEXING_HEADERS:
+            edits.append(HeaderEdit("set", name, header.text("value"), header.place))
+    return edits
 
 
 def edits_in_object(headers: Fields) -> list[HeaderEdit]:
-    """For `{NAME: VALUE}`."""
-    names = [name for name in headers.values if name.lower() in HEADERS_THAT_COUNT]
+    """Return the edits in an object of the form `{NAME: VALUE}`."""
+    names = [name for name in headers.values if name.lower() in INDEXING_HEADERS]
     return [HeaderEdit("set", name.lower(), headers.text(name), headers.place) for name in names]

@@ -1,10 +1,10 @@
-"""What fsmap knows of a host: one `Host` record, in one module.
+"""Defines `Host`, the record of all that fsmap knows about one web host.
 
 To add a host, write `hosts/NAME.py` with a `HOST` in it, and add the name to `HOST_NAMES` in `settings/types.py`.
-Every command follows from that, once `--host` names it. `tests/hosts/burrow.py` is a small, whole example.
+Every command then supports it, once `--host` names it. `tests/hosts/burrow.py` is a small, complete example.
 
-`files.py` reads lines, JSON and TOML, and warns of faults. `routes.py` has the form of a rule, `patterns.py` that of
-its pattern, and `styles.py` that of the URL style.
+`files.py` reads lines, JSON and TOML, and warns of mistakes in them. `routes.py` defines a rule, `patterns.py` the
+pattern of a rule, and `styles.py` the URL style.
 """
 
 import os
@@ -24,84 +24,110 @@ from fsmap.system.textfile import MEGABYTE
 if TYPE_CHECKING:
     from fsmap.hosts.routes import Route
 
-MAX_BYTES = 4 * MEGABYTE  # of a rule file
+MAX_BYTES = 4 * MEGABYTE  # the largest rule file that is read
 
-HostFiles = Mapping[str, RuleFile]  # those that exist at the top of the site or the project, by their names in `Host`
+# This holds the host's files that exist in the root or in the project's folder, by the names that `Host` gives them.
+HostFiles = Mapping[str, RuleFile]
 
 
 class HostConfig(NamedTuple):
     """What a host's files say about one site. Most hosts need only the first two fields."""
 
-    routes: Sequence["Route"] = ()  # its rules, in the order in which it tries them
+    # These are the host's rules, in the order in which it tries them.
+    routes: Sequence["Route"] = ()
     style: Style = Style()
-    published_folders: Sequence[str] = ()  # from the project's folder, as its file gives them. `init` guesses the root
-    not_uploaded: Callable[[bytes], Skip | None] | None = None  # for a file's path, or a folder's with its slash
-    paths_to_match: Callable[[Request], Sequence[str]] | None = None  # if not the URL's path as it is written
-    serve: Callable[[Request], Response] | None = None  # answers where no route does, if `style` cannot say how
+    # The host publishes these folders, which are relative to the project. `init` guesses the root from them.
+    published_folders: Sequence[str] = ()
+    # This returns why a path is not uploaded, or None if it is. A folder's path ends with a slash.
+    not_uploaded: Callable[[bytes], Skip | None] | None = None
+    # This returns the paths to match the routes against, for a host that does not use the URL's path as it is written.
+    paths_to_match: Callable[[Request], Sequence[str]] | None = None
+    # This answers the requests that no route answers, for a host that `style` is not enough to describe.
+    serve: Callable[[Request], Response] | None = None
     # Given a folder, its rule files and some of its files' names, this returns the names that `serve` may treat
     # specially. `serve` must simply send each of the other files, when it is requested by its own path.
     affected_files: Callable[[bytes, RuleFiles, list[bytes]], Iterable[bytes]] = lambda folder, files, names: names
-    check_folder: Callable[[Listing], None] | None = None  # sees each folder of the site as it is scanned
-    literal_sources: Callable[[RuleFile], Iterable[str]] | None = None  # of a file whose rules are not `routes`
-    dropped: Mapping[str, str] = {}  # why the host ignores the rule for a path, by that path
+    # This is called with each folder of the site, as it is scanned.
+    check_folder: Callable[[Listing], None] | None = None
+    # This returns the URL paths that a file redirects without a wildcard, for rules that are not in `routes`.
+    literal_sources: Callable[[RuleFile], Iterable[str]] | None = None
+    # For each path whose rule the host ignores, this gives the reason.
+    dropped: Mapping[str, str] = {}
 
 
 class Sign(NamedTuple):
-    """A file by which `init` knows the host. It is sought in the project's folder, and in the root."""
+    """A file, in the project's folder or in the root, that shows which host a site uses."""
 
     name: str
-    regex: str = ""  # that its text must hold
-    is_weak: bool = False  # whether it counts only where the site has no other host's rule files
+    regex: str = ""  # must match somewhere in the file's text
+    is_weak: bool = False  # whether it counts only if the site has no rule files of another host
 
 
-# Gives the lines that send an old path to a target for good, from those two and the site's origin. The paths are
-# percent-encoded. It gives none if the host would read the old path as a wildcard.
+# A writer takes an old path, its target and the site's origin, and returns the lines of a permanent redirect. The paths
+# are percent-encoded. It returns no lines if the host would read the old path as a wildcard.
 RuleWriter = Callable[[str, str, str], Sequence[str]]
 
 
 class RedirectSyntax(NamedTuple):
-    """How `fsmap redirects` writes permanent redirects for the host."""
+    """How `fsmap redirects` writes permanent redirects for a host."""
 
-    where: str  # they go, as in "Add them to ..."
-    writers: Sequence[RuleWriter]  # each is tried where the one before it fails
-    file: str = ""  # the name of the file that takes them. Empty if that lies outside the site and its project
-    # For a JSON file: the keys that lead to its list of rules, or none if there is no telling.
+    # This says where the rules go, and completes the sentence "Add them to ...".
+    where: str
+    # Each writer is tried on the redirects for which the earlier ones failed.
+    writers: Sequence[RuleWriter]
+    # This names the file that takes the rules. It is empty if that file is outside the site and its project.
+    file: str = ""
+    # For a JSON file, this returns the keys that lead to the list of rules, or no keys if they are not known.
     list_at: Callable[[HostFiles, Settings], Sequence[str | int]] | None = None
-    over_limit: Callable[[HostFiles, Sequence[str]], str] = lambda files, lines: ""  # the limit that they would pass
-    has_rule_for: Callable[[HostFiles, str], bool] = lambda files, path: False  # where the host refuses a second one
-    rivals: Sequence[str] = ()  # files in whose presence `file` must not be made
+    # This describes the host's limit that the new lines would exceed, or returns "" if they fit.
+    over_limit: Callable[[HostFiles, Sequence[str]], str] = lambda files, lines: ""
+    # For a host that refuses two rules for one path, this returns whether a path already has one.
+    has_rule_for: Callable[[HostFiles, str], bool] = lambda files, path: False
+    # If any of these files exists, `file` must not be created.
+    rivals: Sequence[str] = ()
 
 
 class Host(NamedTuple):
-    title: str  # as people spell it
-    read: Callable[[HostFiles, Settings, Tally], HostConfig]  # does no I/O, and tells the tally of faults in the files
-    root_files: Sequence[str] = ()  # the names of its files in the root
-    project_files: Sequence[str] = ()  # of those beside fsmap's settings file, or else in the root
-    folder_files: Sequence[str] = ()  # of those in any folder
-    named_files: Callable[[Settings], Iterable[str]] = lambda settings: ()  # the paths of any that its files name
+    """One web host: the files that configure it, and how to read and write them."""
+
+    # This is the host's name as messages show it.
+    title: str
+    # This parses the host's files, and reports any mistakes in them to the tally. It must do no I/O.
+    read: Callable[[HostFiles, Settings, Tally], HostConfig]
+    # These files are looked for in the root.
+    root_files: Sequence[str] = ()
+    # These files are looked for beside fsmap's settings file, and then in the root.
+    project_files: Sequence[str] = ()
+    # These files are looked for in every folder.
+    folder_files: Sequence[str] = ()
+    # This returns the paths of any further files that the host's files refer to.
+    named_files: Callable[[Settings], Iterable[str]] = lambda settings: ()
     signs: Sequence[Sign] = ()
-    redirect_syntax: RedirectSyntax | None = None  # without it, `fsmap redirects` offers only stub pages
+    # Without this, `fsmap redirects` offers only stub pages.
+    redirect_syntax: RedirectSyntax | None = None
 
     def inputs(self, settings: Settings) -> list[Input]:
-        """Every file that `read` may need. The cache, `watch` and `hook` follow these."""
-        beside = [os.path.normpath(settings.folder / name) for name in self.project_files]
-        return [
-            *(Input(path, Where.PATH, MAX_BYTES) for path in (*beside, *self.named_files(settings))),
-            *(Input(name, Where.ROOT, MAX_BYTES) for name in (*self.project_files, *self.root_files)),
-            *(Input(name, Where.ANY_FOLDER, MAX_BYTES) for name in self.folder_files),
-        ]
+        """Return every file that `read` may need. The cache, `watch` and `hook` look for changes in these."""
+        paths = [os.path.normpath(settings.folder / name) for name in self.project_files]
+        paths += self.named_files(settings)
+        inputs = [Input(path, Where.PATH, MAX_BYTES) for path in paths]
+        inputs += [Input(name, Where.ROOT, MAX_BYTES) for name in (*self.project_files, *self.root_files)]
+        inputs += [Input(name, Where.ANY_FOLDER, MAX_BYTES) for name in self.folder_files]
+        return inputs
 
     def files_among(self, files: Iterable[RuleFile]) -> HostFiles:
-        """Of two with one name, the first counts."""
-        found: dict[str, RuleFile] = {}
+        """Return the files that exist, by name. If two have the same name, the first is kept."""
+        by_name: dict[str, RuleFile] = {}
         for file in files:
-            if not isinstance(file.error, FileNotFoundError):
-                name = os.path.basename(file.name)
-                found.setdefault(name if name in self.project_files else file.name, file)
-        return found
+            if isinstance(file.error, FileNotFoundError):
+                continue
+            base_name = os.path.basename(file.name)
+            name = base_name if base_name in self.project_files else file.name
+            by_name.setdefault(name, file)
+        return by_name
 
 
 def host_named(name: str | None) -> Host:
-    """The host that `--host` names. Only its own module is loaded."""
+    """Return the host that `--host` names. Only that host's module is imported."""
     host: Host = import_module(f"fsmap.hosts.{name or 'unnamed'}").HOST
     return host

@@ -1,4 +1,4 @@
-"""nginx. Its configuration lies outside the site, so only `--ask-server` can tell what it answers."""
+"""Models nginx. Its configuration is outside the site, so only `--ask-server` can tell what it answers."""
 
 import re
 from urllib.parse import unquote
@@ -8,20 +8,24 @@ from fsmap.hosts.styles import UNSURE
 
 
 def _write(old: str, new: str, origin: str) -> list[str]:
-    """A location is matched unescaped. One that cannot be written in quotes gets a regex, with its bytes as numbers."""
+    """Write a `location` block, which nginx matches against the decoded path."""
     path = unquote(old, errors="surrogateescape")
     if re.fullmatch(r"[\w/.~+,=@-]+", path, re.ASCII):
         location = f"= {path}"
     elif path.isprintable() and not set(path) & set('"\\'):
         location = f'= "{path}"'
-    else:
-        data = path.encode(errors="surrogateescape")
-        location = "~ ^" + "".join(chr(byte) if bytes([byte]).isalnum() else f"\\x{byte:02x}" for byte in data) + "$"
+    else:  # The path cannot be written in quotes, so it needs a regex.
+        regex = "".join(map(_regex_for_byte, path.encode(errors="surrogateescape")))
+        location = f"~ ^{regex}$"
     return [f"location {location} {{ return 301 {new}; }}"]
+
+
+def _regex_for_byte(byte: int) -> str:
+    return chr(byte) if bytes([byte]).isalnum() else rf"\x{byte:02x}"
 
 
 HOST = Host(
     "nginx",
     lambda files, settings, tally: HostConfig(style=UNSURE),
-    redirect_syntax=RedirectSyntax("the site's server block", [_write]),
+    redirect_syntax=RedirectSyntax(where="the site's server block", writers=[_write]),
 )

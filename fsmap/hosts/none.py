@@ -1,4 +1,4 @@
-"""`--host none`: a server that reads no rule file."""
+"""Models a server that reads no rule file, for `--host none`."""
 
 from fsmap.hosts.host import Host, HostConfig
 from fsmap.hosts.styles import UNSURE

@@ -1,4 +1,4 @@
-"""An index of patterns, so that a page meets only the few that could match it."""
+"""Indexes patterns, so that a path is compared with only the few that could match it."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -7,28 +7,34 @@ from fsmap.hosts.patterns import PathPattern
 from fsmap.system import shortcuts
 from fsmap.system.sieve import Sieve
 
-_FEW = 8
+_MAX_WITHOUT_SIEVE = 8  # Up to this many patterns with the same prefix are simply tried one by one.
 
 
 class PathIndex:
-    """Finds patterns by their plain starts, which are kept sorted."""
+    """An index of patterns by their literal prefixes. The patterns that share a prefix form a group."""
 
     def __init__(self, patterns: Sequence[PathPattern]) -> None:
         self._patterns = patterns
-        by_start: dict[str, list[int]] = {"": []}
+        positions_by_prefix: dict[str, list[int]] = {"": []}
         for position, pattern in enumerate(patterns):
-            by_start.setdefault("" if pattern.is_negated else _key(pattern.start), []).append(position)
-        self._starts = sorted(by_start)
-        self._positions = [by_start[start] for start in self._starts]
+            prefix = "" if pattern.is_negated else _key(pattern.start)
+            positions_by_prefix.setdefault(prefix, []).append(position)
+
+        # A group's number is the place of its prefix in sorted order.
+        self._prefixes = sorted(positions_by_prefix)
+        self._positions = [positions_by_prefix[prefix] for prefix in self._prefixes]
         self._sieves: dict[int, Sieve[str, int]] = {}
-        self._shorter = [-1]  # for each start, the longest other that it starts with
-        for number, start in enumerate(self._starts[1:]):
-            while not start.startswith(self._starts[number]):
-                number = self._shorter[number]
-            self._shorter.append(number)
+
+        # A group's parent is the group with the longest prefix that its own prefix starts with.
+        self._parents = [-1]
+        for group in range(1, len(self._prefixes)):
+            parent = group - 1
+            while not self._prefixes[group].startswith(self._prefixes[parent]):
+                parent = self._parents[parent]
+            self._parents.append(parent)
 
     def matching(self, path: str) -> list[tuple[int, bool]]:
-        """The positions of the patterns that may match, in order, each with whether it surely does."""
+        """Return the position of each pattern that may match, in order, with whether it certainly does."""
         positions = self._candidates(path) if shortcuts.ENABLED else range(len(self._patterns))
         matches = []
         for position in sorted(positions):
@@ -38,34 +44,48 @@ class PathIndex:
         return matches
 
     def may_match_under(self, folder: str) -> bool:
-        """False if no pattern could match any path that starts with `folder`."""
+        """Return whether any pattern could match a path that starts with `folder`."""
         key = _key(folder)
-        number = bisect_right(self._starts, key)
-        if number < len(self._starts) and self._starts[number].startswith(key):
+        next_group = bisect_right(self._prefixes, key)
+        if next_group < len(self._prefixes) and self._prefixes[next_group].startswith(key):
             return True
-        number -= 1
-        while number >= 0 and not (self._positions[number] and key.startswith(self._starts[number])):
-            number = self._shorter[number]
-        return number >= 0
+        group = next_group - 1
+        while group >= 0:
+            if self._positions[group] and key.startswith(self._prefixes[group]):
+                return True
+            group = self._parents[group]
+        return False
 
     def _candidates(self, path: str) -> list[int]:
-        key, found = _key(path), []
-        number = bisect_right(self._starts, key) - 1
-        while number >= 0:
-            if (positions := self._positions[number]) and key.startswith(start := self._starts[number]):
-                found += self._sieve(number).sift(key[len(start) :]) if len(positions) > _FEW else positions
-            number = self._shorter[number]
-        return found
+        """Return the positions of the patterns that their literal text does not rule out, in no order."""
+        key = _key(path)
+        candidates: list[int] = []
+        group = bisect_right(self._prefixes, key) - 1
+        while group >= 0:
+            positions = self._positions[group]
+            prefix = self._prefixes[group]
+            if positions and key.startswith(prefix):
+                if len(positions) > _MAX_WITHOUT_SIEVE:
+                    positions = self._sieve(group).sift(key[len(prefix) :])
+                candidates += positions
+            group = self._parents[group]
+        return candidates
 
-    def _sieve(self, number: int) -> Sieve[str, int]:
-        """For the many patterns that have one start, by the plain text that comes later in each."""
-        if number not in self._sieves:
-            texts = ((position, self._patterns[position].inner_text) for position in self._positions[number])
-            self._sieves[number] = Sieve((at, [_key(text)] if text and text.isascii() else []) for at, text in texts)
-        return self._sieves[number]
+    def _sieve(self, group: int) -> Sieve[str, int]:
+        """Return a sieve that tells a large group's patterns apart, by the literal text after their prefix."""
+        if group not in self._sieves:
+            items = []
+            for position in self._positions[group]:
+                text = self._patterns[position].required_text
+                needles = [_key(text)] if text and text.isascii() else []
+                items.append((position, needles))
+            self._sieves[group] = Sieve(items)
+        return self._sieves[group]
 
 
 def _key(text: str) -> str:
-    """In lower case, and of the same length."""
+    """Return the text in lower case, without changing its length."""
     lowered = text.lower()
-    return lowered if len(lowered) == len(text) else "".join(character.lower()[0] for character in text)
+    if len(lowered) == len(text):
+        return lowered
+    return "".join(character.lower()[0] for character in text)

@@ -1,105 +1,139 @@
-"""Paths with placeholders, like `/a/:rest*`, in the syntax that Vercel and Firebase take from path-to-regexp."""
+"""Parses paths with placeholders, like `/a/:rest*`, in the syntax that Vercel and Firebase take from path-to-regexp."""
 
 import re
-from collections.abc import Callable
 
-from fsmap.hosts.patterns import Groups, PathPattern
+from fsmap.hosts.patterns import PathPattern
+from fsmap.hosts.regex_engines import Groups
+from fsmap.hosts.routes import Target
 
-_SPECIAL = re.compile(r"[\\:(){}*+?]")
-_TEXT = re.compile(r"(?:\\.|[^\\:({}*+?])*+", re.DOTALL)
-_NAME = re.compile(r"(?::\w+)?", re.ASCII)
-
-_IN_A_TARGET = re.compile(r"(?P<slash>/?):(?P<name>\w+)(?:[*+]|\?(?=/|$))?|\$(?P<number>\d)", re.ASCII)
-_ESCAPE_OR_BRACKET = re.compile(r"\\.|[()]", re.DOTALL)
+_SPECIAL_CHARACTER = re.compile(r"[\\:(){}*+?]")
+_LITERAL_TEXT = re.compile(r"(?:\\.|[^\\:({}*+?])*+", re.DOTALL)
+_OPTIONAL_NAME = re.compile(r"(?::\w+)?", re.ASCII)
+_ESCAPE_OR_PARENTHESIS = re.compile(r"\\.|[()]", re.DOTALL)
+_TARGET_PLACEHOLDER = re.compile(r"(?P<slash>/?):(?P<name>\w+)(?:[*+]|\?(?=/|$))?|\$(?P<number>\d)", re.ASCII)
 
 
 def placeholder_pattern(source: str, end: str = "$") -> tuple[PathPattern, list[str]]:
-    """The pattern, and the name of each of its groups. `end` is a regex for what may follow.
+    """Return the pattern for a rule's source, and the name of each of its groups. `end` is a regex for what may follow.
 
-    Raises ValueError, saying what is wrong.
+    If the source is invalid, raise a ValueError that says what is wrong.
     """
-    if not _SPECIAL.search(source):
+    if not _SPECIAL_CHARACTER.search(source):
         return PathPattern(source, f"^{end}"), []
-    reader, regex = _SourceReader(source), "^"
+
+    reader = _SourceReader(source)
+    regex = "^"
     while True:
-        text = reader.text()
-        if reader.takes("{"):
-            before, inner, after = reader.text(), reader.placeholder(), reader.text()
-            if not reader.takes("}"):
+        text = reader.read_text()
+        # The prefix and the suffix are the literal text that is repeated or omitted together with the placeholder.
+        prefix = suffix = ""
+        if reader.read_one_of("{"):
+            prefix = reader.read_text()
+            placeholder = reader.read_placeholder()
+            suffix = reader.read_text()
+            if not reader.read_one_of("}"):
                 raise ValueError("its { is never closed")
-        elif inner := reader.placeholder():
-            before, after = text[-1:] if text.endswith(("/", ".")) else "", ""
-            text = text.removesuffix(before)
-        elif reader.rest:
-            raise ValueError(f"its {reader.rest[0]} follows no :name or (pattern)")
         else:
-            return PathPattern.of_regex(regex + re.escape(text) + end), reader.names
-        regex += re.escape(text) + _repeated(re.escape(before), inner, re.escape(after), reader.takes("?*+"))
+            placeholder = reader.read_placeholder()
+            if not placeholder:
+                break
+            if text.endswith(("/", ".")):
+                prefix = text[-1]
+                text = text[:-1]
+        quantifier = reader.read_one_of("?*+")
+        regex += re.escape(text) + _group_regex(re.escape(prefix), placeholder, re.escape(suffix), quantifier)
+
+    if reader.unread:
+        raise ValueError(f"its {reader.unread[0]} follows no :name or (pattern)")
+    return PathPattern.of_regex(regex + re.escape(text) + end), reader.names
 
 
-def with_placeholders(target: str, names: list[str], drops_slash: bool = False) -> str | Callable[[Groups], str]:
-    """For `Route.target`. With `drops_slash`, `/:name*` leaves no slash behind where it is empty."""
+def with_placeholders(target: str, names: list[str], drops_slash: bool = False) -> Target:
+    """Return a route's target in which each `:name` and `$1` is replaced with what the pattern captured.
 
-    def filled(groups: Groups) -> str:
-        def value(found: re.Match[str]) -> str:
-            if found["number"]:
-                return groups.get(found["number"], "")
-            number = str(names.index(found["name"]) + 1) if found["name"] in names else found["name"]
-            if number not in groups or (found.start() and not found["slash"] and number.isdecimal() and not names):
-                return found[0]  # such as a port
-            return found["slash"] + groups[number] if groups[number] or not drops_slash else ""
+    With `drops_slash`, a `/:name*` that captured nothing leaves no slash behind.
+    """
+    if not _TARGET_PLACEHOLDER.search(target):
+        return target
 
-        return _IN_A_TARGET.sub(value, target)
+    def value_of(placeholder: re.Match[str], groups: Groups) -> str:
+        if placeholder["number"]:
+            return groups.get(placeholder["number"], "")
+        name = placeholder["name"]
+        key = str(names.index(name) + 1) if name in names else name
+        is_port = not names and name.isdecimal() and placeholder.start() > 0 and not placeholder["slash"]
+        if key not in groups or is_port:
+            return placeholder[0]
+        if drops_slash and not groups[key]:
+            return ""
+        return placeholder["slash"] + groups[key]
 
-    return filled if _IN_A_TARGET.search(target) else target
+    def fill_in(groups: Groups) -> str:
+        return _TARGET_PLACEHOLDER.sub(lambda placeholder: value_of(placeholder, groups), target)
+
+    return fill_in
 
 
-def _repeated(before: str, inner: str, after: str, times: str) -> str:
-    if not inner:
-        return f"(?:{before}{after}){times}"
-    if times in ("", "?"):
-        return f"(?:{before}({inner}){after}){times}"
-    return f"(?:{before}((?:{inner})(?:{after}{before}(?:{inner}))*){after}){'?' * (times == '*')}"
+def _group_regex(prefix: str, placeholder: str, suffix: str, quantifier: str) -> str:
+    """Return the regex for a placeholder with its prefix and suffix. One group captures all of its repeats."""
+    if not placeholder:
+        return f"(?:{prefix}{suffix}){quantifier}"
+    if quantifier in ("", "?"):
+        return f"(?:{prefix}({placeholder}){suffix}){quantifier}"
+    repeats = f"(?:{placeholder})(?:{suffix}{prefix}(?:{placeholder}))*"
+    optional = "?" if quantifier == "*" else ""
+    return f"(?:{prefix}({repeats}){suffix}){optional}"
 
 
 class _SourceReader:
+    """A reader that consumes a rule's source from left to right."""
+
     def __init__(self, source: str) -> None:
-        self._source, self._at = source, 0
-        self.names: list[str] = []  # of the placeholders so far
+        self._source = source
+        self._position = 0
+        self.names: list[str] = []  # of the placeholders that have been read
 
     @property
-    def rest(self) -> str:
-        return self._source[self._at :]
+    def unread(self) -> str:
+        return self._source[self._position :]
 
-    def takes(self, characters: str) -> str:
-        """The next character, if it is one of these."""
-        if (character := self._source[self._at : self._at + 1]) not in characters:
+    def read_one_of(self, characters: str) -> str:
+        """Read the next character if it is one of these. Otherwise return ""."""
+        character = self._source[self._position : self._position + 1]
+        if character not in characters:
             return ""
-        self._at += len(character)
+        self._position += len(character)
         return character
 
-    def text(self) -> str:
-        text = self._read(_TEXT)
+    def read_text(self) -> str:
+        """Read any literal text that comes next, and return it unescaped."""
+        text = self._read(_LITERAL_TEXT)
         return re.sub(r"\\(.)", r"\1", text) if "\\" in text else text
 
-    def placeholder(self) -> str:
-        """The regex of the `:name`, `(regex)` or `:name(regex)` that comes next, if any does."""
-        name = self._read(_NAME)
-        has_regex = self.takes("(")
-        if name or has_regex:
-            self.names.append(name[1:])
+    def read_placeholder(self) -> str:
+        """Read a `:name`, `(regex)` or `:name(regex)`, and return its regex. Return "" if none comes next."""
+        name = self._read(_OPTIONAL_NAME)
+        has_regex = self.read_one_of("(")
+        if not name and not has_regex:
+            return ""
+        self.names.append(name.removeprefix(":"))
         if not has_regex:
-            return name and "[^/]+?"
-        start, depth = self._at, 1
-        for piece in _ESCAPE_OR_BRACKET.finditer(self._source, start):
-            depth += (piece[0] == "(") - (piece[0] == ")")
-            if not depth:
-                self._at = piece.end()
-                return self._source[start : piece.start()]
+            return "[^/]+?"
+
+        start = self._position
+        depth = 1
+        for token in _ESCAPE_OR_PARENTHESIS.finditer(self._source, start):
+            if token[0] == "(":
+                depth += 1
+            elif token[0] == ")":
+                depth -= 1
+            if depth == 0:
+                self._position = token.end()
+                return self._source[start : token.start()]
         raise ValueError("its ( is never closed")
 
     def _read(self, regex: re.Pattern[str]) -> str:
-        found = regex.match(self._source, self._at)
-        assert found
-        self._at = found.end()
-        return found[0]
+        match = regex.match(self._source, self._position)
+        assert match
+        self._position = match.end()
+        return match[0]

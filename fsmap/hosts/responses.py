@@ -1,4 +1,4 @@
-"""A request to the host, its response, and how the host finds the file for one."""
+"""Defines a request to the host and its response, and finds the file that answers a URL."""
 
 from collections.abc import Set
 from dataclasses import dataclass, field
@@ -9,22 +9,28 @@ from fsmap.scan.rulefiles import RuleFiles
 from fsmap.scan.skips import Skip
 from fsmap.standards.urls import HTML_SUFFIXES, decode_path, encode_path, resolve
 
-UNKNOWN = 0  # in place of a status
+UNKNOWN = 0  # the status of a response that cannot be worked out
 REDIRECTS = (301, 302, 303, 307, 308)
-MADE_UP_NAME = "qzx7"  # which no rule would single out
+MADE_UP_NAME = "qzx7"  # a file name that no real rule is written for
 _TRY_LATER = (408, 429)
 
 
 class Response(NamedTuple):
-    """A file, a redirect, a refusal, nothing (404 with no `place`), or `UNKNOWN`."""
+    """What the host answers: a file, a redirect, a refusal, nothing (a 404 with no `place`), or `UNKNOWN`."""
 
     status: int
-    place: str = ""  # the file and line of the rule or condition that decides. Empty if the host does it by itself
-    target: str = ""  # the URL that it redirects to, or fetches as a proxy. Empty for a redirect if that is not known
-    file: bytes | None = None  # that it serves, by its path in the site
-    by_headers: Skip | None = None  # if its headers keep it from the index
-    possible: tuple["Response", ...] = ()  # if it is unknown. The first is the one where no condition holds
-    cause: str = ""  # a clause for people, where the status does not say it all
+    # This is the file and line of the deciding rule or condition. It is empty if the host acts without a rule.
+    place: str = ""
+    # This is the URL that the host redirects to, or fetches as a proxy. It is empty if a redirect's target is unknown.
+    target: str = ""
+    # This is the path, in the site, of the file that is served.
+    file: bytes | None = None
+    # This is set if the response's headers keep the page out of search engines.
+    by_headers: Skip | None = None
+    # If the status is unknown, these are the responses that it may be. In the first, no unknown condition is true.
+    possible: tuple["Response", ...] = ()
+    # This is a clause for messages, where the status alone would not explain the response.
+    cause: str = ""
 
     @property
     def is_redirect(self) -> bool:
@@ -32,7 +38,7 @@ class Response(NamedTuple):
 
     @property
     def is_refusal(self) -> bool:
-        """Whether a rule answers with a lasting 4xx. A 429 or 503 is none, since crawlers come back."""
+        """Return whether a rule answers with a lasting 4xx. A 429 or a 503 does not count, since crawlers come back."""
         return bool(self.place) and 400 <= self.status < 500 and self.status not in _TRY_LATER
 
 
@@ -40,7 +46,7 @@ NOT_FOUND = Response(404)
 
 
 class SiteFiles(Protocol):
-    """What a host may ask about the files. Paths are those in the site."""
+    """The questions that a host's model may ask about the site's files. Paths are relative to the root."""
 
     def is_file(self, path: bytes) -> bool: ...
 
@@ -51,80 +57,114 @@ class SiteFiles(Protocol):
 
 @dataclass(slots=True)
 class Request:
-    """A crawler's GET. It has no login and no cookie that is known."""
+    """A crawler's GET request. It has no login, and its cookies are unknown."""
 
     url: str
-    path: str  # the URL's, escaped
+    path: str  # the URL's path, percent-encoded
     query: str
-    base_path: bytes  # the base URL's, unescaped
+    base_path: bytes  # the base URL's path, decoded
     style: Style
     files: SiteFiles
-    passed_over: Set[str]  # the places of the rules to ignore
-    assumed: Set[str]  # the places of the conditions to take as true
-    unsettled: list[str] = field(default_factory=list)  # the places that `holds` was asked about
+    ignored_places: Set[str]  # the places of the rules to ignore
+    assumed_places: Set[str]  # the places of the unknown conditions to take as true
+    unknown_places: list[str] = field(default_factory=list)  # the places of the unknown conditions met so far
 
-    def holds(self, outcome: bool | None, place: str) -> bool:
-        """Whether the rule at `place` applies. If `outcome` is None, the request will be answered both ways."""
-        if outcome is False or place in self.passed_over:
+    def rule_applies(self, matches: bool | None, place: str) -> bool:
+        """Return whether to obey the rule at `place`.
+
+        `matches` is None if it is unknown whether the rule matches. The place is then recorded, so that the server can
+        answer the request both with the rule and without it.
+        """
+        if matches is False or place in self.ignored_places:
             return False
-        if outcome is None and place not in self.unsettled:
-            self.unsettled.append(place)
-        return outcome or place in self.assumed
+        if matches:
+            return True
+        if place not in self.unknown_places:
+            self.unknown_places.append(place)
+        return place in self.assumed_places
 
     def address_of(self, path: str) -> bytes | None:
-        """A URL's path as a path in the site. None if no file could have it."""
+        """Convert a URL's path to a path in the site. Return None if no file could have it."""
         decoded = decode_path(path)
         if not decoded.startswith(self.base_path) or b"\0" in decoded or b"/../" in decoded + b"/":
             return None
         return decoded[len(self.base_path) :]
 
     def redirect(self, status: int, target: str | None, place: str = "") -> Response:
-        """As on nearly all hosts, the query goes along unless the target has its own. None is an unknown target."""
+        """Return a redirect to `target`, which is None if it is unknown.
+
+        As on nearly all hosts, the request's query is kept unless the target has its own.
+        """
         if target is None:
             return Response(status, place)
         url = resolve(target, self.url) or target
-        return Response(status, place, f"{url}?{self.query}" if self.query and "?" not in url else url)
+        if self.query and "?" not in url:
+            url += f"?{self.query}"
+        return Response(status, place, url)
 
 
 def serve_file(request: Request, path: str, index_names: tuple[bytes, ...]) -> Response:
-    """What the host answers for a URL's path when no rule steps in."""
+    """Return what the host answers for a URL's path when no rule applies."""
     style = request.style
-    if (address := request.address_of(path)) is None:
-        is_base = request.address_of(f"{path}/") == b""
-        return request.redirect(style.status, f"{path}/") if is_base else NOT_FOUND
-    for file, stem, spellings, spelling in _candidates(address, style, index_names):
-        if (wanted := spellings.leads_to(spelling)) and request.files.is_file(file):
-            new = {"keep": file, "bare": stem, "slash": stem + b"/" if stem else b""}[wanted]
-            if wanted == spelling or new == address:
+    address = request.address_of(path)
+    if address is None:
+        is_base_without_slash = request.address_of(f"{path}/") == b""
+        return request.redirect(style.status, f"{path}/") if is_base_without_slash else NOT_FOUND
+
+    for file, stem, spellings, requested_spelling in _candidates(address, style, index_names):
+        served_spelling = spellings.leads_to(requested_spelling)
+        if served_spelling and request.files.is_file(file):
+            served_address = _address_in_spelling(served_spelling, file, stem)
+            if served_spelling == requested_spelling or served_address == address:
                 return Response(200, file=file)
-            return request.redirect(style.status, encode_path(request.base_path + new))
+            return request.redirect(style.status, encode_path(request.base_path + served_address))
+
     if style.redirects_to_lower_case and address != address.lower():
-        lower = encode_path(request.base_path + address.lower())
-        if serve_file(request, lower, index_names) != NOT_FOUND:
-            return request.redirect(style.status, lower)
+        lower_path = encode_path(request.base_path + address.lower())
+        if serve_file(request, lower_path, index_names) != NOT_FOUND:
+            return request.redirect(style.status, lower_path)
     return NOT_FOUND
 
 
-def _candidates(
-    address: bytes, style: Style, index_names: tuple[bytes, ...]
-) -> list[tuple[bytes, bytes, Spellings, str]]:
-    """Each file that could answer, the first to be tried first: with its stem, its kind, and the address's spelling."""
-    stem, spelling = (address[:-1], "slash") if address.endswith(b"/") or not address else (address, "bare")
+def _address_in_spelling(spelling: str, file: bytes, stem: bytes) -> bytes:
+    if spelling == "keep":
+        return file
+    if spelling == "slash" and stem:
+        return stem + b"/"
+    return stem
+
+
+# A candidate is a file's path, its stem, the style for that kind of file, and which spelling of it was requested.
+_Candidate = tuple[bytes, bytes, Spellings, str]
+
+
+def _candidates(address: bytes, style: Style, index_names: tuple[bytes, ...]) -> list[_Candidate]:
+    """Return the files that could answer for an address, in the order in which the host tries them."""
+    stem = address.removesuffix(b"/")
+    if not stem:  # The root has no address without its slash.
+        return [(index_name, stem, Spellings.all("slash"), "slash") for index_name in index_names]
+
+    spelling = "slash" if address.endswith(b"/") else "bare"
     folder, _, name = stem.rpartition(b"/")
-    inside = stem + b"/" if stem else b""
-    indexes = style.indexes if stem else Spellings.all("slash")  # the root has no address without its slash
-    as_index = [(inside + each, stem, indexes, spelling) for each in index_names]
-    if not stem:
-        return as_index
-    if name + b".html" in index_names and style.files.leads_to("bare"):  # as in /a/index
-        as_parents_index = (stem + b".html", folder, style.indexes, "keep")
-        return [*as_index, as_parents_index] if spelling == "slash" else [as_parents_index, *as_index]
+    as_index = [(stem + b"/" + index_name, stem, style.indexes, spelling) for index_name in index_names]
+
+    if name + b".html" in index_names and style.files.leads_to("bare"):  # The address is like /a/index.
+        as_index_of_parent = (stem + b".html", folder, style.indexes, "keep")
+        if spelling == "slash":
+            return [*as_index, as_index_of_parent]
+        return [as_index_of_parent, *as_index]
+
     suffixes = HTML_SUFFIXES if style.drops_any_suffix else (b".html",)
-    as_file = [(stem + suffix, stem, style.files, spelling) for suffix in suffixes]
-    others = [*as_index, *as_file] if spelling in ("slash", style.indexes.usual) else [*as_file, *as_index]
+    as_page = [(stem + suffix, stem, style.files, spelling) for suffix in suffixes]
     if spelling == "slash":
-        return others
+        return [*as_index, *as_page]
+
     if name in index_names[:1]:
-        return [(address, folder, style.indexes, "keep"), *others]
-    kind = style.files if name.endswith(b".html") and name != b".html" else Spellings("keep")
-    return [(address, address.removesuffix(b".html"), kind, "keep"), *others]
+        exact_file = (address, folder, style.indexes, "keep")
+    elif name.endswith(b".html") and name != b".html":
+        exact_file = (address, address.removesuffix(b".html"), style.files, "keep")
+    else:
+        exact_file = (address, address, Spellings("keep"), "keep")
+    if style.indexes.usual == "bare":
+        return [exact_file, *as_index, *as_page]
+    return [exact_file, *as_page, *as_index]

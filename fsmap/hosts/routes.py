@@ -1,92 +1,135 @@
-"""A host's rules as a list of routes, in which the first that matches decides. Most rule files come down to this."""
+"""Applies a list of routes, of which the first that matches decides. Most hosts' rule files are read into this form."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from fsmap.hosts.headers import HeaderEdit, skip_by_headers
 from fsmap.hosts.path_index import PathIndex
-from fsmap.hosts.patterns import Groups, PathPattern
+from fsmap.hosts.patterns import PathPattern
+from fsmap.hosts.regex_engines import Groups
 from fsmap.hosts.responses import NOT_FOUND, REDIRECTS, UNKNOWN, Request, Response
 from fsmap.standards.urls import origin_of, resolve
 
-Condition = Callable[[Request], bool | None]  # None if that cannot be settled
-Serve = Callable[[Request, str, bool], Response]  # for a URL's path, and whether that is a rewrite's target
+# A condition returns None if its value is unknown.
+Condition = Callable[[Request], bool | None]
+# This serves a file. It is given the request, a URL's path, and whether that path is the target of a rewrite.
+Serve = Callable[[Request, str, bool], Response]
+# A target is a path or a URL, or a function that builds one from the groups that the pattern captured.
+Target = str | Callable[[Groups], str]
 
 
 class Route(NamedTuple):
-    """A redirect or a refusal, by its status. With status 200 it serves its target, or with none, the usual file."""
+    """One of a host's rules.
 
-    pattern: PathPattern  # for the URL's path as it is requested: percent-encoded, and in one spelling
+    Its status makes it a redirect or a refusal. With status 200 it serves its target, or the usual file if it has none.
+    """
+
+    # This is matched against the URL's path as it is requested: percent-encoded, and in one spelling.
+    pattern: PathPattern
     status: int = 200
-    target: str | Callable[[Groups], str] = ""  # a path or a URL, or a function of the pattern's groups that gives one
-    place: str = ""  # its file and line. Empty for what the host does by itself
-    beats_files: bool | None = True  # if not, a file that is there is served, and no later route is tried. None: unsure
+    target: Target = ""
+    # This is the route's file and line. It is empty for what the host does without a rule.
+    place: str = ""
+    # If this is false and a file exists, the file is served and no later route is tried. None means unknown.
+    beats_files: bool | None = True
     condition: Condition | None = None
     headers: Sequence[HeaderEdit] = ()
-    is_last: bool = True  # or else later routes are tried too, and its status counts only if none of them matches
-    may_miss: bool = False  # whether, if it finds no file, the later routes for that case are tried
-    cause: str = ""  # for a refusal: a clause for people, where the status does not say it all
-    source: str = ""  # the one path that it is written for, where the pattern alone does not show that
+    # If this is false, later routes are tried too, and the status counts only if none of them matches.
+    is_last: bool = True
+    # If this is true and the route finds no file, the later routes that do not beat files are tried.
+    may_miss: bool = False
+    # For a refusal, this is a clause for messages, where the status alone would not explain it.
+    cause: str = ""
+    # This is the one path that the route is written for, where the pattern alone does not show it.
+    source: str = ""
 
     @property
     def literal_source(self) -> str | None:
-        """The one path that it is written for. None if it has a wildcard, or a condition."""
-        return self.source or (None if self.condition else self.pattern.only_path)
+        """Return the one path that the route is written for, or None if it has a wildcard or a condition."""
+        if self.source:
+            return self.source
+        return None if self.condition else self.pattern.only_path
+
+    def target_for(self, path: str) -> str | None:
+        """Return the target for a path that matches, or None if the pattern's groups cannot be captured."""
+        if isinstance(self.target, str):
+            return self.target
+        groups = self.pattern.groups(path)
+        return None if groups is None else self.target(groups)
+
+
+class _Rewrite(NamedTuple):
+    path: str  # the new path
+    place: str  # of the route that rewrote it
 
 
 class Routes:
+    """A host's routes, with an index of their patterns."""
+
     def __init__(self, routes: Sequence[Route], paths_to_match: Callable[[Request], Sequence[str]] | None) -> None:
-        self._routes, self._paths_to_match = routes, paths_to_match
+        self._routes = routes
+        self._paths_to_match = paths_to_match
 
     def answer(self, request: Request, serve: Serve) -> Response:
+        """Return the response to a request. `serve` is called if the routes leave the request to the files."""
+        if not self._routes:
+            return serve(request, request.path, False)
         edits: list[tuple[HeaderEdit, bool]] = []
-        response = self._answer(request, serve, edits) if self._routes else serve(request, request.path, False)
+        response = self._try_routes(request, serve, edits)
         if edits and not response.by_headers:
-            return response._replace(by_headers=skip_by_headers(request.url, edits, request.passed_over))
+            return response._replace(by_headers=skip_by_headers(request.url, edits, request.ignored_places))
         return response
 
     def may_match_under(self, folder: str) -> bool:
-        """False if no route could bear on any file whose URL's path starts with `folder`."""
-        return bool(self._routes) and (bool(self._paths_to_match) or self._index.may_match_under(folder))
+        """Return whether any route could apply to a file whose URL's path starts with `folder`."""
+        if not self._routes:
+            return False
+        return bool(self._paths_to_match) or self._index.may_match_under(folder)
 
     def may_yield_to_file(self, place: str) -> bool:
-        """Whether it is not known if the route at this place beats a file."""
-        return place in self._of_unknown_strength
+        """Return whether it is unknown if the route at this place overrides a file."""
+        return place in self._places_that_may_yield
 
     @cached_property
-    def _of_unknown_strength(self) -> set[str]:
+    def _places_that_may_yield(self) -> set[str]:
         return {route.place for route in self._routes if route.beats_files is None}
 
-    def _answer(self, request: Request, serve: Serve, edits: list[tuple[HeaderEdit, bool]]) -> Response:
-        """Adds to `edits` those of the routes that it passes, each with whether it surely applies."""
-        rewritten: tuple[str, str] | None = None  # the new path, and the place of the route that gave it
+    def _try_routes(self, request: Request, serve: Serve, edits: list[tuple[HeaderEdit, bool]]) -> Response:
+        """Return the response without its headers, and add each header edit to `edits`, with whether it is certain."""
+        rewrite: _Rewrite | None = None
         refusal: Response | None = None  # which stands unless a later route matches
-        is_past_files = False
-
-        def file() -> Response:
-            found = serve(request, rewritten[0] if rewritten else request.path, bool(rewritten))
-            return found._replace(place=rewritten[1]) if rewritten and found.status == 200 else found
+        has_missed_file = False
 
         pending = self._matching(request, None, 0)
-        while match := next(pending, None):
-            position, path, outcome = match
+        while pending:
+            position, path, matches = pending.pop()
             route = self._routes[position]
-            if is_past_files and route.beats_files:
+            if has_missed_file and route.beats_files:
                 continue
-            if route.condition and (holds := route.condition(request)) is not True:
-                outcome = holds
-            if route.status == 200 and not (route.is_last or route.target):
-                edits += [(edit, bool(outcome)) for edit in route.headers if outcome is not False]
+            if route.condition:
+                condition_value = route.condition(request)
+                if condition_value is False:
+                    continue
+                if condition_value is None:
+                    matches = None
+
+            only_sets_headers = route.status == 200 and not route.is_last and not route.target
+            if only_sets_headers:
+                edits += [(edit, bool(matches)) for edit in route.headers]
                 continue
-            if not request.holds(outcome, route.place):
+            if not request.rule_applies(matches, route.place):
                 continue
             edits += [(edit, True) for edit in route.headers]
-            if not route.beats_files and (found := file()) != NOT_FOUND:
-                is_in_doubt = route.beats_files is None or refusal
-                if not (is_in_doubt and request.holds(None, route.place)):
-                    return found
-            target = _target_of(route, path)
+
+            if not route.beats_files:
+                file_response = _serve_file(request, serve, rewrite)
+                if file_response != NOT_FOUND:
+                    may_beat_file = route.beats_files is None or refusal is not None
+                    if not (may_beat_file and request.rule_applies(None, route.place)):
+                        return file_response
+
+            target = route.target_for(path)
             if route.status in REDIRECTS:
                 return request.redirect(route.status, target, route.place)
             if route.status != 200:
@@ -94,38 +137,52 @@ class Routes:
                 if route.is_last:
                     return refusal
                 continue
+
             if target is None:
                 return Response(UNKNOWN, route.place)
             if target:
                 url = resolve(target, request.url) or request.url
-                if origin_of(url) != origin_of(request.url):
+                origin = origin_of(url)
+                if origin != origin_of(request.url):  # The host acts as a proxy.
                     return Response(200, route.place, url)
-                rewritten = url.removeprefix(origin_of(url)).partition("?")[0], route.place
-                pending = self._matching(request, rewritten[0], position + 1)
+                rewrite = _Rewrite(url.removeprefix(origin).partition("?")[0], route.place)
+                pending = self._matching(request, rewrite.path, position + 1)
             if route.is_last:
-                if (found := file()) != NOT_FOUND or not route.may_miss:
-                    return found
-                is_past_files, refusal = True, None
-        return refusal or file()
+                file_response = _serve_file(request, serve, rewrite)
+                if file_response != NOT_FOUND or not route.may_miss:
+                    return file_response
+                has_missed_file = True
+                refusal = None
+        return refusal or _serve_file(request, serve, rewrite)
 
-    def _matching(self, request: Request, rewritten: str | None, start: int) -> Iterator[tuple[int, str, bool | None]]:
-        """From the position `start` on: each route that may match, the path that it does, and None if unsure."""
-        paths = [rewritten] if rewritten else self._paths_to_match(request) if self._paths_to_match else [request.path]
-        found = {
-            position: (position, path, is_sure or None)
-            for path in reversed(paths)
-            for position, is_sure in self._index.matching(path)
-            if position >= start
-        }
-        return iter(sorted(found.values()))
+    def _matching(self, request: Request, rewritten_path: str | None, start: int) -> list[tuple[int, str, bool | None]]:
+        """Return the routes from the position `start` on that may match, with the earliest at the end of the list.
+
+        Each item has the route's position, the path that it matches, and True, or None if the match is uncertain.
+        """
+        paths: Sequence[str] = [request.path]
+        if rewritten_path:
+            paths = [rewritten_path]
+        elif self._paths_to_match:
+            paths = self._paths_to_match(request)
+
+        by_position: dict[int, tuple[int, str, bool | None]] = {}
+        for path in paths:
+            for position, is_sure in self._index.matching(path):
+                if position >= start and position not in by_position:
+                    by_position[position] = (position, path, is_sure or None)
+        return sorted(by_position.values(), reverse=True)
 
     @cached_property
     def _index(self) -> PathIndex:
         return PathIndex([route.pattern for route in self._routes])
 
 
-def _target_of(route: Route, path: str) -> str | None:
-    if isinstance(route.target, str):
-        return route.target
-    groups = route.pattern.groups(path)
-    return None if groups is None else route.target(groups)
+def _serve_file(request: Request, serve: Serve, rewrite: _Rewrite | None) -> Response:
+    """Return the response from the files, for the rewritten path if there is one."""
+    if not rewrite:
+        return serve(request, request.path, False)
+    response = serve(request, rewrite.path, True)
+    if response.status == 200:
+        return response._replace(place=rewrite.place)
+    return response

@@ -1,4 +1,4 @@
-"""`respond`: what any address answers, by the host's URL style, its rule files and the site's files."""
+"""Works out what the host answers for any URL, from its URL style, its rule files and the site's files."""
 
 from collections.abc import Callable, Iterator, Set
 from functools import lru_cache
@@ -14,72 +14,93 @@ from fsmap.settings import Settings
 from fsmap.standards.urls import decode_path, origin_of
 from fsmap.system.textfile import name_bytes
 
-MOST_STEPS = 20  # after which browsers give up too
-_MOST_OUTCOMES = 32
+_MAX_REDIRECTS = 20  # Browsers give up here too.
+_MAX_COMBINATIONS = 32  # of unknown conditions, for one request
 
 Respond = Callable[[str], Response]
 
 
 class Step(NamedTuple):
+    """One request in a chain of redirects, with its response."""
+
     url: str
     response: Response
 
 
 class Server:
-    """The host with one site's rule files."""
+    """A model of the host, configured with one site's rule files."""
 
     @classmethod
     def of(cls, settings: Settings, files: RuleFiles) -> "Server":
-        """`files` are the host's, in the root or beside the settings."""
-        whatever_the_style = settings.with_style("keep", "slash", drops_any_suffix=True)
-        return cls(settings, *_read(whatever_the_style, files))
+        """Return the server that `files` configure. They are the host's files in the root and beside the settings."""
+        # The files mean the same in every URL style, so a fixed style lets all of them share one cached result.
+        with_fixed_style = settings.with_style("keep", "slash", drops_any_suffix=True)
+        config, routes, faults = _read(with_fixed_style, files)
+        return cls(settings, config, routes, faults)
 
     def __init__(self, settings: Settings, config: HostConfig, routes: Routes, faults: Tally) -> None:
-        self.config, self.routes, self.faults = config, routes, faults
-        self._origin = origin_of(settings.base_url)
+        self.config = config
+        self.routes = routes
+        self.faults = faults  # the mistakes in the rule files
         self.style = config.style.with_settings(settings.model_fields_set, settings.file_urls, settings.index_urls)
+        self._origin = origin_of(settings.base_url)
         self._base_path = decode_path(settings.base_url.removeprefix(self._origin))
         self._index_names = tuple(map(name_bytes, settings.index_name))
 
-    def respond(self, url: str, files: SiteFiles, passed_over: Set[str] = frozenset()) -> Response:
-        """For a URL on the base URL's host, as if the rules at the places in `passed_over` were not there.
+    def respond(self, url: str, files: SiteFiles, ignored_places: Set[str] = frozenset()) -> Response:
+        """Return the response for a URL on the base URL's host, ignoring the rules at `ignored_places`.
 
-        Each condition that cannot be settled is tried both ways. If that makes a difference, the response is unknown.
+        Each condition whose value is unknown is tried as false and as true. If that makes a difference, the response's
+        status is `UNKNOWN`.
         """
         path, _, query = url[len(self._origin) :].partition("?")
-        files = _Uploaded(files, self.config.not_uploaded) if self.config.not_uploaded else files
-        outcomes: dict[Response, str] = {}  # each with the place of the last condition that it takes to hold
-        tries: list[tuple[str, ...]] = [()]
-        for assumed in tries:
-            request = Request(url, path, query, self._base_path, self.style, files, passed_over, frozenset(assumed))
-            outcomes.setdefault(self.routes.answer(request, self._serve), assumed[-1] if assumed else "")
-            later = request.unsettled[request.unsettled.index(assumed[-1]) + 1 :] if assumed else request.unsettled
-            tries += [(*assumed, place) for place in later]
-            if len(tries) > _MOST_OUTCOMES:
-                outcomes[Response(UNKNOWN, later[0])] = later[0]
+        if self.config.not_uploaded:
+            files = _UploadedFiles(files, self.config.not_uploaded)
+
+        responses: dict[Response, str] = {}  # each with the place of the last condition that was assumed for it
+        combinations: list[tuple[str, ...]] = [()]  # each holds the places of the conditions to take as true
+        for assumed in combinations:  # The list grows as unknown conditions are met.
+            request = Request(url, path, query, self._base_path, self.style, files, ignored_places, frozenset(assumed))
+            response = self.routes.answer(request, self._serve)
+            last_assumed = ""
+            untried = request.unknown_places
+            if assumed:
+                last_assumed = assumed[-1]
+                untried = untried[untried.index(last_assumed) + 1 :]
+            responses.setdefault(response, last_assumed)
+            for place in untried:
+                combinations.append((*assumed, place))
+            if len(combinations) > _MAX_COMBINATIONS:
+                responses[Response(UNKNOWN, untried[0])] = untried[0]
                 break
-        first, *others = outcomes
-        return Response(UNKNOWN, outcomes[others[0]], possible=(first, *others)) if others else first
+
+        possible = tuple(responses)
+        if len(possible) == 1:
+            return possible[0]
+        deciding_place = responses[possible[1]]
+        return Response(UNKNOWN, deciding_place, possible=possible)
 
     def _serve(self, request: Request, path: str, is_rewritten: bool) -> Response:
+        """Return the response for a path that the routes have left to the files."""
         if self.config.serve and not is_rewritten:
             return self.config.serve(request)
         response = serve_file(request, path, self._index_names)
         if is_rewritten and response.is_redirect and not self.style.redirects_after_rewrite:
-            path = response.target.removeprefix(self._origin).partition("?")[0]
-            return serve_file(request, path, self._index_names)
+            served_path = response.target.removeprefix(self._origin).partition("?")[0]
+            return serve_file(request, served_path, self._index_names)
         return response
 
 
-@lru_cache(maxsize=1)  # a scan asks once for the style and once for the rules, and a watch asks at every update
+@lru_cache(maxsize=1)  # A scan asks once for the style and once for the rules, and a watch asks at every update.
 def _read(settings: Settings, files: RuleFiles) -> tuple[HostConfig, Routes, Tally]:
-    host, faults = host_named(settings.host), Tally()
+    host = host_named(settings.host)
+    faults = Tally()
     config = host.read(host.files_among(files), settings, faults)
     return config, Routes(config.routes, config.paths_to_match), faults
 
 
-class _Uploaded(NamedTuple):
-    """The site's files, less those that never reach the host."""
+class _UploadedFiles(NamedTuple):
+    """A view of the site's files, without those that are never uploaded to the host."""
 
     files: SiteFiles
     not_uploaded: Callable[[bytes], Skip | None]
@@ -94,39 +115,8 @@ class _Uploaded(NamedTuple):
         return self.files.rule_files(folder)
 
 
-def follow(url: str, respond: Respond, may_follow: Callable[[str], bool]) -> Iterator[Step]:
-    """Each step that a client takes. If the last is a redirect to a URL that it may follow, that is a loop."""
-    seen: set[str] = set()
-    while url not in seen and len(seen) < MOST_STEPS:
-        seen.add(url)
-        yield Step(url, response := respond(url))
-        if not (response.is_redirect and response.target and may_follow(url := response.target)):
-            return
-
-
-def is_catch_all(step: Step, respond: Respond, base: str) -> bool:
-    """Whether the rule that answers would answer a made-up address in the same way, and so says nothing of this one."""
-    if not (response := step.response).place:
-        return False
-    other = respond(made_up_neighbour(step, base))
-    return (other.status, other.place, other.file) == (response.status, response.place, response.file) and (
-        other.target.partition("?")[0] == response.target.partition("?")[0]
-    )
-
-
-def made_up_neighbour(step: Step, base: str) -> str:
-    """A URL that no page has, and that a catch-all would answer as it does this step.
-
-    For a page, it is in the same folder, as under `/app/* /app/index.html 200`. A redirect or a refusal is meant for a
-    folder that it names, so for those it is at the top.
-    """
-    path = step.url.partition("?")[0]
-    folder = path.removesuffix("/").rpartition("/")[0] + "/" if step.response.status == 200 else base
-    return max(folder, base, key=len) + MADE_UP_NAME + "/" * path.endswith("/")
-
-
 class WithFile(NamedTuple):
-    """The site's files, and one that is not on disk."""
+    """A view of the site's files, with one more file that is not on disk."""
 
     files: SiteFiles
     path: bytes
@@ -139,3 +129,43 @@ class WithFile(NamedTuple):
 
     def rule_files(self, folder: bytes) -> RuleFiles:
         return self.files.rule_files(folder)
+
+
+def follow(url: str, respond: Respond, may_follow: Callable[[str], bool]) -> Iterator[Step]:
+    """Yield each step that a client takes as it follows redirects from `url`.
+
+    If the last step redirects to a URL that `may_follow` accepts, the redirects form a loop.
+    """
+    seen: set[str] = set()
+    while url not in seen and len(seen) < _MAX_REDIRECTS:
+        seen.add(url)
+        response = respond(url)
+        yield Step(url, response)
+        if not (response.is_redirect and response.target and may_follow(response.target)):
+            return
+        url = response.target
+
+
+def is_catch_all(step: Step, respond: Respond, base: str) -> bool:
+    """Return whether the step's rule answers a made-up URL in the same way, and so says nothing about this URL."""
+    response = step.response
+    if not response.place:
+        return False
+    other = respond(made_up_neighbour(step, base))
+    if (other.status, other.place, other.file) != (response.status, response.place, response.file):
+        return False
+    return other.target.partition("?")[0] == response.target.partition("?")[0]
+
+
+def made_up_neighbour(step: Step, base: str) -> str:
+    """Return a URL that no page has, and that a catch-all rule would answer as it does this step.
+
+    If the step serves a page, the URL is in the same folder, to detect rules like `/app/* /app/index.html 200`.
+    Otherwise it is directly under `base`, because a redirect or a refusal of one whole folder is deliberate.
+    """
+    url = step.url.partition("?")[0]
+    folder = url.removesuffix("/").rpartition("/")[0] + "/"
+    if step.response.status != 200 or len(folder) < len(base):
+        folder = base
+    slash = "/" if url.endswith("/") else ""
+    return folder + MADE_UP_NAME + slash

@@ -1,36 +1,43 @@
-"""A host's URL style: which spellings of a page's address it serves, and which it redirects."""
+"""Describes a host's URL style: which spellings of a page's URL it serves, and which it redirects."""
 
 from collections.abc import Mapping, Set
 from typing import NamedTuple
+
+_SPELLINGS = ("keep", "bare", "slash")
 
 
 class Spellings(NamedTuple):
     """How a host answers the three spellings of one kind of page: `keep`, `bare` and `slash`.
 
     For `a.html` they are /a.html, /a and /a/. For `a/index.html` they are /a/index.html, /a and /a/.
-    The root's index answers at / in any style.
+    The root's index is served at / in every style.
     """
 
-    usual: str  # it is served, and pages are listed in it
-    others: Mapping[str, str] = {}  # each with the one that it redirects to, or with itself if served. The rest are 404
-    is_sure: bool = True  # or else it may be set up otherwise in a place that fsmap cannot read, and changes no URL
-    is_stated: bool = False  # whether the host's file says so, or it knows no other way. Then no flag overrules it
+    # The host serves this spelling, and pages are listed in it.
+    usual: str
+    # This maps each other spelling to the one that it redirects to, or to itself if it is served. The rest are 404.
+    others: Mapping[str, str] = {}
+    # This is false if the host may be configured differently where fsmap cannot see. No URL is changed on such a guess.
+    is_sure: bool = True
+    # This is true if the host's file says so, or the host supports nothing else. No flag then overrides it.
+    is_stated: bool = False
 
     @classmethod
     def only(cls, usual: str, is_stated: bool = False) -> "Spellings":
-        """Every other spelling redirects to this one."""
-        return cls(usual, dict.fromkeys(("keep", "bare", "slash"), usual), is_stated=is_stated)
+        """Return the style in which every other spelling redirects to `usual`."""
+        return cls(usual, dict.fromkeys(_SPELLINGS, usual), is_stated=is_stated)
 
     @classmethod
     def all(cls, usual: str, is_stated: bool = False) -> "Spellings":
-        """Every spelling is served."""
-        return cls(usual, {each: each for each in ("keep", "bare", "slash")}, is_stated=is_stated)
+        """Return the style in which every spelling is served."""
+        return cls(usual, {spelling: spelling for spelling in _SPELLINGS}, is_stated=is_stated)
 
     def leads_to(self, spelling: str) -> str | None:
+        """Return the spelling at which a request for this one ends up, or None if it gets a 404."""
         return spelling if spelling == self.usual else self.others.get(spelling)
 
     def with_setting(self, given: str) -> "Spellings":
-        """For a site whose settings name this spelling."""
+        """Return the style for a site whose settings ask for the spelling `given`."""
         if self.leads_to(given) == given:
             return self._replace(usual=given, others={**self.others, self.usual: self.usual})
         if self.is_stated:
@@ -39,22 +46,24 @@ class Spellings(NamedTuple):
 
 
 class Style(NamedTuple):
-    """The defaults are those of a plain web server."""
+    """How a host maps URLs to files. The defaults are those of a plain web server."""
 
     files: Spellings = Spellings("keep")  # for `a.html`
     indexes: Spellings = Spellings("slash", {"keep": "keep", "bare": "slash"})  # for `a/index.html`
-    status: int = 301  # of its redirects
+    status: int = 301  # of a redirect from one spelling to another
     drops_any_suffix: bool = False  # whether `a.htm`, `a.xhtml` and `a.shtml` can be /a too
     redirects_to_lower_case: bool = False
-    redirects_after_rewrite: bool = False  # whether a rewrite's target meets the style as a request would
+    redirects_after_rewrite: bool = False  # whether a rewrite to an unusual spelling is redirected, as a request is
 
     def with_settings(self, given: Set[str], file_urls: str, index_urls: str) -> "Style":
-        """`given` has the names of the settings that the user has given."""
-        return self._replace(
-            files=self.files.with_setting(file_urls) if "file_urls" in given else self.files,
-            indexes=self.indexes.with_setting(index_urls) if "index_urls" in given else self.indexes,
-        )
+        """Return this style as the user's settings change it. `given` names the settings that the user has set."""
+        style = self
+        if "file_urls" in given:
+            style = style._replace(files=self.files.with_setting(file_urls))
+        if "index_urls" in given:
+            style = style._replace(indexes=self.indexes.with_setting(index_urls))
+        return style
 
 
-# For a server whose set-up fsmap cannot read.
+# This is the style of a server whose configuration fsmap cannot read.
 UNSURE = Style(Style().files._replace(is_sure=False), Style().indexes._replace(is_sure=False), drops_any_suffix=True)

@@ -1,4 +1,7 @@
-"""With no `--host`: `.htaccess` as Apache reads it, `_redirects` as Netlify does, and `_headers` as Cloudflare does."""
+"""Models the host of a site that gives no `--host`.
+
+It reads `.htaccess` as Apache does, `_redirects` as Netlify does, and `_headers` as Cloudflare does.
+"""
 
 from typing import TYPE_CHECKING
 
@@ -12,15 +15,16 @@ if TYPE_CHECKING:
 
 
 def _read(files: HostFiles, settings: Settings, tally: Tally) -> HostConfig:
-    from fsmap.hosts import apache, cloudflare, netlify  # most sites have none of these files, and never come here
+    from fsmap.hosts import apache, cloudflare, netlify  # Most sites have none of these files, so never need these.
 
     style = UNSURE
     routes: list[Route] = []
-    if file := files.get("_headers"):
-        routes += cloudflare.header_routes(file, settings, tally)
-    if file := files.get("_redirects"):
-        routes += netlify.redirect_routes(file, settings, tally)
-        style = style._replace(files=style.files._replace(others={"bare": "bare"}))  # as on every host that reads it
+    if "_headers" in files:
+        routes += cloudflare.header_routes(files["_headers"], settings, tally)
+    if "_redirects" in files:
+        routes += netlify.redirect_routes(files["_redirects"], settings, tally)
+        # Every host that reads this file serves `a.html` at /a too.
+        style = style._replace(files=style.files._replace(others={"bare": "bare"}))
     return apache.config_for(settings, style)._replace(routes=routes)
 
 

@@ -1,4 +1,4 @@
-"""The rule that asks the host: a page is listed only at an address that answers 200 with it."""
+"""Defines the rule that a page is listed only at a URL where the host would serve it with status 200."""
 
 import os
 from collections.abc import Iterable
@@ -21,25 +21,29 @@ from fsmap.system.textfile import name_bytes
 if TYPE_CHECKING:
     from fsmap.hosts.server import Server, Step
 
-CATCH_ALL = "catch-all"  # in the tally: the place of each line in the root that would leave out a page of any name
-EXEMPT = "exempt"  # by the place of such a line: how many pages and folders it lets through
-_MOST_CATCH_ALLS = 20
-_REASONS_IN_ORDER = ("refused", "redirect", "noindex", "canonical")  # in which a host comes to them
+# These are kinds of count in the tally. Both are counted by the place of a catch-all.
+CATCH_ALL = "catch-all"  # counts the catch-all itself
+EXEMPT = "exempt"  # counts the pages and folders that it lets through
+
+_MAX_CATCH_ALLS = 20
+_REASONS_IN_ORDER = ("refused", "redirect", "noindex", "canonical")  # the order in which a host applies them
 _ASKS_FOR_LOGIN = (401, 403)
 
 
 @dataclass(frozen=True)
 class HostRule(Rule):
-    """With no `--host`, a catch-all may be for a staging site, or left from another server.
+    """The rule that leaves out the pages which the host redirects, refuses, or sends with headers against indexing.
 
-    So the rule counts the pages that are exempt from each. If there are none, the scan is made again without it.
+    A catch-all is a line in one of the root's files that would leave out a page of any name. With no `--host`, it may
+    be meant for a staging site, or be left over from another server. So the rule counts the pages that are exempt from
+    each catch-all. If there are none, the site is scanned again without that line.
     """
 
     reasons: ClassVar = {"refused": "The host answers 401, 403, 404 or 410"}
 
     ignored_catch_alls: frozenset[str] = frozenset()
-    top_files: RuleFiles = ()  # those in the root, or beside the settings
-    has_folder_files: bool = False  # whether one that may lie in any folder, like `.htaccess`, applies here
+    top_files: RuleFiles = ()  # the host's files in the root, and beside the settings
+    has_folder_files: bool = False  # whether a file that any folder may have, like `.htaccess`, applies here
 
     @property
     def inputs(self) -> list[Input]:
@@ -57,7 +61,7 @@ class HostRule(Rule):
 
     @cached_property
     def server(self) -> "Server":
-        from fsmap.hosts.server import Server  # most sites name no host and have none of its files
+        from fsmap.hosts.server import Server  # Most sites name no host and have none of its files, so never need it.
 
         return Server.of(self.settings, self.top_files)
 
@@ -67,24 +71,32 @@ class HostRule(Rule):
     def check_names(self, listing: Listing) -> None:
         config = self.server.config
         if not listing.path:
-            listing.tally.add(self.server.faults)
-            for place in self._catch_alls:
-                listing.tally.count(CATCH_ALL, place)
-                if place in self.ignored_catch_alls:
-                    listing.tally.tell(messages.RULE_TAKES_ALL, place=place)
+            self._report_on_top_files(listing.tally)
         if config.not_uploaded:
-            paths = listing.paths()
-            listing.leave_out({n: s._replace(path=p) for n, p in paths.items() if (s := config.not_uploaded(p))})
+            skips = {}
+            for name, path in listing.paths().items():
+                skip = config.not_uploaded(path)
+                if skip:
+                    skips[name] = skip._replace(path=path)
+            listing.leave_out(skips)
         if config.check_folder:
             config.check_folder(listing)
-        if self._catch_alls:  # a folder that is opened again shows that the line is meant, even while it has no pages
-            files = _OnePage(listing.path + self._made_up_name, listing.rule_files)
+        if self._catch_alls:  # An exempt folder shows that a catch-all is deliberate, even if the folder has no pages.
+            files = _OnePageSite(listing.path + self._made_up_name, listing.rule_files)
             self._count_exempt([self._addresses.url(files.path)], files, listing.tally)
+
+    def _report_on_top_files(self, tally: Tally) -> None:
+        """Report the mistakes and the catch-alls in the files that apply to the whole site."""
+        tally.add(self.server.faults)
+        for place in self._catch_alls:
+            tally.count(CATCH_ALL, place)
+            if place in self.ignored_catch_alls:
+                tally.tell(messages.RULE_TAKES_ALL, place=place)
 
     def prefilter(self, pages: Candidates) -> Iterable[bytes]:
         if self.server.routes.may_match_under(shared_folder(pages.url_paths())):
             return pages.urls
-        may_lead_elsewhere = self.has_folder_files or self.settings.file_urls != "keep"  # `/a` may name a folder
+        may_lead_elsewhere = self.has_folder_files or self.settings.file_urls != "keep"  # `/a` may name a folder.
         if self.server.config.serve and may_lead_elsewhere:
             return self._pages_that_folder_files_may_affect(pages)
         return [name for name, facts in pages.facts.items() if facts.canonical]
@@ -107,15 +119,23 @@ class HostRule(Rule):
             return self._check_extra_url(page, tally)
         if self._catch_alls:
             self._count_exempt({page.url, self._addresses.url(page.path)}, page.files, tally)
-        url, response = page.url, self.respond(page.url, page.files)
-        if response.file not in (None, page.path) and not response.place and _is_index(page):
-            url = self._addresses.url(page.path)  # a rule has made the server pass on to the folder's next index
+
+        url = page.url
+        response = self.respond(url, page.files)
+        serves_another_file = response.file not in (None, page.path)
+        if serves_another_file and not response.place and _is_index(page):
+            # A rule has made the server move on to the folder's next index, so try the page's own path.
+            url = self._addresses.url(page.path)
             response = self.respond(url, page.files)
         elif response.status != 200:
-            url, response = self._served_spelling(page, response) or (url, response)
-        if skip := self._skip_for(response):
+            step = self._step_at_another_spelling(page, response)
+            if step:
+                url, response = step
+
+        skip = self._skip_for(response)
+        if skip:
             return skip
-        self._hint_at_doubts(response, os.fsdecode(page.path), tally)
+        self._hint_if_uncertain(response, os.fsdecode(page.path), tally)
         if url == page.url:
             return None
         facts = page.facts
@@ -123,81 +143,110 @@ class HostRule(Rule):
             tally.tell(messages.CANONICAL_REDIRECTED, f"{os.fsdecode(page.path)}:{facts.canonical_line}")
         return url
 
-    def _served_spelling(self, page: Candidate, first: Response) -> "Step | None":
-        """Another spelling of the page's URL at which the host serves it, or has a rule for it."""
+    def _step_at_another_spelling(self, page: Candidate, first_response: Response) -> "Step | None":
+        """Return another spelling of the page's URL, with its response, if the host serves it or has a rule for it."""
         from fsmap.hosts.server import follow
 
+        start_url = self._url_to_follow(page, first_response)
+        if start_url is None:
+            return None
+        respond = partial(self.respond, files=page.files)
+        *_, last_step = follow(start_url, respond, may_follow=lambda url: same_page(url, page.url))
+        response = last_step.response
+        usual_response = response.possible[0] if response.possible else response
+        if usual_response.status == 200 and usual_response.file == page.path:
+            return last_step
+        if not first_response.place and self._skip_for(response):
+            return last_step
+        return None
+
+    def _url_to_follow(self, page: Candidate, first_response: Response) -> str | None:
+        """Return the URL from which to look for the spelling that the host serves, or None if there is no point."""
         assert page.path and page.batch
-        batch, name = page.batch, page.path.removeprefix(page.batch.folder)
-        spellings = self.server.style.indexes if _is_index(page) else self.server.style.files
-        url = page.url
-        if not (first.is_redirect and first.place):
-            if not (spellings.is_sure and (first.is_redirect or first._replace(by_headers=None) == NOT_FOUND)):
-                return None
-            url = url if first.is_redirect else self._addresses.usual_url(batch.folder, name, _is_index(page))
-        *_, last = follow(url, lambda each: self.respond(each, page.files), lambda each: same_page(each, page.url))
-        outcomes = last.response.possible or [last.response]
-        if outcomes[0].status == 200 and outcomes[0].file == page.path:
-            return last
-        return last if not first.place and self._skip_for(last.response) else None
+        if first_response.is_redirect and first_response.place:
+            return page.url
+        is_index = _is_index(page)
+        spellings = self.server.style.indexes if is_index else self.server.style.files
+        if not spellings.is_sure:
+            return None
+        if first_response.is_redirect:
+            return page.url
+        if first_response._replace(by_headers=None) == NOT_FOUND:
+            folder = page.batch.folder
+            return self._addresses.usual_url(folder, page.path.removeprefix(folder), is_index)
+        return None
 
     def _check_extra_url(self, page: Candidate, tally: Tally) -> Skip | None:
-        """Its page may come from a program, so having no file does not count, nor does a rule for all such URLs."""
+        """Return why a URL from `--extra-urls` is left out, or None if it is listed.
+
+        A program may produce its page, so a missing file does not count against it. Nor does a rule for all such URLs.
+        """
         from fsmap.hosts.server import Step, is_catch_all
 
         respond = partial(self.respond, files=page.files)
         response = respond(page.url)
-        if response.status not in _ASKS_FOR_LOGIN and is_catch_all(
-            Step(page.url, response), respond, self._addresses.base
-        ):
+        step = Step(page.url, response)
+        if response.status not in _ASKS_FOR_LOGIN and is_catch_all(step, respond, self._addresses.base):
             return None
-        is_respelt = response.is_redirect and not response.place and self.server.style.files.is_sure
-        if is_respelt and respond(response.target).file:
+        is_redirected_by_style = response.is_redirect and not response.place and self.server.style.files.is_sure
+        if is_redirected_by_style and respond(response.target).file:
             return Skip("redirect", f"the host redirects it to {response.target}", target=response.target)
-        if not (skip := self._skip_for(response)):
-            self._hint_at_doubts(response, page.url, tally)
+        skip = self._skip_for(response)
+        if not skip:
+            self._hint_if_uncertain(response, page.url, tally)
         return skip
 
     def _skip_for(self, response: Response) -> Skip | None:
-        """An unknown response leaves a page out only if each that it may be does."""
+        """Return why a response leaves its page out. An unknown one does so only if every possible response does."""
         if response.possible:
             skips = list(map(self._skip_for, response.possible))
             return skips[0] if all(skips) else None
         if response.is_redirect and response.place:
-            cause = f"the host redirects it{response.target and f' to {response.target}'}"
+            cause = "the host redirects it"
+            if response.target:
+                cause += f" to {response.target}"
             return Skip("redirect", cause, response.place, response.target)
         if response.is_refusal:
             return Skip("refused", response.cause or f"the host answers {response.status}", response.place)
         skip = response.by_headers
-        return None if skip and skip.reason == "canonical" and not self.settings.obey_canonical else skip
+        if skip and skip.reason == "canonical" and not self.settings.obey_canonical:
+            return None
+        return skip
 
-    def _hint_at_doubts(self, response: Response, name: str, tally: Tally) -> None:
-        for each in response.possible:
-            if each.is_refusal:
-                return tally.tell(messages.MAYBE_PRIVATE, f"{name} ({each.place})")
-            if each.is_redirect and self.server.routes.may_yield_to_file(each.place):
-                return tally.tell(messages.UNFORCED_REDIRECT, f"{name} ({each.place})")
-        return None
+    def _hint_if_uncertain(self, response: Response, name: str, tally: Tally) -> None:
+        """Give a hint if a page that is listed may be refused, or may be redirected in spite of its file."""
+        for possible in response.possible:
+            if possible.is_refusal:
+                tally.tell(messages.MAYBE_PRIVATE, f"{name} ({possible.place})")
+                return
+            if possible.is_redirect and self.server.routes.may_yield_to_file(possible.place):
+                tally.tell(messages.UNFORCED_REDIRECT, f"{name} ({possible.place})")
+                return
 
     def _count_exempt(self, urls: Iterable[str], files: SiteFiles, tally: Tally) -> None:
-        """A page is exempt from a catch-all if any of its URLs gets further than that line would let it."""
+        """Count a page as exempt from each catch-all that any of the page's URLs gets past."""
         for place, reason in self._catch_alls.items():
-            skips = (self._skip_for(self.server.respond(url, files, self._catch_alls.keys() - {place})) for url in urls)
-            rank = _REASONS_IN_ORDER.index
-            if any(not skip or rank(skip.reason) > rank(reason) for skip in skips):
-                tally.count(EXEMPT, place)
+            other_catch_alls = self._catch_alls.keys() - {place}
+            for url in urls:
+                skip = self._skip_for(self.server.respond(url, files, other_catch_alls))
+                if not skip or _REASONS_IN_ORDER.index(skip.reason) > _REASONS_IN_ORDER.index(reason):
+                    tally.count(EXEMPT, place)
+                    break
 
     @cached_property
     def _catch_alls(self) -> dict[str, str]:
-        """The place of each, with the reason that it gives. There are none where the host is named."""
-        found: dict[str, str] = {}
-        files = _OnePage(self._made_up_name, self.top_files)
-        while not self.settings.host and len(found) < _MOST_CATCH_ALLS:
-            skip = self._skip_for(self.server.respond(self._addresses.url(files.path), files, found.keys()))
-            if not skip or skip.place in found:
+        """Return the place of each catch-all, with its reason for leaving pages out. A named host has none."""
+        if self.settings.host:
+            return {}
+        files = _OnePageSite(self._made_up_name, self.top_files)
+        url = self._addresses.url(files.path)
+        reasons_by_place: dict[str, str] = {}
+        while len(reasons_by_place) < _MAX_CATCH_ALLS:
+            skip = self._skip_for(self.server.respond(url, files, reasons_by_place.keys()))
+            if not skip or skip.place in reasons_by_place:
                 break
-            found[skip.place] = skip.reason
-        return found
+            reasons_by_place[skip.place] = skip.reason
+        return reasons_by_place
 
     @property
     def _made_up_name(self) -> bytes:
@@ -209,11 +258,14 @@ class HostRule(Rule):
 
 
 def _is_index(page: Candidate) -> bool:
-    return bool(page.batch and page.batch.index_name and page.path == page.batch.folder + page.batch.index_name)
+    batch = page.batch
+    if not batch or not batch.index_name:
+        return False
+    return page.path == batch.folder + batch.index_name
 
 
-class _OnePage(NamedTuple):
-    """A made-up site with one page, under these rule files."""
+class _OnePageSite(NamedTuple):
+    """A made-up site that has one page, and the given rule files."""
 
     path: bytes
     all_rule_files: RuleFiles

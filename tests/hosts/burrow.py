@@ -5,7 +5,7 @@
 
 from collections.abc import Iterator
 
-from fsmap.hosts.files import Fields, lines_in, toml_in, warn_of
+from fsmap.hosts.files import Fields, lines_in, report_mistake, toml_in
 from fsmap.hosts.host import Host, HostConfig, HostFiles, Sign
 from fsmap.hosts.patterns import PathPattern
 from fsmap.hosts.routes import Route
@@ -24,7 +24,7 @@ def _read(files: HostFiles, settings: Settings, tally: Tally) -> HostConfig:
     routes = [*_routes(files["burrow.rules"], tally)] if "burrow.rules" in files else []
     routes.sort(key=lambda route: not route.beats_files)  # or a fallback that finds a file would end the search
     site = toml.text("site")
-    return HostConfig(routes, _PLAIN if toml.switch("pretty") is False else _PRETTY, [site] if site else [])
+    return HostConfig(routes, _PLAIN if toml.boolean("pretty") is False else _PRETTY, [site] if site else [])
 
 
 def _routes(file: RuleFile, tally: Tally) -> Iterator[Route]:
@@ -37,7 +37,7 @@ def _routes(file: RuleFile, tally: Tally) -> Iterator[Route]:
             case ["fallback", source, target] if source.startswith("/"):
                 yield Route(_pattern(source), 200, target, place, beats_files=False)
             case _:
-                warn_of("write move /FROM /TO, hide /PATH or fallback /PATH /FILE", place, tally)
+                report_mistake("write move /FROM /TO, hide /PATH or fallback /PATH /FILE", place, tally)
 
 
 def _move(source: str, target: str, place: str) -> Route:

@@ -1,4 +1,8 @@
-"""Apache 2.4 with `AllowOverride All`: `.htaccess` in any folder."""
+"""Models Apache 2.4 with `AllowOverride All`, which obeys an `.htaccess` file in any folder.
+
+`syntax.py` and `sections.py` parse a file, and `folders.py` combines the files that apply in a folder. `serving.py`
+answers a request, with the help of `access.py`, `aliases.py` and the `rewrite` package.
+"""
 
 import re
 from functools import partial
@@ -13,6 +17,7 @@ from fsmap.settings import Settings
 
 
 def config_for(settings: Settings, style: Style) -> HostConfig:
+    """Return the configuration of a server that obeys `.htaccess` files, and has this URL style."""
     folders = Folders(settings)
     return HostConfig(
         style=style,
@@ -24,28 +29,28 @@ def config_for(settings: Settings, style: Style) -> HostConfig:
 
 
 def _read(files: HostFiles, settings: Settings, tally: Tally) -> HostConfig:
-    """The server's own configuration may serve `a.html` as /a. Hardly any keeps it from sending /a to /a/."""
+    # The server's own configuration may serve `a.html` at /a, but it hardly ever stops the redirect from /a to /a/.
     return config_for(settings, UNSURE._replace(indexes=Style().indexes))
 
 
-def _write(old: str, new: str, origin: str) -> list[str]:
-    """`Redirect` would take all that lies below the path too. This cannot take a target that Apache would escape."""
-    is_plain = re.fullmatch(r"(?:https?:)?[\w/~.-]+", new, re.ASCII)
-    return [f"RedirectMatch 301 {_regex_for(old)} {new}"] if is_plain else []
+def _write_redirect_match(old: str, new: str, origin: str) -> list[str]:
+    """Write a `RedirectMatch`, because `Redirect` would match everything below the path too."""
+    is_left_unescaped = re.fullmatch(r"(?:https?:)?[\w/~.-]+", new, re.ASCII)  # Apache would alter any other target.
+    return [f"RedirectMatch 301 {_regex_for(old)} {new}"] if is_left_unescaped else []
 
 
 def _write_rewrite(old: str, new: str, origin: str) -> list[str]:
-    """Only such a rule comes before the file's other rewrites."""
-    literal = re.sub(r"[%$]", r"\\\g<0>", new)
+    """Write a `RewriteRule`, which is the only kind of rule that Apache applies before the file's other rewrites."""
+    target = re.sub(r"[%$]", r"\\\g<0>", new)
     condition = f"RewriteCond %{{REQUEST_URI}} {_regex_for(old)}"
-    return ["RewriteEngine On", condition, f"RewriteRule ^ {literal} [R=301,NE,L]"]
+    return ["RewriteEngine On", condition, f"RewriteRule ^ {target} [R=301,NE,L]"]
 
 
 def _regex_for(path: str) -> str:
-    return "^" + re.sub(r"[^\w/~-]", _escaped, decoded(path), flags=re.ASCII) + "$"
+    return "^" + re.sub(r"[^\w/~-]", _escape_for_regex, decoded(path), flags=re.ASCII) + "$"
 
 
-def _escaped(character: re.Match[str]) -> str:
+def _escape_for_regex(character: re.Match[str]) -> str:
     return r"\." if character[0] == "." else rf"\x{ord(character[0]):02x}"
 
 
@@ -53,5 +58,7 @@ HOST = Host(
     "Apache",
     _read,
     folder_files=[".htaccess"],
-    redirect_syntax=RedirectSyntax("the root's .htaccess", [_write, _write_rewrite], ".htaccess"),
+    redirect_syntax=RedirectSyntax(
+        where="the root's .htaccess", writers=[_write_redirect_match, _write_rewrite], file=".htaccess"
+    ),
 )

@@ -1,30 +1,17 @@
-"""What the `.htaccess` files of a folder and of those above it come to."""
+"""Combines the `.htaccess` files of a folder, and of the folders above it, into one configuration."""
 
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
-from typing import NamedTuple
 
 from fsmap import messages
-from fsmap.hosts.apache.access import Gate, gates_in
-from fsmap.hosts.apache.rewrite import Rewrites
-from fsmap.hosts.apache.syntax import (
-    FOLDER,
-    ByFileName,
-    ConfigSection,
-    Directive,
-    check_pattern_of,
-    escaped,
-    readable,
-    sections_in,
-    status_in,
-)
-from fsmap.hosts.files import checked, warn_of, why_unreadable
-from fsmap.hosts.headers import HEADERS_THAT_COUNT, EditAction, HeaderEdit
-from fsmap.hosts.path_index import PathIndex
-from fsmap.hosts.patterns import ANY_PATH, PathPattern
+from fsmap.hosts.apache.access import AccessPolicy, policies_in
+from fsmap.hosts.apache.aliases import Aliases, aliases_in
+from fsmap.hosts.apache.rewrite.config import RewriteConfig
+from fsmap.hosts.apache.sections import ByFileName, Section, sections_in
+from fsmap.hosts.apache.syntax import Directive, escaped, readable
+from fsmap.hosts.files import check_pattern, report_mistake, why_unreadable
+from fsmap.hosts.headers import INDEXING_HEADERS, EditAction, HeaderEdit
 from fsmap.hosts.responses import REDIRECTS
 from fsmap.scan.folders import Listing
 from fsmap.scan.rulefiles import RuleFile, RuleFiles
@@ -33,78 +20,62 @@ from fsmap.scan.tally import Tally
 from fsmap.settings import Settings
 from fsmap.system.textfile import name_bytes
 
-_NAME = ".htaccess"
-_USUAL_STATUS = {"redirect": 302, "redirectmatch": 302, "redirectpermanent": 301, "redirecttemp": 302}
-_MOST_REMEMBERED = 1000
-_ACTIONS: dict[str, EditAction] = {
+_HTACCESS = ".htaccess"
+_MAX_CACHED_CONFIGS = 1000
+_HEADER_ACTIONS: dict[str, EditAction] = {
     "set": "set",
     "append": "append",
     "merge": "append",
     "add": "add",
     "setifempty": "setifempty",
     "unset": "unset",
+    # The result of an edit is not worked out, so the header is assumed to be gone.
     "edit": "unset",
-    "edit*": "unset",  # what an edit leaves is not worked out
+    "edit*": "unset",
 }
 
-_Edit = tuple[HeaderEdit, bool]  # with whether it is free of conditions
-
-
-class Alias(NamedTuple):
-    """A `Redirect` line, or one of its kin."""
-
-    pattern: PathPattern
-    status: int
-    target: str | None  # None if it is not known
-    is_regex: bool  # or else it takes a path and all that lies below it
-    is_sure: bool
-    place: str
-
-
-class Aliases:
-    """Those of one file."""
-
-    def __init__(self, lines: list[Alias]) -> None:
-        self.lines, self.index = lines, PathIndex([line.pattern for line in lines])
+_ConditionalEdit = tuple[HeaderEdit, bool]  # an edit, and whether it certainly applies
 
 
 @dataclass(frozen=True)
 class FolderConfig:
-    rewrites: Rewrites
-    index_names: tuple[bytes, ...] | None = None  # None if no file says
-    gates: ByFileName[Gate] = field(default_factory=lambda: ByFileName(()))
-    headers: ByFileName[_Edit] = field(default_factory=lambda: ByFileName(()))
-    aliases: tuple[Aliases, ...] = ()  # the nearest file's first
+    """The directives that apply in one folder."""
+
+    rewrites: RewriteConfig
+    index_names: tuple[bytes, ...] | None = None  # from `DirectoryIndex`, or None if no file has that
+    access: ByFileName[AccessPolicy] = field(default_factory=ByFileName)
+    headers: ByFileName[_ConditionalEdit] = field(default_factory=ByFileName)
+    aliases: tuple[Aliases, ...] = ()  # those of the nearest file come first
     fallback: Directive | None = None  # `FallbackResource`
     adds_slash: bool = True  # `DirectorySlash`
     has_multi_views: bool = False
-    unreadable: RuleFile | None = None  # one below the root, which may ask for a login
-    faults: Tally = field(default_factory=Tally)  # in the last of the files
+    unreadable: RuleFile | None = None  # a file below the root that cannot be read, and so may require a login
+    faults: Tally = field(default_factory=Tally)  # the mistakes in the nearest file
 
     def may_affect_file(self, url_path: str, name: str) -> bool:
         """Return whether any rule may apply when an existing file is requested by its own path, with no query."""
         if self.unreadable or self.rewrites.may_affect_file(url_path) or self.headers.matching(name):
             return True
-        for gate, _ in self.gates.matching(name):
-            if not gate.is_open:
+        for policy, _ in self.access.matching(name):
+            if not policy.is_open:
                 return True
         return any(aliases.index.matching(url_path) for aliases in self.aliases)
 
 
 class Folders:
-    """Parses each file once."""
+    """The configurations of a site's folders. They are cached, so that each file is parsed once."""
 
     def __init__(self, settings: Settings) -> None:
-        self.base_url, self.index_names = settings.base_url, tuple(map(name_bytes, settings.index_name))
-        self._without_files = FolderConfig(Rewrites.of(settings.base_url))
+        self.index_names = tuple(map(name_bytes, settings.index_name))
+        self._without_files = FolderConfig(RewriteConfig.of(settings.base_url))
         self._by_digest: dict[bytes, FolderConfig] = {}
 
     def config(self, files: RuleFiles) -> FolderConfig:
-        """For the folder in which these files apply. Those of other rules may be among them."""
+        """Return the configuration of the folder in which these rule files apply. Only `.htaccess` files are read."""
         config = self._without_files
         for file in files:
-            if file.input.name == _NAME:
-                if len(self._by_digest) > _MOST_REMEMBERED:
+            if file.input.name == _HTACCESS:
+                if len(self._by_digest) > _MAX_CACHED_CONFIGS:
                     self._by_digest.clear()
                 if file.digest not in self._by_digest:
                     self._by_digest[file.digest] = _with_file(config, file)
@@ -121,38 +92,51 @@ class Folders:
                 yield name
 
     def check(self, listing: Listing) -> None:
-        """Tell the scan which file stands for the folder, and whether it can be judged at all."""
+        """Set a folder's index names, report the mistakes in its file, and leave it out if its rules are unreadable."""
         config = self.config(listing.rule_files)
         listing.index_names = config.index_names
-        if any(file.input.name == _NAME and file.folder == listing.path for file in listing.rule_files):
+        has_own_file = any(file.input.name == _HTACCESS and file.folder == listing.path for file in listing.rule_files)
+        if has_own_file:
             listing.tally.add(config.faults)
-        if file := config.unreadable:
-            cause = f"{file.name} may ask for a login, and cannot be read: {why_unreadable(file)}"
-            listing.pages, listing.folders = [], []
+        unreadable = config.unreadable
+        if unreadable:
+            cause = f"{unreadable.name} may ask for a login, and cannot be read: {why_unreadable(unreadable)}"
+            listing.pages = []
+            listing.folders = []
             listing.skips[:] = [Skip("unreadable", cause, warning=messages.UNREADABLE_HTACCESS.name, path=listing.path)]
 
     def literal_sources(self, file: RuleFile) -> Iterator[str]:
-        """The URL paths that the file's redirects are written for, where they have no wildcard."""
-        if os.path.basename(file.name) == _NAME:
-            config = _with_file(self._without_files, file)
-            aliases = (alias for each in config.aliases for alias in each.lines if alias.status in REDIRECTS)
-            paths = [alias.pattern.only_path if alias.is_regex else alias.pattern.start for alias in aliases]
-            yield from map(escaped, filter(None, [*paths, *config.rewrites.literal_sources()]))
+        """Yield the URL path of each redirect in the file that has no wildcard."""
+        if os.path.basename(file.name) != _HTACCESS:
+            return
+        config = _with_file(self._without_files, file)
+        paths: list[str | None] = []
+        for aliases in config.aliases:
+            paths += [alias.literal_source for alias in aliases.lines if alias.status in REDIRECTS]
+        paths += config.rewrites.literal_sources()
+        for path in paths:
+            if path:
+                yield escaped(path)
 
 
 def _with_file(above: FolderConfig, file: RuleFile) -> FolderConfig:
+    """Return the configuration that results when a file is added to the configuration of the folder above."""
     faults = Tally()
-    if problem := why_unreadable(file):
-        if not file.folder:
-            faults.tell(messages.RULE_SYNTAX, f"{file.name} ({problem})")
-        return replace(above, faults=faults, unreadable=above.unreadable or (file if file.folder else None))
+    problem = why_unreadable(file)
+    if problem and file.folder:
+        return replace(above, faults=faults, unreadable=above.unreadable or file)
+    if problem:  # In the root, this is only a warning, or else the whole site would be left out.
+        report_mistake(problem, file.name, faults)
+        return replace(above, faults=faults)
+
     sections = sections_in(file, faults)
-    names, aliases = _index_names(sections), [*_aliases(sections, faults)]
+    index_names = _index_names(sections)
+    aliases = aliases_in(sections, faults)
     config = replace(
         above,
         faults=faults,
-        index_names=above.index_names if names is None else names,
-        gates=ByFileName([*above.gates.entries, *gates_in(sections, faults)]),
+        index_names=above.index_names if index_names is None else index_names,
+        access=ByFileName([*above.access.entries, *policies_in(sections, faults)]),
         rewrites=above.rewrites.with_file(sections, file.folder.decode("latin-1"), faults),
         aliases=(Aliases(aliases), *above.aliases) if aliases else above.aliases,
         headers=ByFileName([*above.headers.entries, *_header_edits(sections, faults)]),
@@ -163,64 +147,75 @@ def _with_file(above: FolderConfig, file: RuleFile) -> FolderConfig:
         elif line.name == "directoryslash":
             config = replace(config, adds_slash=line.text.lower() != "off")
         elif line.name == "options":
-            words = line.text.lower().split()
-            is_kept = config.has_multi_views and "-multiviews" not in words and all(w[0] in "+-" for w in words)
-            config = replace(config, has_multi_views=is_kept or "multiviews" in words or "+multiviews" in words)
+            config = replace(config, has_multi_views=_has_multi_views(line, was_on=config.has_multi_views))
     return config
 
 
-def _index_names(sections: list[ConfigSection]) -> tuple[bytes, ...] | None:
-    """None if the file does not say. Where it is unclear there are none, and each page is listed by its own name."""
-    lines = [each for section in sections for each in section.directives if each.name == "directoryindex"]
+def _has_multi_views(options: Directive, was_on: bool) -> bool:
+    """Return whether MultiViews is on after an `Options` line. An option with no + or - resets all the others."""
+    words = options.text.lower().split()
+    if "multiviews" in words or "+multiviews" in words:
+        return True
+    keeps_earlier_options = all(word.startswith(("+", "-")) for word in words)
+    return was_on and keeps_earlier_options and "-multiviews" not in words
+
+
+def _index_names(sections: list[Section]) -> tuple[bytes, ...] | None:
+    """Return the names in the file's `DirectoryIndex` lines, or None if it has no such line.
+
+    If a line may or may not apply, return no names. Each page is then listed under its own name.
+    """
+    lines = []
+    for section in sections:
+        lines += [line for line in section.directives if line.name == "directoryindex"]
     if not lines:
         return None
     if not all(line.is_sure and line in sections[0].directives for line in lines):
         return ()
+
     names: list[str] = []
-    for words in (line.words for line in lines):
-        names = [] if [word.lower() for word in words] == ["disabled"] else names + words
-    return tuple(name.encode("latin-1") for name in takewhile(lambda name: not {"/", "?"} & set(name), names))
+    for line in lines:
+        if line.lower_case_words == ["disabled"]:
+            names = []
+        else:
+            names += line.words
+    file_names = []
+    for name in names:
+        if "/" in name or "?" in name:  # This is a URL, and the names after it may never be tried.
+            break
+        file_names.append(name.encode("latin-1"))
+    return tuple(file_names)
 
 
-def _aliases(sections: list[ConfigSection], tally: Tally) -> Iterator[Alias]:
+def _header_edits(sections: list[Section], tally: Tally) -> Iterator[tuple[Section, _ConditionalEdit]]:
+    """Yield each `Header` line that is about `X-Robots-Tag` or `Link`, with its section."""
     for section in sections:
-        for line in (line for line in section.directives if line.name in _USUAL_STATUS):
-            words, is_sure = line.words, line.is_sure and section.rank == FOLDER
-            given = status_in(words[0]) if words else None
-            status, words = given or _USUAL_STATUS[line.name], words[bool(given) :]
-            wanted = 2 if 300 <= status < 400 else 1
-            if line.name == "redirect" and len(words) == wanted - 1:  # with no path, it is for the whole folder
-                yield Alias(ANY_PATH, status, None, False, False, line.place)
-            elif len(words) != wanted:
-                warn_of("write a status, a path and, only for a 3xx, a target", line.place, tally)
-            elif line.name == "redirectmatch":
-                pattern = checked(PathPattern.of_regex(words[0]), line.place, tally)
-                yield Alias(pattern, status, words[-1], True, is_sure, line.place)
-            elif path := re.sub("/+", "/", words[0]) if "//" in words[0] else words[0]:
-                pattern = PathPattern(path, "" if path.endswith("/") else "^(?:/|$)")
-                yield Alias(pattern, status, words[-1], False, is_sure, line.place)
+        parsed_lines = [_header_edit(line, tally) for line in section.directives if line.name == "header"]
+        edits = [edit for edit in parsed_lines if edit]
+        if edits:  # Most other `<FilesMatch>` sections are about caching, so their patterns do not matter.
+            check_pattern(section.names, section.place, tally)
+        for edit in edits:
+            yield section, edit
 
 
-def _header_edits(sections: list[ConfigSection], tally: Tally) -> Iterator[tuple[ConfigSection, _Edit]]:
-    """Of `Header`, where it is about `X-Robots-Tag` or `Link`."""
-    for section in sections:
-        if edits := [edit for line in section.directives if line.name == "header" and (edit := _edit(line, tally))]:
-            check_pattern_of(section, tally)
-            yield from ((section, edit) for edit in edits)
-
-
-def _edit(line: Directive, tally: Tally) -> _Edit | None:
+def _header_edit(line: Directive, tally: Tally) -> _ConditionalEdit | None:
+    """Parse the arguments `[always] ACTION NAME [VALUE [CONDITION]]`. Return None if the line has no effect here."""
     words = line.words
-    table = words.pop(0).lower() if words and words[0].lower() in ("always", "onsuccess") else ""
-    if len(words) < 2 or (name := words[1].lower().removesuffix(":")) not in HEADERS_THAT_COUNT:
+    is_always = False
+    if words and words[0].lower() in ("always", "onsuccess"):
+        is_always = words.pop(0).lower() == "always"
+    if len(words) < 2:
         return None
-    if not (action := _ACTIONS.get(words[0].lower())):
+    action = _HEADER_ACTIONS.get(words[0].lower())
+    name = words[1].lower().removesuffix(":")
+    if not action or name not in INDEXING_HEADERS:
         return None
+
     value, *conditions = words[2:] or [""]
-    if action != "unset" and not (
-        words[2:] and all(each.startswith(("env=", "expr=", "early")) for each in conditions)
-    ):
-        warn_of("give the header one value, in quotes", line.place, tally)
+    has_one_value = len(words) > 2 and all(word.startswith(("env=", "expr=", "early")) for word in conditions)
+    if action != "unset" and not has_one_value:
+        report_mistake("give the header one value, in quotes", line.place, tally)
         return None
-    is_sure = line.is_sure and not (conditions or "%" in value or value.startswith("expr="))
-    return HeaderEdit(action, name, readable(value), line.place, table == "always"), is_sure
+    is_value_computed = "%" in value or value.startswith("expr=")
+    is_sure = line.is_sure and not conditions and not is_value_computed
+    return HeaderEdit(action, name, readable(value), line.place, is_always), is_sure
