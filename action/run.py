@@ -23,7 +23,7 @@ VALUE_INPUTS = ("base-url", "config", "out", "lastmod", "previous", "exclude", "
 SWITCH_INPUTS = ("check", "strict", "require-redirects")
 WRONG_USAGE = 2
 
-NO_HISTORY = re.compile(r"^Found no earlier sitemap of fsmap's in .*, at (https?://\S+) or in .*", re.MULTILINE)
+NO_HISTORY = re.compile(r"^First run: fsmap found no earlier sitemap .*, at (https?://\S+) or in .*", re.MULTILINE)
 
 
 def main() -> int:

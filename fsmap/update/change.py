@@ -1,4 +1,4 @@
-"""The types that the steps of an update hand on: above all a `PageChange`, for each page that differs."""
+"""Defines the types that the steps of a comparison pass on. The main one is `PageChange`, for a page that differs."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from enum import IntEnum, auto
@@ -8,8 +8,10 @@ from fsmap.pages.facts import Fingerprint
 from fsmap.site.pages import Page
 from fsmap.system.shelf import Shelf
 
+MAIN_SITEMAP = 0  # the number of the first sitemap that `History` found, whether by fsmap or by another tool
 
-class Source(IntEnum):
+
+class SourceKind(IntEnum):
     """The kinds of place in which an old entry is found."""
 
     SITEMAP = auto()  # an earlier sitemap, by fsmap or by another tool
@@ -17,11 +19,11 @@ class Source(IntEnum):
     COMMITTED = auto()  # git, which only the hook asks
 
 
-class Origin(NamedTuple):
+class EntrySource(NamedTuple):
     """Where an old entry was found, and how far that place is trusted."""
 
-    source: Source
-    number: int = 0  # of a sitemap: 0 for the first that `History` found, and then each of the others
+    kind: SourceKind
+    number: int = MAIN_SITEMAP  # which sitemap it is. `History.others` are numbered from 1
     is_baseline: bool = False  # whether it is the sitemap that changes are reported against
     is_last_resort: bool = False  # whether it dates only the pages that no other place knows
     is_in_index: bool = True  # a crash can leave a part that the index does not name
@@ -29,7 +31,7 @@ class Origin(NamedTuple):
 
 
 class OldEntry(NamedTuple):
-    """A page as it was once published."""
+    """A page's entry in an earlier sitemap, or in the list of removed pages."""
 
     url: str
     address: str  # the URL without the base URL that the site had then
@@ -38,7 +40,7 @@ class OldEntry(NamedTuple):
     fingerprint: str
     tags: str
     original_part: str  # for an entry in the recent part: the part in which it belongs
-    origin: Origin
+    source: EntrySource
 
 
 class ChangeKind(IntEnum):
@@ -62,32 +64,34 @@ class ChangeKind(IntEnum):
 
 
 def change_kind(old: str, new: str) -> ChangeKind:
-    """Compare two fingerprints."""
+    """Return how a page has changed, given its old and its new fingerprint."""
     if old and old == new:
         return ChangeKind.SAME
-    before, now = Fingerprint.parse(old), Fingerprint.parse(new)
-    if not old or before.method != now.method:
+    before = Fingerprint.parse(old)
+    after = Fingerprint.parse(new)
+    if not old or before.method != after.method:
         return ChangeKind.UNKNOWN
-    has_same_markup = before.markup == now.markup
-    if now.reads_as(before):
+    has_same_markup = before.markup == after.markup
+    if after.reads_as(before):
         return ChangeKind.SAME if has_same_markup else ChangeKind.SAME_IN_NEW_MARKUP
     if has_same_markup:
         return ChangeKind.EDITED
-    has_other_day = before.day and now.day and before.day != now.day
-    if now.prose and before.prose == now.prose and not has_other_day:
+    has_same_prose = after.prose and before.prose == after.prose
+    byline_has_other_day = before.day and after.day and before.day != after.day
+    if has_same_prose and not byline_has_other_day:
         return ChangeKind.EDITED_OUTSIDE_PROSE
     return ChangeKind.EDITED_IN_NEW_MARKUP
 
 
 class DateReason(IntEnum):
-    """Why a page has its date."""
+    """The reason why a page has its date."""
 
-    OTHER_SOURCE = auto()  # it is dated by its mtime, by git or by what it states, and so history has no say
+    OTHER_SOURCE = auto()  # it is dated by its mtime, by git or by what it states, so its history does not matter
     SAME_CONTENT = auto()
     RESTORED = auto()
-    FIRST_DATE = auto()
-    TAKEN_OVER = auto()  # from an entry that has no fingerprint to compare
-    NEW_MTIME = auto()  # its mtime has moved, in the build that turns from mtimes to `content`
+    FIRST_DATE = auto()  # it has no usable history, so its date comes from git, from the page or from its mtime
+    TAKEN_OVER = auto()  # the date comes from an old entry that has no fingerprint to compare
+    NEW_MTIME = auto()  # its mtime has changed, in the build that switches from mtimes to `content` dates
     EDITED = auto()
     # For each of the rest, the page has changed and keeps its old date all the same.
     KEEP_DATES = auto()  # `--keep-dates` asks for that
@@ -97,11 +101,11 @@ class DateReason(IntEnum):
     SHARED_LINKS = auto()  # its links, title or version number have changed in the same way as most pages'
 
     @property
-    def overlooks_a_change(self) -> bool:
-        return self in _OVERLOOKING
+    def keeps_date_despite_change(self) -> bool:
+        return self in _REASONS_TO_KEEP_DATE
 
 
-_OVERLOOKING = (
+_REASONS_TO_KEEP_DATE = (
     DateReason.KEEP_DATES,
     DateReason.REDESIGN,
     DateReason.BUILD_DATE,
@@ -114,10 +118,10 @@ class PageChange(NamedTuple):
     """A listed page that may differ from what was published. Each step of an update fills in more of it."""
 
     new: Page  # under `content` dates, its `date` is its mtime until `decide_dates` has run
-    published: tuple[OldEntry, ...] = ()  # at just its URL in the baseline. There are several after a crash or a merge
-    old: OldEntry | None = None  # the entry that its date goes by, from any place, spelling or former address
+    published: tuple[OldEntry, ...] = ()  # the baseline's entries for this exact URL. A crash or merge leaves several
+    old: OldEntry | None = None  # the entry that decides its date, from any source, spelling or former address
     kind: ChangeKind = ChangeKind.NEW  # how it compares with `old`
-    comparable: str = ""  # its fingerprint in the format of `old`, which an earlier release may have written
+    comparable_fingerprint: str = ""  # its fingerprint in the format of `old`, which an earlier release may have made
     has_moved: bool = False  # whether `old` is from a former address
     reason: DateReason = DateReason.OTHER_SOURCE
 
@@ -127,7 +131,10 @@ class PageChange(NamedTuple):
 
 
 class ChangeList:
-    """The changes in the order of the site. A million of them would fill the memory, so they are kept by part range."""
+    """The changes, in the order of the site.
+
+    A million of them would fill the memory, so they are stored by the start of their range, and may be on disk.
+    """
 
     def __init__(self, is_on_disk: bool) -> None:
         self._by_range: Shelf[list[PageChange]] = Shelf(is_on_disk)
@@ -143,8 +150,9 @@ class ChangeList:
         self._by_range[start] = changes
 
     def ranges_with(self, is_wanted: Callable[[PageChange], bool], among: Iterable[Hashable] = ()) -> list[Hashable]:
-        """Return the ranges that have a wanted change, among these or else among all."""
-        return [start for start in among or self._by_range if any(map(is_wanted, self._by_range[start]))]
+        """Return the ranges that have a wanted change. If `among` is given, only those ranges are searched."""
+        starts = among or self._by_range
+        return [start for start in starts if any(map(is_wanted, self._by_range[start]))]
 
     def where(self, is_wanted: Callable[[PageChange], bool]) -> "ChangeList":
         """Return a list of only the wanted changes."""
@@ -154,8 +162,9 @@ class ChangeList:
         return wanted
 
     def revise(self, revised: Callable[[PageChange], PageChange], ranges: Iterable[Hashable] | None = None) -> None:
-        """Replace each change with what `revised` makes of it, in these ranges or else in all."""
-        for start in self._by_range if ranges is None else ranges:
+        """Replace each change with `revised(change)`. If `ranges` is given, only those ranges are revised."""
+        starts = self._by_range if ranges is None else ranges
+        for start in starts:
             before = self._by_range[start]
             after = list(map(revised, before))
             if after != before:

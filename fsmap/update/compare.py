@@ -21,7 +21,16 @@ from fsmap.sitemap.lines import differing, redated_and_rest
 from fsmap.standards.urls import without_spelling
 from fsmap.system import shortcuts
 from fsmap.system.shelf import Shelf
-from fsmap.update.change import ChangeKind, ChangeList, OldEntry, Origin, PageChange, Source, change_kind
+from fsmap.update.change import (
+    MAIN_SITEMAP,
+    ChangeKind,
+    ChangeList,
+    EntrySource,
+    OldEntry,
+    PageChange,
+    SourceKind,
+    change_kind,
+)
 from fsmap.update.choose import Match, choose_match
 from fsmap.update.crawlers import ChangeCounts
 from fsmap.update.old_entries import OldEntries
@@ -32,7 +41,7 @@ from fsmap.update.sources import (
     entries_of_other_sitemaps,
     entries_of_removed,
     old_entry,
-    origin_of_first,
+    source_of_main_sitemap,
 )
 
 _MOST_PAGES_IN_MEMORY = 50_000
@@ -44,9 +53,9 @@ class Differences:
 
     changes: ChangeList
     old_entries: OldEntries
-    pages: Shelf[Pages]  # of each range, under `content` dates. Those that are not in `changes` have their final dates
+    pages: Shelf[Pages]  # by range, for `content` dates only. A page that is not in `changes` has its final date here
     only_counted: ChangeCounts = field(default_factory=ChangeCounts)  # changes that nobody needs one by one
-    sitemaps_used: set[int] = field(default_factory=set)  # the numbers of those that had an entry for any page
+    sitemaps_used: set[int] = field(default_factory=set)  # the numbers of the sitemaps that had any page's entry
 
     @classmethod
     def empty(cls, site: Site, page_count: int) -> "Differences":
@@ -57,134 +66,143 @@ class Differences:
 def compare_by_content(
     site: Site, history: History, pairing: Pairing, removed: RemovedPages, needs_every_page: bool
 ) -> Differences:
-    """Compare a site that has `content` dates. Each change gets its old entry, if the page has one at its address."""
-    found, origin = Differences.empty(site, pairing.page_count), origin_of_first(history)
-    has_rivals = bool(history.others or history.committed)  # which may overrule a page's own part
-    needs_look_up = has_rivals
+    """Compare a site that has `content` dates. Each change gets its old entry, if the page has one at its address.
+
+    With `needs_every_page`, even a page that has not changed gets a `PageChange`.
+    """
+    differences = Differences.empty(site, pairing.page_count)
+    source = source_of_main_sitemap(history)
+    # An entry in another sitemap may overrule the one in a page's own part, so every page must then be looked up.
+    has_other_sitemaps = bool(history.others or history.committed)
+    skips_unchanged = not (has_other_sitemaps or needs_every_page)
+    needs_look_up = has_other_sitemaps
     for part_ranges, old_lines in pairing.pairs():
-        in_part = {entry.url: entry for entry in entries_in(old_lines)}
+        unmatched = {entry.url: entry for entry in entries_in(old_lines)}
         for part_range in part_ranges:
             pages = site.pages_in(part_range)
-            entries = [in_part.pop(url, None) for url in pages.urls]
-            changes, dates = [], list(pages.dates)
+            entries = [unmatched.pop(url, None) for url in pages.urls]
+            changes = []
+            dates = list(pages.dates)
             for position, (page, entry) in enumerate(zip(pages.each(), entries, strict=True)):
-                if (
-                    entry
-                    and not (has_rivals or needs_every_page)
-                    and _is_unchanged(page, entry, site.settings.date_only)
-                ):
+                if entry and skips_unchanged and _is_unchanged(page, entry, site.settings.date_only):
                     dates[position] = entry.lastmod
                 else:
-                    changes.append(_with_entry_in_part(page, entry, origin, site))
-            found.pages[part_range.start] = pages._replace(dates=dates)
-            found.changes.put(part_range.start, changes)
+                    changes.append(_change_from_own_part(page, entry, source, site))
+            differences.pages[part_range.start] = pages._replace(dates=dates)
+            differences.changes.put(part_range.start, changes)
             needs_look_up = needs_look_up or None in entries
             if any(entries):
-                found.sitemaps_used.add(0)
-        found.old_entries.add(old_entry(entry, origin, site) for entry in in_part.values())
+                differences.sitemaps_used.add(MAIN_SITEMAP)
+        differences.old_entries.add(old_entry(entry, source, site) for entry in unmatched.values())
 
-    found.old_entries.add(entries_of(pairing.other_files(), origin, site))
-    found.old_entries.add(entries_of_other_sitemaps(history, site))
-    if needs_look_up or found.old_entries:
-        found.old_entries.add(entries_of_removed(removed.read(), history))
+    differences.old_entries.add(entries_of(pairing.other_files(), source, site))
+    differences.old_entries.add(entries_of_other_sitemaps(history, site))
+    if needs_look_up or differences.old_entries:
+        differences.old_entries.add(entries_of_removed(removed.read(), history))
     if needs_look_up:
-        _look_up(found, site, has_rivals)
-    return found
+        _look_up(differences, site, has_other_sitemaps)
+    return differences
 
 
 def compare_lines(site: Site, history: History, pairing: Pairing, needs_each: bool) -> Differences:
-    """Compare a site whose dates owe nothing to history. Without `needs_each`, most changes are only counted."""
-    found = Differences.empty(site, pairing.page_count)
+    """Compare a site whose dates do not depend on its history. Without `needs_each`, most changes are only counted."""
+    differences = Differences.empty(site, pairing.page_count)
     may_only_count = shortcuts.ENABLED and not needs_each
     if may_only_count and not (history.has_own or history.foreign_baseline):
+        # Every URL is added, and the first range is enough to give the examples.
         for part_range in site.part_ranges[:1]:
-            found.only_counted.add("added", urls_in(site.lines_in(part_range)), site.urls)
-        return found
+            differences.only_counted.add("added", urls_in(site.lines_in(part_range)), site.urls)
+        return differences
 
     for part_ranges, old_lines in pairing.pairs():
         new_lines = b"".join(map(site.lines_in, part_ranges))
         if may_only_count and old_lines:
             redated, old_lines, new_lines = redated_and_rest(old_lines, new_lines)
-            found.only_counted.add("changed", redated)
+            differences.only_counted.add("changed", redated)
         else:
             old_lines, new_lines = differing(old_lines, new_lines)
-        in_part = {entry.url: entry for entry in entries_in(old_lines)}
+        unmatched = {entry.url: entry for entry in entries_in(old_lines)}
         pages = (Page(None, entry.url, entry.lastmod, tags=entry.tags) for entry in entries_in(new_lines))
-        changes = [_with_entry_in_part(page, in_part.pop(page.url, None), BASELINE, site) for page in pages]
-        found.changes.put(part_ranges[0].start, changes)
-        found.old_entries.add(old_entry(entry, BASELINE, site) for entry in in_part.values())
+        changes = [_change_from_own_part(page, unmatched.pop(page.url, None), BASELINE, site) for page in pages]
+        differences.changes.put(part_ranges[0].start, changes)
+        differences.old_entries.add(old_entry(entry, BASELINE, site) for entry in unmatched.values())
 
-    found.old_entries.add(entries_of(pairing.other_files(), BASELINE, site))
-    found.old_entries.add(entries_of_other_sitemaps(history, site))
-    _look_up(found, site, has_rivals=False)
-    return found
+    differences.old_entries.add(entries_of(pairing.other_files(), BASELINE, site))
+    differences.old_entries.add(entries_of_other_sitemaps(history, site))
+    _look_up(differences, site, has_other_sitemaps=False)
+    return differences
 
 
 def compare_with_files(
     site: Site, by_range: Iterable[tuple[PartRange, Iterable[PageChange]]], files: Iterable[OldFile]
 ) -> Differences:
     """Compare pages with a sitemap that the user names, as for `--against` or `--restore-dates`."""
-    found = Differences.empty(site, site.urls)
+    differences = Differences.empty(site, site.urls)
     for part_range, changes in by_range:
-        found.changes.put(part_range.start, list(changes))
-    found.old_entries.add(entries_of(files, BASELINE, site))
-    _look_up(found, site, has_rivals=False)
-    return found
+        differences.changes.put(part_range.start, list(changes))
+    differences.old_entries.add(entries_of(files, BASELINE, site))
+    _look_up(differences, site, has_other_sitemaps=False)
+    return differences
 
 
 def match_of(site: Site, page: Page, old: OldEntry) -> Match:
-    comparable = site.fingerprint_like(old.fingerprint, page)
-    kind = change_kind(old.fingerprint, comparable)
-    if kind is ChangeKind.UNKNOWN and old.fingerprint and old.origin.source is Source.REMOVED:
-        kind = ChangeKind.EDITED  # since nothing shows that this is the page which once had the address
-    return Match(old, kind, comparable)
+    """Compare a page with one old entry."""
+    fingerprint = site.fingerprint_like(old.fingerprint, page)
+    kind = change_kind(old.fingerprint, fingerprint)
+    if kind is ChangeKind.UNKNOWN and old.fingerprint and old.source.kind is SourceKind.REMOVED:
+        # Nothing shows that this is the page which once had the address, so it must not get that page's date.
+        kind = ChangeKind.EDITED
+    return Match(old, kind, fingerprint)
 
 
 def _is_unchanged(page: Page, entry: Entry, is_date_only: bool) -> bool:
-    """Return whether the page's line in the sitemap will be just the line that it had."""
-    if (page.fingerprint, page.tags, "") != (entry.fingerprint, entry.tags, entry.original_part):
+    """Return whether the page's line in the sitemap will be exactly the line that it had."""
+    if page.fingerprint != entry.fingerprint or page.tags != entry.tags or entry.original_part:
         return False
     if page.date_source != CONTENT:
         return page.date == entry.lastmod
-    return bool(page.fingerprint) and not (is_date_only and len(entry.lastmod) > DAY_LENGTH)
+    will_lose_its_time = is_date_only and len(entry.lastmod) > DAY_LENGTH
+    return bool(page.fingerprint) and not will_lose_its_time
 
 
-def _with_entry_in_part(page: Page, entry: Entry | None, origin: Origin, site: Site) -> PageChange:
+def _change_from_own_part(page: Page, entry: Entry | None, source: EntrySource, site: Site) -> PageChange:
+    """Return the change for a page, given the entry that it has in its own part, if it has one."""
     if entry is None:
         return PageChange(page)
-    old = old_entry(entry, origin, site)
+    old = old_entry(entry, source, site)
     return PageChange(page, (old,), *match_of(site, page, old))
 
 
-def _look_up(found: Differences, site: Site, has_rivals: bool) -> None:
-    """Find the entries of the pages that had none in their own part, or with `has_rivals`, those of every page."""
+def _look_up(differences: Differences, site: Site, has_other_sitemaps: bool) -> None:
+    """Find the entries of the pages that had none in their own part. If there are other sitemaps, do so for all."""
 
     def look_up(change: PageChange) -> PageChange:
-        if change.published and not has_rivals:
+        if change.published and not has_other_sitemaps:
             return change
-        entries = [*change.published, *found.old_entries.find(change.new.url)]
-        return _with_entries(change, entries, found, site) if entries else change
+        entries = [*change.published, *differences.old_entries.find(change.new.url)]
+        return _with_best_entry(change, entries, differences, site) if entries else change
 
-    if not found.old_entries:
+    if not differences.old_entries:
         return
-    urls = (change.new.url for change in found.changes if has_rivals or not change.published)
-    if found.old_entries.note_listed(urls):
-        found.changes.revise(look_up)
+    urls = (change.new.url for change in differences.changes if has_other_sitemaps or not change.published)
+    if differences.old_entries.note_listed(urls):
+        differences.changes.revise(look_up)
 
 
-def _with_entries(change: PageChange, entries: list[OldEntry], found: Differences, site: Site) -> PageChange:
+def _with_best_entry(change: PageChange, entries: list[OldEntry], differences: Differences, site: Site) -> PageChange:
+    """Return the change with its entries in the baseline, and with the one entry that decides its date."""
     page = change.new
-    published = tuple(entry for entry in entries if entry.origin.is_baseline and entry.url == page.url)
+    published = tuple(entry for entry in entries if entry.source.is_baseline and entry.url == page.url)
     if not site.has_fingerprints:
         return change._replace(published=published)
 
     address = page.url.removeprefix(site.settings.base_url)
     stem = without_spelling(address)
     entries = [entry for entry in entries if entry.address == address or without_spelling(entry.address) == stem]
-    in_sitemaps = [entry for entry in entries if entry.origin.source is Source.SITEMAP]
-    found.sitemaps_used.update(entry.origin.number for entry in in_sitemaps)
+    in_sitemaps = [entry for entry in entries if entry.source.kind is SourceKind.SITEMAP]
+    differences.sitemaps_used.update(entry.source.number for entry in in_sitemaps)
     if in_sitemaps and all(entry.address != address for entry in in_sitemaps):
-        found.old_entries.note_respelt(address)
+        differences.old_entries.note_respelled(address)
 
     match = choose_match(address, entries, partial(match_of, site, page))
     if match is None:

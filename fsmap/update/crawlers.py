@@ -1,4 +1,4 @@
-"""What each change means to a crawler: a URL that is added or changed, or nothing. These functions are pure."""
+"""Decides what each change means to a crawler: an added URL, a changed URL, or nothing. These functions are pure."""
 
 from dataclasses import dataclass, field
 
@@ -12,39 +12,46 @@ KINDS = ("added", "changed", "removed")
 
 @dataclass
 class ChangeCounts:
+    """The numbers of URLs that were added, changed and removed, with the first few URLs of each kind."""
+
     counts: dict[str, int] = field(default_factory=lambda: dict.fromkeys(KINDS, 0))
     examples: dict[str, list[str]] = field(default_factory=lambda: {kind: [] for kind in KINDS})
 
     def add(self, kind: str, urls: list[str], count: int | None = None) -> None:
-        """Count these URLs, or else `count` URLs of which these are the first."""
+        """Count these URLs. If `count` is given, they are only the first of that many."""
         self.counts[kind] += len(urls) if count is None else count
-        self.examples[kind] += urls[: EXAMPLES - len(self.examples[kind])]
+        room = EXAMPLES - len(self.examples[kind])
+        self.examples[kind] += urls[:room]
 
 
 def is_added(change: PageChange) -> bool:
-    """Return whether crawlers do not know the URL. They never saw an entry that only a crash has left on the disk."""
-    return not change.published or not any(entry.origin.is_in_index for entry in change.published)
+    """Return whether the URL is new to crawlers. They never saw an entry in a part that the index does not name."""
+    return not change.published or not any(entry.source.is_in_index for entry in change.published)
 
 
-def news_of(change: PageChange) -> Change | None:
-    """Return the line for the change log, if a crawler has cause to fetch the page."""
+def change_for_crawlers(change: PageChange) -> Change | None:
+    """Return the line for the change log, or None if a crawler has no reason to fetch the page."""
     page = change.new
     if is_added(change):
         return Change(page.url, "added", page.date)
-    outdated = [entry.lastmod for entry in change.published if _is_outdated(entry, change)]
-    return Change(page.url, "changed", page.date, max(outdated)) if outdated else None
+    outdated_dates = [entry.lastmod for entry in change.published if _is_outdated(entry, change)]
+    if not outdated_dates:
+        return None
+    return Change(page.url, "changed", page.date, max(outdated_dates))
 
 
 def belongs_in_recent(change: PageChange) -> bool:
     """Return whether the page's entry is new or different, or is in the recent part already."""
-    as_it_will_be = (change.new.date, change.new.tags, "")
-    differs = any((entry.lastmod, entry.tags, entry.original_part) != as_it_will_be for entry in change.published)
-    return differs or is_added(change)
+    for entry in change.published:
+        if entry.original_part or entry.lastmod != change.new.date or entry.tags != change.new.tags:
+            return True
+    return is_added(change)
 
 
 def _is_outdated(entry: OldEntry, change: PageChange) -> bool:
+    """Return whether a crawler that has seen this entry should fetch the page again."""
     if is_other_date(entry.lastmod, change.new.date):
         return True
     # An edit can leave the date as it was: with --date-only, or where the page states its own.
     is_edited = change_kind(entry.fingerprint, change.new.fingerprint).is_edit
-    return is_edited and not change.reason.overlooks_a_change
+    return is_edited and not change.reason.keeps_date_despite_change

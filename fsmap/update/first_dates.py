@@ -14,6 +14,8 @@ from fsmap.system.git import Git, may_be_in_git
 
 
 class FirstDates:
+    """Gives pages their first `content` dates. Git is asked only when a page needs it, and then only once."""
+
     def __init__(self, site: Site) -> None:
         self._site = site
 
@@ -22,19 +24,21 @@ class FirstDates:
 
         Naming `meta` among the date sources puts the stated date first.
         """
-        believes = self._site.clock.believes
-        if "meta" in self._site.date_sources and believes(page.stated_date):
+        is_plausible = self._site.clock.believes
+        if "meta" in self._site.date_sources and is_plausible(page.stated_date):
             return page.stated_date
-        return max(filter(believes, (self.git_date(page), page.stated_date)), default=page.date)
+        plausible_dates = filter(is_plausible, (self.git_date(page), page.stated_date))
+        return max(plausible_dates, default=page.date)
 
     def git_date(self, page: Page) -> str:
+        """Return the date of the last commit that changed the page, or an empty string if git does not know it."""
         if not (page.path and self._git_dates):
             return ""
         seconds = self._git_dates.get(os.path.realpath(self._site.tree.real(page.path)), BEYOND_THE_CLONE)
         return "" if seconds == BEYOND_THE_CLONE else w3c.from_seconds(seconds)
 
     def last_rewrite(self, page: Page) -> str:
-        """Return when git saw an author last rewrite a page that is written by hand, or nothing if it never did."""
+        """Return when an author last rewrote a hand-written page, or an empty string if git shows no rewrite."""
         seconds = self._rewrites.get(page.path or b"")
         if seconds is None:
             return ""
@@ -43,13 +47,14 @@ class FirstDates:
 
     @cached_property
     def _rewrites(self) -> dict[bytes, int]:
+        """Return the time of each page's last rewrite, by its path."""
         settings = self._site.settings
-        if settings.traits.generator or not may_be_in_git(settings.root):  # a generator rewrites pages for many causes
+        # A generator rewrites pages for many reasons besides an edit.
+        if settings.traits.generator or not may_be_in_git(settings.root):
             return {}
+        is_for_hook = self._site.tree.tracked is not None
         try:
-            return rewrite_dates(
-                Git(settings.root), page_suffixes(settings), as_staged=self._site.tree.tracked is not None
-            )
+            return rewrite_dates(Git(settings.root), page_suffixes(settings), as_staged=is_for_hook)
         except FsmapError:
             return {}
 
@@ -57,5 +62,5 @@ class FirstDates:
     def _git_dates(self) -> dict[bytes, int]:
         try:
             return self._site.git_dates or git_dates_of(self._site.settings, self._site.tree)
-        except FsmapError:  # there is no repository, or git refuses it because another user owns it
+        except FsmapError:  # There is no repository, or git refuses it because another user owns it.
             return {}

@@ -18,65 +18,80 @@ from fsmap.pages.facts import LATEST_FORMAT, UNLINKED_DIGITS, Fingerprint
 from fsmap.site.pages import Page
 from fsmap.site.site import Site
 from fsmap.standards.urls import folders_above, folders_between, without_spelling
-from fsmap.update.change import OldEntry, PageChange, Source
+from fsmap.update.change import OldEntry, PageChange, SourceKind
 from fsmap.update.compare import Differences, match_of
 
-_SHARED_SEGMENTS = (3, 2, 1, 0)  # of the path, at the end of both addresses. The likeliest pairs are made first
-_MOST_OLD_FOLDERS = 3  # that are tried for one page, where several have been merged into its own
-_FILE_NAME = re.compile(r"\.\w+/$")
+# In each pass, both addresses must end in this many equal path segments. The likeliest pairs are made first.
+_SHARED_SEGMENTS = (3, 2, 1, 0)
+# If several folders have been merged into a page's own, only this many of them are tried.
+_MOST_OLD_FOLDERS = 3
+_LINK_TO_FILE = re.compile(r"\.\w+/$")
 
 _Finder = Callable[[Page], OldEntry | None]
 
 
-def follow_moves(found: Differences, site: Site) -> None:
+def follow_moves(differences: Differences, site: Site) -> None:
     """Give each new page that has moved the entry from its old address."""
-    if found.old_entries.has_gone_pages():
-        _Matcher(found, site).run()
+    if differences.old_entries.has_gone_pages():
+        _Matcher(differences, site).run()
 
 
 def _is_arrival(change: PageChange) -> bool:
-    """Return whether the page's address is in no sitemap, and the page has not been followed from another."""
-    has_no_entry = change.old is None or change.old.origin.source is Source.REMOVED
+    """Return whether the page is new at its address, and has not yet been matched with an old address."""
+    has_no_entry = change.old is None or change.old.source.kind is SourceKind.REMOVED
     return has_no_entry and change.new.path is not None and change.new.date_source == CONTENT
 
 
 def _move_key(stem: str, fingerprint: str, segments: int | None = None) -> str:
-    """Return a key that starts with the hash of the page's text, and goes on with its last `segments`, backwards."""
+    """Return a key made of the hash of the page's text, and then the last `segments` of its path in reverse order.
+
+    A page's key for fewer segments is a prefix of its whole key, so one index serves every pass.
+    """
     parsed = Fingerprint.parse(fingerprint)
     last_segments = stem.split("/")[::-1][:segments]
     return "/".join([parsed.method, parsed.content[:UNLINKED_DIGITS], *last_segments, ""])
 
 
+def _move_key_of_entry(old: OldEntry) -> str:
+    return _move_key(without_spelling(old.address), old.fingerprint)
+
+
 class _Matcher:
-    def __init__(self, found: Differences, site: Site) -> None:
-        self._found, self._site, self._base = found, site, site.settings.base_url
-        self._old_folders: dict[str, Counter[str]] = defaultdict(Counter)  # from which pages came into each folder
-        self._link_starts = list(dict.fromkeys([self._base, urlsplit(self._base).path, "/"]))
+    """Matches the new pages with the gone ones in several passes, from the strongest evidence to the weakest."""
+
+    def __init__(self, differences: Differences, site: Site) -> None:
+        self._changes = differences.changes
+        self._old_entries = differences.old_entries
+        self._sitemaps_used = differences.sitemaps_used
+        self._site = site
+        self._base = site.settings.base_url
+        # For each folder, this counts the pages that have come into it from each old folder.
+        self._old_folders: dict[str, Counter[str]] = defaultdict(Counter)
+        # An absolute link to a page of this site starts with one of these.
+        self._link_prefixes = list(dict.fromkeys([self._base, urlsplit(self._base).path, "/"]))
 
     def run(self) -> None:
-        ranges = self._found.changes.ranges_with(_is_arrival)
+        ranges = self._changes.ranges_with(_is_arrival)
         if not ranges:
             return
-        methods = self._found.old_entries.index_gone(
-            lambda old: _move_key(without_spelling(old.address), old.fingerprint)
-        )
-        finders: list[_Finder] = [
-            partial(self._gone_with_same_content, segments, method)
-            for segments in _SHARED_SEGMENTS
-            for method in methods
-        ]
-        for find_old in [*finders, self._gone_from_old_folder]:
-            self._found.changes.revise(partial(self._paired, find_old), ranges)
-            ranges = self._found.changes.ranges_with(_is_arrival, among=ranges)
+        methods = self._old_entries.index_gone(_move_key_of_entry)
+        finders: list[_Finder] = []
+        for segments in _SHARED_SEGMENTS:
+            finders += [partial(self._gone_with_same_content, segments, method) for method in methods]
+        finders.append(self._gone_from_old_folder)
+        for find_old in finders:
+            self._changes.revise(partial(self._paired, find_old), ranges)
+            ranges = self._changes.ranges_with(_is_arrival, among=ranges)
             if not ranges:
                 break
 
     def _paired(self, find_old: _Finder, change: PageChange) -> PageChange:
+        """Return the change with the entry from the page's old address, if the page is new and `find_old` finds one."""
         old = find_old(change.new) if _is_arrival(change) else None
-        if old is None or old.date < change.old_date:  # an address that was in use before never goes back in date
+        if old is None or old.date < change.old_date:  # An address that was in use before never goes back in date.
             return change
-        self._found.old_entries.note_moved(old.address)
-        self._found.sitemaps_used.add(old.origin.number)
+        self._old_entries.note_moved(old.address)
+        self._sitemaps_used.add(old.source.number)
         return PageChange(change.new, change.published, *match_of(self._site, change.new, old), has_moved=True)
 
     def _gone_with_same_content(self, segments: int, method: str, page: Page) -> OldEntry | None:
@@ -89,24 +104,24 @@ class _Matcher:
             return None
         fingerprint = self._site.fingerprint_like(method, page)
         content = Fingerprint.parse(fingerprint).content
-        for old in self._found.old_entries.gone_with_key(_move_key(stem, fingerprint, segments)):
-            old_stem, before = without_spelling(old.address), Fingerprint.parse(old.fingerprint)
+        for old in self._old_entries.gone_with_key(_move_key(stem, fingerprint, segments)):
+            before = Fingerprint.parse(old.fingerprint)
             is_same = before.content == content or before.content in self._hashes_at_old_address(page, old)
             # Without a name in common, a copy of another page would look the same.
             if is_same and (segments > 0 or self._is_unique(page)):
-                new_folder, old_folder = folders_between(stem, old_stem)
+                new_folder, old_folder = folders_between(stem, without_spelling(old.address))
                 self._old_folders[new_folder][old_folder] += 1
                 # Its links have moved with it, which is no edit. So the entry gets the page's present hash.
                 return old._replace(fingerprint=str(before._replace(content=content)))
         return None
 
     def _gone_from_old_folder(self, page: Page) -> OldEntry | None:
-        """Return the entry at the page's place in the folder that its own folder was before."""
+        """If one of the page's folders has moved, return the entry at the same path within the old folder."""
         stem = self._stem(page)
         for folder in folders_above(stem):
             for old_folder, _ in self._old_folders.get(folder, Counter()).most_common(_MOST_OLD_FOLDERS):
                 old_stem = old_folder + f"{stem}/".removeprefix(folder)
-                old = self._found.old_entries.gone_at(old_stem.removesuffix("/"))
+                old = self._old_entries.gone_at(old_stem.removesuffix("/"))
                 if old:
                     return old
         return None
@@ -114,7 +129,7 @@ class _Matcher:
     def _hashes_at_old_address(self, page: Page, old: OldEntry) -> Iterator[str]:
         """Yield the content hashes that the page would have with its old links, for each folder that may have moved."""
         from fsmap.pages.fingerprint.hashes import content_hash
-        from fsmap.pages.html import gathered_from  # which loads the parser
+        from fsmap.pages.html import gathered_from  # This loads the HTML parser, which is slow.
 
         if not (page.path and Fingerprint.parse(page.fingerprint).markup):
             return
@@ -122,22 +137,30 @@ class _Matcher:
         if markup is None:
             return
         selectors = self._site.wanted.selectors
-        gathered = gathered_from(markup, page.path, selectors, selectors.version_of(old.fingerprint) or LATEST_FORMAT)
-        folders = list(zip(folders_above(self._stem(page)), folders_above(without_spelling(old.address)), strict=False))
-        for has_moved_whole in (True, False):
-            for new_folder, old_folder in folders:
-                yield content_hash(gathered, partial(self._old_link, new_folder, old_folder, has_moved_whole))
+        old_format = selectors.version_of(old.fingerprint) or LATEST_FORMAT
+        gathered = gathered_from(markup, page.path, selectors, old_format)
+        new_folders = folders_above(self._stem(page))
+        old_folders = folders_above(without_spelling(old.address))
+        for has_whole_folder_moved in (True, False):
+            for new_folder, old_folder in zip(new_folders, old_folders, strict=False):
+                yield content_hash(gathered, partial(self._old_link, new_folder, old_folder, has_whole_folder_moved))
 
-    def _old_link(self, new_folder: str, old_folder: str, has_moved_whole: bool, target: str) -> str:
-        """Return what a link was before the move. Pages may have moved in among others, whose addresses stay."""
-        for start in self._link_starts:
-            if target.startswith(start + new_folder):
-                stem = without_spelling(target.removeprefix(start).partition("#")[0])
-                has_moved = has_moved_whole or _FILE_NAME.search(target) or hash(stem) in self._arrived
-                return start + old_folder + target.removeprefix(start + new_folder) if has_moved else target
+    def _old_link(self, new_folder: str, old_folder: str, has_whole_folder_moved: bool, target: str) -> str:
+        """Return the target that a link had before the move.
+
+        Pages may have moved into a folder that already had others. Then only links to new pages and to files changed.
+        """
+        for prefix in self._link_prefixes:
+            if not target.startswith(prefix + new_folder):
+                continue
+            stem = without_spelling(target.removeprefix(prefix).partition("#")[0])
+            if has_whole_folder_moved or _LINK_TO_FILE.search(target) or hash(stem) in self._stems_of_arrivals:
+                return prefix + old_folder + target.removeprefix(prefix + new_folder)
+            return target
         return target
 
     def _is_unique(self, page: Page) -> bool:
+        """Return whether no other listed page has this page's content."""
         return self._pages_with_content[hash(Fingerprint.parse(page.fingerprint).content)] <= 1
 
     def _stem(self, page: Page) -> str:
@@ -146,11 +169,11 @@ class _Matcher:
     # A whole site may move at once, so these two keep hashes, which are smaller than the strings.
 
     @cached_property
-    def _arrived(self) -> set[int]:
-        """The stems of the pages that are new at their addresses."""
-        changes = self._found.changes
-        return {hash(self._stem(change.new)) for change in changes if change.has_moved or _is_arrival(change)}
+    def _stems_of_arrivals(self) -> set[int]:
+        """Return the hashes of the stems of the pages that are new at their addresses."""
+        return {hash(self._stem(change.new)) for change in self._changes if change.has_moved or _is_arrival(change)}
 
     @cached_property
     def _pages_with_content(self) -> Counter[int]:
+        """Return how many listed pages have each content, by its hash."""
         return Counter(hash(Fingerprint.parse(page.fingerprint).content) for page in self._site.pages())

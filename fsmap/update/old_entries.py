@@ -1,7 +1,7 @@
-"""The old entries that matched no page in their own part. They are in a temporary table, to bound memory.
+"""Holds the old entries that matched no page in their own part. They are in a temporary table, to limit memory use.
 
 A URL is *removed* if the baseline has it and the new sitemap does not. A page has *gone* if it is no longer listed in
-any spelling. The state folder remembers the pages that have gone, and those come back here as `Source.REMOVED`.
+any spelling. The state folder remembers the pages that have gone, and those come back here as `SourceKind.REMOVED`.
 """
 
 import sqlite3
@@ -14,34 +14,38 @@ from typing import Any
 from fsmap.history.state import RemovedEntry
 from fsmap.pages.facts import Fingerprint
 from fsmap.standards.urls import without_spelling
-from fsmap.update.change import OldEntry, Origin, Source
+from fsmap.update.change import MAIN_SITEMAP, EntrySource, OldEntry, SourceKind
 
 _SCHEMA = """
     PRAGMA journal_mode = OFF;
     CREATE TABLE old (
-        url, address, lastmod, date, fingerprint, tags, original_part, origin,
+        url, address, lastmod, date, fingerprint, tags, original_part, source,
         stem,                               -- the address without `.html`, `index.html` or a slash at its end
-        is_url_listed DEFAULT FALSE,        -- a page has just this URL
+        is_url_listed DEFAULT FALSE,        -- a page has this exact URL
         is_address_listed DEFAULT FALSE,    -- a page has this address, though the base URL may have changed
-        is_respelt DEFAULT FALSE,           -- its page is listed in another spelling
-        move_key                            -- by which a page that has moved finds it
+        is_respelled DEFAULT FALSE,         -- its page is listed in another spelling
+        move_key                            -- the key by which a page that has moved finds this entry
     );
     CREATE INDEX old_by_url ON old (url);
     CREATE INDEX old_by_stem ON old (stem);
     CREATE INDEX old_by_move_key ON old (move_key) WHERE move_key IS NOT NULL;
 """
 _COLUMNS = ", ".join(OldEntry._fields)
-_MOST_CANDIDATES = 3  # for one move. Each costs a parse, and a site may have thousands of pages that look alike
+_HAS_PAGE = "(is_address_listed OR is_respelled)"
+# Only this many entries are tried for one move. Each costs a parse, and thousands of pages may look alike.
+_MOST_CANDIDATES = 3
 
 
 class OldEntries:
-    """Add all the entries, then note the listed pages, and only then look any up."""
+    """A table of old entries. First add all the entries, then note the listed pages, and only then look any up."""
 
     def __init__(self, base: str) -> None:
         self._base = base
-        self._origins: list[Origin] = []
-        self._numbers: dict[Origin, int] = {}
-        self._database = sqlite3.connect("", check_same_thread=False)  # which spills to a file as it grows
+        # The table holds a number in place of each entry's source. That is its position in this list.
+        self._sources: list[EntrySource] = []
+        self._source_ids: dict[EntrySource, int] = {}
+        # A database with no name stays in memory while it is small, and spills to a temporary file as it grows.
+        self._database = sqlite3.connect("", check_same_thread=False)
         weakref.finalize(self, self._database.close)
         self._database.executescript(_SCHEMA)
 
@@ -49,7 +53,8 @@ class OldEntries:
         return bool(self._database.execute("SELECT 1 FROM old LIMIT 1").fetchone())
 
     def add(self, entries: Iterable[OldEntry]) -> None:
-        rows = ((*entry[:-1], self._number(entry.origin), without_spelling(entry.address)) for entry in entries)
+        # The source is an entry's last field.
+        rows = ((*entry[:-1], self._id_of(entry.source), without_spelling(entry.address)) for entry in entries)
         self._database.executemany(f"INSERT INTO old ({_COLUMNS}, stem) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
     def note_listed(self, urls: Iterable[str]) -> bool:
@@ -67,88 +72,103 @@ class OldEntries:
         condition = "url = ?1 OR (stem = ?3 AND (address = ?2 OR NOT is_address_listed))"
         return list(self._select(condition, self._names_of(url)))
 
-    def note_respelt(self, address: str) -> None:
-        self._database.execute("UPDATE old SET is_respelt = TRUE WHERE stem = ?", (without_spelling(address),))
+    def note_respelled(self, address: str) -> None:
+        """Record that the page at this address was published in another spelling, so that it has not gone."""
+        self._database.execute("UPDATE old SET is_respelled = TRUE WHERE stem = ?", (without_spelling(address),))
 
     def note_moved(self, address: str) -> None:
-        """Keep a second page from finding the entry. It is still remembered, for a page that takes its address."""
+        """Record that the page at this address has moved, so that no second page is matched with its entry.
+
+        The state folder still remembers the entry, for a page that later takes the address.
+        """
         self._database.execute("UPDATE old SET move_key = NULL WHERE stem = ?", (without_spelling(address),))
 
     def removed(self) -> Iterator[OldEntry]:
         """Yield an entry for each URL in the baseline that is no longer listed, in the order of the URLs."""
-        return self._select(f"{self._is_removed()} GROUP BY url ORDER BY url")
+        return self._select(f"{self._condition_for_removed()} GROUP BY url ORDER BY url")
 
     def count_removed(self) -> int:
-        count: int = self._database.execute(
-            f"SELECT count(DISTINCT url) FROM old WHERE {self._is_removed()}"
-        ).fetchone()[0]
+        query = f"SELECT count(DISTINCT url) FROM old WHERE {self._condition_for_removed()}"
+        count: int = self._database.execute(query).fetchone()[0]
         return count
 
     def index_gone(self, move_key: Callable[[OldEntry], str]) -> list[str]:
-        """Give the latest entry of each page that has gone its key, and return the methods of their fingerprints."""
+        """Give a move key to the latest entry of each page that has gone, and return their fingerprints' methods."""
         methods = set()
-        query = f"SELECT stem, rowid, {_COLUMNS} FROM old WHERE NOT (is_address_listed OR is_respelt) ORDER BY stem"
+        query = f"SELECT stem, rowid, {_COLUMNS} FROM old WHERE NOT {_HAS_PAGE} ORDER BY stem"
 
-        def keys() -> Iterator[tuple[str, int]]:
-            for _, rows in groupby(self._database.execute(query), itemgetter(0)):
-                entries = {row[1]: self._entry(row[2:]) for row in rows}
-                usable = [row_id for row_id, entry in entries.items() if _can_date_a_page(entry)]
-                if usable:
-                    latest = max(usable, key=lambda row_id: entries[row_id].date)
-                    methods.add(Fingerprint.parse(entries[latest].fingerprint).method)
-                    yield move_key(entries[latest]), latest
+        def keys_and_row_ids() -> Iterator[tuple[str, int]]:
+            for _stem, rows in groupby(self._database.execute(query), itemgetter(0)):
+                entry_by_row_id = {row[1]: self._entry(row[2:]) for row in rows}
+                usable_ids = [row_id for row_id, entry in entry_by_row_id.items() if _can_date_a_page(entry)]
+                if usable_ids:
+                    latest_id = max(usable_ids, key=lambda row_id: entry_by_row_id[row_id].date)
+                    latest = entry_by_row_id[latest_id]
+                    methods.add(Fingerprint.parse(latest.fingerprint).method)
+                    yield move_key(latest), latest_id
 
-        self._database.executemany("UPDATE old SET move_key = ? WHERE rowid = ?", keys())
+        self._database.executemany("UPDATE old SET move_key = ? WHERE rowid = ?", keys_and_row_ids())
         return sorted(methods)
 
-    def gone_with_key(self, start: str) -> list[OldEntry]:
-        """Return the first few pages that have gone and whose keys start so."""
+    def gone_with_key(self, prefix: str) -> list[OldEntry]:
+        """Return the entries of the first few pages that have gone and whose move keys start with the prefix."""
         condition = f"move_key >= ? AND move_key < ? ORDER BY move_key LIMIT {_MOST_CANDIDATES}"
-        return list(self._select(condition, (start, f"{start}\x7f")))
+        after_all_matches = f"{prefix}\x7f"
+        return list(self._select(condition, (prefix, after_all_matches)))
 
     def gone_at(self, stem: str) -> OldEntry | None:
+        """Return the entry of the page that has gone from this stem, unless it has been matched with a new page."""
+        # The + keeps SQLite from using the index of move keys, when that of stems is far more selective.
         return next(self._select("stem = ? AND +move_key IS NOT NULL", (stem,)), None)
 
     def has_gone_pages(self) -> bool:
-        return any(map(_can_date_a_page, self._select("NOT (is_address_listed OR is_respelt)")))
+        """Return whether any page has gone whose entry could date a page that moves or returns."""
+        return any(map(_can_date_a_page, self._select(f"NOT {_HAS_PAGE}")))
 
     def to_remember(self, now: str) -> Iterator[RemovedEntry]:
         """Yield the new list of removed pages for the state folder: those that it had, and those that leave now."""
-        query = f"SELECT is_address_listed OR is_respelt, {_COLUMNS} FROM old ORDER BY address, date, fingerprint"
-        rows = ((row[0], self._entry(row[1:])) for row in self._database.execute(query))
-        entries = (
-            entry for has_page, entry in rows if entry.origin.removed_at or (_can_date_a_page(entry) and not has_page)
-        )
-        for (address, date, fingerprint), copies in groupby(entries, attrgetter("address", "date", "fingerprint")):
-            origins = [entry.origin for entry in copies]
-            # Another machine's sitemap may go on listing a page that left long ago.
-            leaves_now = any(origin.source is Source.SITEMAP and origin.number == 0 for origin in origins)
-            left_earlier = max(origin.removed_at for origin in origins)
-            yield RemovedEntry(address, date, fingerprint, now if leaves_now or not left_earlier else left_earlier)
+        identity = attrgetter("address", "date", "fingerprint")
+        for (address, date, fingerprint), copies in groupby(self._entries_to_remember(), identity):
+            sources = [entry.source for entry in copies]
+            # Only the main sitemap counts here, since another machine's may go on listing a page that left long ago.
+            leaves_now = any(source.kind is SourceKind.SITEMAP and source.number == MAIN_SITEMAP for source in sources)
+            removed_at = max(source.removed_at for source in sources)
+            if leaves_now or not removed_at:
+                removed_at = now
+            yield RemovedEntry(address, date, fingerprint, removed_at)
 
-    def _is_removed(self) -> str:
-        baseline = [str(number) for origin, number in self._numbers.items() if origin.is_baseline]
-        return f"NOT is_url_listed AND origin IN ({', '.join(baseline)})"
+    def _entries_to_remember(self) -> Iterator[OldEntry]:
+        """Yield the entries that are remembered already and those of pages that have gone, with equal ones together."""
+        query = f"SELECT {_HAS_PAGE}, {_COLUMNS} FROM old ORDER BY address, date, fingerprint"
+        for row in self._database.execute(query):
+            has_page = row[0]
+            entry = self._entry(row[1:])
+            if entry.source.removed_at or (_can_date_a_page(entry) and not has_page):
+                yield entry
+
+    def _condition_for_removed(self) -> str:
+        baseline_ids = [str(source_id) for source, source_id in self._source_ids.items() if source.is_baseline]
+        return f"NOT is_url_listed AND source IN ({', '.join(baseline_ids)})"
 
     def _names_of(self, url: str) -> tuple[str, str, str]:
         """Return the URL, its address and its stem, which the queries call ?1, ?2 and ?3."""
         address = url.removeprefix(self._base)
         return url, address, without_spelling(address)
 
-    def _number(self, origin: Origin) -> int:
-        if origin not in self._numbers:
-            self._numbers[origin] = len(self._origins)
-            self._origins.append(origin)
-        return self._numbers[origin]
+    def _id_of(self, source: EntrySource) -> int:
+        if source not in self._source_ids:
+            self._source_ids[source] = len(self._sources)
+            self._sources.append(source)
+        return self._source_ids[source]
 
     def _select(self, condition: str, values: Any = ()) -> Iterator[OldEntry]:
         return map(self._entry, self._database.execute(f"SELECT {_COLUMNS} FROM old WHERE {condition}", values))
 
     def _entry(self, row: tuple[Any, ...]) -> OldEntry:
-        return OldEntry._make((*row[:-1], self._origins[row[-1]]))
+        return OldEntry._make((*row[:-1], self._sources[row[-1]]))
 
 
 def _can_date_a_page(entry: OldEntry) -> bool:
     """Return whether a page that turns up with the entry's content should get the entry's date."""
-    is_current = entry.origin.source is Source.SITEMAP and not entry.origin.is_last_resort
+    is_current = entry.source.kind is SourceKind.SITEMAP and not entry.source.is_last_resort
     return is_current and bool(entry.fingerprint and entry.date)

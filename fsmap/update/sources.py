@@ -1,4 +1,4 @@
-"""Reads the old entries from each place that has some, and labels them with their origin."""
+"""Reads the old entries from each place that has some, and labels each with where it came from."""
 
 from collections.abc import Iterable, Iterator
 
@@ -9,50 +9,61 @@ from fsmap.history.own import OldFile, OwnSitemap
 from fsmap.history.state import RemovedEntry
 from fsmap.site.site import Site
 from fsmap.sitemap.format import Entry
-from fsmap.update.change import OldEntry, Origin, Source
+from fsmap.update.change import EntrySource, OldEntry, SourceKind
 
-BASELINE = Origin(Source.SITEMAP, is_baseline=True)
+BASELINE = EntrySource(SourceKind.SITEMAP, is_baseline=True)
 
 
-def old_entry(entry: Entry, origin: Origin, site: Site, file: OldFile | None = None) -> OldEntry:
-    """Return an entry of an earlier sitemap as the update uses it. `file` is the one that it stands in."""
-    address = _address(entry.url, file and file.base, site.settings.base_url)
+def old_entry(entry: Entry, source: EntrySource, site: Site, file: OldFile | None = None) -> OldEntry:
+    """Return an entry of an earlier sitemap as the update uses it. `file` is the file that the entry is in."""
+    old_base = file.base if file else None
+    address = _address(entry.url, old_base, site.settings.base_url)
     date = entry.lastmod if _is_plausible(entry, file, site.clock) else ""
-    return OldEntry(entry.url, address, entry.lastmod, date, entry.fingerprint, entry.tags, entry.original_part, origin)
+    return OldEntry(entry.url, address, entry.lastmod, date, entry.fingerprint, entry.tags, entry.original_part, source)
 
 
-def entries_of(files: Iterable[OldFile], origin: Origin, site: Site) -> Iterator[OldEntry]:
+def entries_of(files: Iterable[OldFile], source: EntrySource, site: Site) -> Iterator[OldEntry]:
     for file in files:
-        origin_of_file = origin._replace(is_in_index=file.is_in_index)
-        yield from (old_entry(entry, origin_of_file, site, file) for entry in file.entries)
+        source_of_file = source._replace(is_in_index=file.is_in_index)
+        yield from (old_entry(entry, source_of_file, site, file) for entry in file.entries)
 
 
-def origin_of_first(history: History) -> Origin:
-    """Return the origin of the entries in fsmap's first sitemap."""
+def source_of_main_sitemap(history: History) -> EntrySource:
+    """Return the label for the entries in fsmap's main sitemap."""
     return BASELINE._replace(is_last_resort=_predates_restore(history.sitemap, history))
 
 
 def entries_of_other_sitemaps(history: History, site: Site) -> Iterator[OldEntry]:
-    """Yield the entries of every sitemap but fsmap's first. Without `content` dates, only a baseline is of any use."""
+    """Yield the entries of every sitemap but fsmap's main one. Without `content` dates, only a baseline is needed."""
     if history.foreign and (history.foreign_baseline or site.has_fingerprints):
-        origin = Origin(Source.SITEMAP, is_baseline=bool(history.foreign_baseline))
-        yield from entries_of(history.files_of(history.foreign), origin, site)
+        source = EntrySource(SourceKind.SITEMAP, is_baseline=bool(history.foreign_baseline))
+        yield from entries_of(history.files_of(history.foreign), source, site)
     if not site.has_fingerprints:
         return
     for number, other in enumerate(history.others, 1):
-        origin = Origin(Source.SITEMAP, number, is_last_resort=_predates_restore(other, history))
-        yield from entries_of(history.files_of(other), origin, site)
+        source = EntrySource(SourceKind.SITEMAP, number, is_last_resort=_predates_restore(other, history))
+        yield from entries_of(history.files_of(other), source, site)
     if history.second_foreign:
-        origin = Origin(Source.SITEMAP, len(history.others) + 1, is_last_resort=True)
-        yield from entries_of(history.files_of(history.second_foreign), origin, site)
+        source = EntrySource(SourceKind.SITEMAP, len(history.others) + 1, is_last_resort=True)
+        yield from entries_of(history.files_of(history.second_foreign), source, site)
     if history.committed:
-        yield from entries_of(history.committed.files(history.restored), Origin(Source.COMMITTED), site)
+        yield from entries_of(history.committed.files(history.restored), EntrySource(SourceKind.COMMITTED), site)
 
 
 def entries_of_removed(removed: Iterable[RemovedEntry], history: History) -> Iterator[OldEntry]:
+    """Yield an old entry for each removed page that the state folder remembers."""
     for address, date, fingerprint, removed_at in removed:
-        origin = Origin(Source.REMOVED, is_last_resort=removed_at < history.restored, removed_at=removed_at)
-        yield OldEntry("", address, date, date, fingerprint, "", "", origin)
+        source = EntrySource(SourceKind.REMOVED, is_last_resort=removed_at < history.restored, removed_at=removed_at)
+        yield OldEntry(
+            url="",
+            address=address,
+            lastmod=date,
+            date=date,
+            fingerprint=fingerprint,
+            tags="",
+            original_part="",
+            source=source,
+        )
 
 
 def _predates_restore(sitemap: OwnSitemap | None, history: History) -> bool:
@@ -61,7 +72,8 @@ def _predates_restore(sitemap: OwnSitemap | None, history: History) -> bool:
 
 
 def _is_plausible(entry: Entry, file: OldFile | None, clock: Clock) -> bool:
-    if entry.fingerprint:  # fsmap gave this date for the page's content, so it is true whatever the clock says
+    """Return whether the entry's date can be the date of an edit, and is not impossible or just that of a build."""
+    if entry.fingerprint:  # fsmap gave this date for the page's content, so it is true whatever the clock says.
         return True
     if not clock.believes(entry.lastmod):
         return False
@@ -69,10 +81,13 @@ def _is_plausible(entry: Entry, file: OldFile | None, clock: Clock) -> bool:
 
 
 def _address(url: str, old_base: str | None, base: str) -> str:
-    if url.startswith(old_base or base):
-        return url.removeprefix(old_base or base)
+    """Return an old URL without its base URL. If it is on another host, only the base URL's path is removed."""
+    prefix = old_base or base
+    if url.startswith(prefix):
+        return url.removeprefix(prefix)
     return _after_origin(url).removeprefix(_after_origin(base))
 
 
 def _after_origin(url: str) -> str:
+    """Return what follows the slash after the URL's host."""
     return "".join(url.split("/", 3)[3:])

@@ -95,7 +95,7 @@ def test_every_change_is_delivered_or_stays(engine, log, notify, monkeypatch, an
     assert os.listdir() == [log.path.name]
 
 
-def test_a_passing_fault_is_outlasted(engine, log, notify):
+def test_a_temporary_failure_is_retried(engine, log, notify):
     urls = log.add("a")
     engine.answers = [503, DROP, 200]
     assert (notify().code, engine.accepted, log.urls()) == (0, urls, [])

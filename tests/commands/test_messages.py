@@ -66,7 +66,7 @@ def test_a_first_build_is_plain_and_keeps_the_state_folder_for_verbose(site, mon
         "Listed 1 URL.",
         f"1 added: {BASE}/a.html",
         "Wrote sitemap.xml in this folder.",
-        "Found no earlier sitemap of fsmap's in this folder or in the state folder, so dates start here.",
+        "First run: fsmap found no earlier sitemap of its own in this folder or in the state folder.",
     ]
     assert re.search(r"copy in .*sitemap-[0-9a-f]{16}\.", run("build", ".", "-u", BASE, "-v").stderr)
 

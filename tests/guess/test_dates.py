@@ -162,7 +162,7 @@ def test_any_other_answer_is_a_first_deploy(hugo, deployed, monkeypatch, answer)
         monkeypatch.setattr(socket, "getaddrinfo", unknown)
     deployed.statuses, deployed.body = [answer] * 9 if isinstance(answer, int) else [], page("Parked").encode()
     summary = hugo.build(base_url=deployed.url)
-    assert summary.warnings == [] and any("first deploy" in note or "dates start" in note for note in summary.notes)
+    assert summary.warnings == [] and any("first deploy" in note or "First run" in note for note in summary.notes)
 
 
 def test_a_damaged_sitemap_of_ours_is_no_first_deploy(hugo, deployed):

@@ -42,7 +42,7 @@ def test_another_tools_sitemap_in_a_languages_folder_gets_a_hint(site, folder, i
     assert any(f"{folder}/sitemap.xml" in hint for hint in site.build().hints) == is_hinted
 
 
-def test_an_idle_pattern_is_a_hint_in_the_settings_file_and_a_warning_as_a_flag(site):
+def test_an_unused_pattern_is_a_hint_in_the_settings_file_and_a_warning_as_a_flag(site):
     site.add("a.html")
     assert site.run("build", "--strict", "--exclude", "/gone.html").returncode == 1
     Path("fsmap.toml").write_text('exclude = ["/gone.html"]')

@@ -1,4 +1,4 @@
-"""Where the previous sitemap is found, and what happens when it cannot be read."""
+"""Tests where the previous sitemap is found, and what happens when it cannot be read."""
 
 import gzip
 import shutil
@@ -23,7 +23,7 @@ each_layout = pytest.mark.parametrize("layout", LAYOUTS.values(), ids=list(LAYOU
 
 
 def generate(folder, number):
-    """As a generator that wipes its folder would, on that day."""
+    """Wipe the folder and write every page with that day as its mtime, as a generator would."""
     shutil.rmtree(folder, ignore_errors=True)
     site = Site(folder)
     for name in NAMES:
@@ -177,7 +177,8 @@ def test_without_one_the_error_tells_how_to_deploy_and_get_the_dates_back(old, n
 @pytest.fixture
 def node_modules(tmp_path):
     (tmp_path / "package.json").write_text("{}")
-    (folder := tmp_path / "node_modules").mkdir()
+    folder = tmp_path / "node_modules"
+    folder.mkdir()
     return folder
 
 
@@ -301,7 +302,8 @@ def test_the_saved_copy_outlives_a_wipe_and_the_generators_sitemap(old, layout):
 
 @posix_only
 def test_the_saved_copy_follows_a_link_that_is_swapped(old, new, tmp_path):
-    (link := tmp_path / "current").symlink_to(old.root)
+    link = tmp_path / "current"
+    link.symlink_to(old.root)
     Site(link).build(lastmod="content")
     link.unlink()
     link.symlink_to(new.root)
@@ -365,7 +367,8 @@ def test_a_damaged_entry_point_needs_the_saved_copy(old, tmp_path, layout):
 @pytest.mark.parametrize("layout", [LAYOUTS["parts"], LAYOUTS["gzip"]])
 def test_a_damaged_part_needs_the_saved_copy(old, new, tmp_path, layout, how):
     old.build(lastmod="content", **layout)
-    damage(old.root / (part := min(old.index())), how)
+    part = min(old.index())
+    damage(old.root / part, how)
     assert_stops(new, part, previous=old.root, **layout)
     assert_stops(old, part, state_dir=tmp_path / "empty", **layout)
     for name in NAMES:

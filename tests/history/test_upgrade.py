@@ -1,4 +1,4 @@
-"""Sitemaps in each format, as a release wrote them for the pages in format_1/site. They must never change."""
+"""Tests sitemaps in each format, as a release wrote them for format_1/site. Those files must never change."""
 
 import shutil
 from pathlib import Path
@@ -59,7 +59,8 @@ def test_it_still_sees_edits_made_in_that_deploy_and_the_next(site, settings):
     for name, old in (("peas.html", "March"), ("kale.xhtml", "June"), ("list.pdf", "seeds")):
         edit(site, name, old, "other")
     site.build(**settings)
-    assert moved(before, before := site.dates()) == {"/peas.html", "/kale.xhtml", "/list.pdf"}
+    assert moved(before, site.dates()) == {"/peas.html", "/kale.xhtml", "/list.pdf"}
+    before = site.dates()
     edit(site, "index.html", "swap", "sell")
     site.build(**settings)
     assert moved(before, site.dates()) == {"/"}
@@ -82,7 +83,8 @@ def test_check_and_the_hook_pass_while_the_old_fingerprints_match(site, settings
 
 def test_a_build_upgrades_every_part_that_the_hook_has_passed(site, settings):
     commit(init(site.root), 1)
-    site.run("hook", *flags(settings), "--lastmod", lastmod := settings.get("lastmod", "content"))
+    lastmod = settings.get("lastmod", "content")
+    site.run("hook", *flags(settings), "--lastmod", lastmod)
     fsmap.build(site.settings(**settings | {"lastmod": lastmod}))
     assert all(b"<!-- fsmap 4 " in data for data in site.parts().values())
 

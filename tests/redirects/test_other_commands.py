@@ -45,7 +45,8 @@ def test_a_build_is_silent_about_what_is_redirected_or_waived(site):
     publish(site, "a", "b", "c")
     remove(site, "a", "b")
     site.write("_redirects", "/a/ /c/\n/ancient /nowhere")
-    assert "would stop working" not in site.run("build", "--gone", "/b").stderr
+    stderr = site.run("build", "--gone", "/b").stderr
+    assert "would stop working" not in stderr and "nowhere" not in stderr
 
 
 @posix_only

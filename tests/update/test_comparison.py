@@ -1,4 +1,4 @@
-"""Edits, moves, swaps, copies, deletions and returns in any order, against a simple model of the dates."""
+"""Tests edits, moves, swaps, copies, deletions and returns in any order, against a simple model of the dates."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""How `content` weighs a page against its previous entry."""
+"""Tests how `content` dates follow from comparing a page with its previous entry."""
 
 import pytest
 
@@ -8,7 +8,7 @@ from tests.support import page
 
 @pytest.fixture
 def built(site, monkeypatch):
-    """Two pages of day 1, with the clock at day 9."""
+    """Return a built site with two pages from day 1, and set the clock to day 9."""
     monkeypatch.setenv("SOURCE_DATE_EPOCH", str(day(9)))
     for name in ("a.html", "b/index.html"):
         site.write(name, mtime=day(1))

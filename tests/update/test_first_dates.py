@@ -1,4 +1,4 @@
-"""Where a page's `content` date starts, when fsmap has no history of its own."""
+"""Tests where a page's `content` date starts, when fsmap has no history of its own."""
 
 import gzip
 import os
@@ -56,7 +56,7 @@ def test_another_tools_dates_are_kept_and_that_is_said_once(generated, files, ou
     assert site.dates() == TRUE
     assert summary.warnings == []
     assert any(note.startswith("Kept the dates of 2 pages from") for note in summary.notes)
-    assert not any("dates start here" in note for note in summary.notes)
+    assert not any("First run" in note for note in summary.notes)
     assert site.build(file_urls="keep", index_urls="slash").notes == []
 
 

@@ -17,7 +17,7 @@ def flags(layout):
 
 
 def stamp(site, number):
-    """Puts something into every page that moves its date, though the owner would not call it an edit."""
+    """Put a build number into every page. That changes its date, though the owner would not call it an edit."""
     for name in NAMES:
         site.write(name, page(f"{name}, build {number}"), mtime=day(number))
 
@@ -35,7 +35,7 @@ def layout():
 
 @pytest.fixture
 def wrong(tmp_path, layout):
-    """A site whose dates have all moved for nothing, with its earlier release in `good`."""
+    """Return a site whose dates have all changed needlessly. Its earlier release is in `good`."""
     site = generate(tmp_path / "site", 1)
     site.build(lastmod="content", **layout)
     shutil.copytree(site.root, "good")
@@ -145,7 +145,7 @@ def test_a_restore_needs_every_part(wrong, tmp_path):
 
 @pytest.fixture
 def edited(site):
-    """A post of 2018 that was edited on day 3."""
+    """Make a post from 2018 that was edited on day 3."""
     site.add("other.html")
     for number in (1, 3):
         site.write("post.html", page(f"edit {number}", PUBLISHED), mtime=day(number))

@@ -1,4 +1,4 @@
-"""The parts that an index names, from one build to the next."""
+"""Tests which parts an index names, from one build to the next."""
 
 import pytest
 

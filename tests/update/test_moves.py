@@ -61,9 +61,9 @@ def test_a_stub_may_stay_behind_and_another_file_may_move(site, build):
 @pytest.mark.parametrize(
     ("before", "after"),
     [("a", "a b"), ("a", "a x/a"), ("a b", "a c"), ("a", "b c")],
-    ids=["a-copy", "a-namesake", "a-twin-goes", "two-copies"],
+    ids=["a-copy", "same-name", "a-twin-goes", "two-copies"],
 )
-def test_a_look_alike_is_new(site, build, before, after):
+def test_a_page_that_only_looks_like_a_removed_one_is_new(site, build, before, after):
     for number, names in ((1, before.split()), (5, after.split())):
         for name in set(before.split()) - set(names):
             (site.root / f"{name}.html").unlink()
@@ -83,7 +83,7 @@ def test_a_later_copy_of_a_moved_page_is_new(site, build):
     assert (site.dates()["/x/a.html"], site.dates()["/y/a.html"]) == (date(1), date(5))
 
 
-def test_twins_keep_their_own_dates(site, build):
+def test_identical_pages_keep_their_own_dates(site, build):
     for number, language in enumerate(("de", "en", "fr"), 1):
         site.write(f"1/{language}/a.html", page("Not yet translated"))
         build(number)

@@ -1,4 +1,4 @@
-"""Writing is added, removed or changed at random places in real themes' pages, and each such page must move."""
+"""Text is added, removed or changed at random in real themes' pages, and each such page must get a new date."""
 
 import re
 from copy import deepcopy
@@ -43,7 +43,7 @@ ADDITIONS = [  # each # becomes a number that differs from page to page
 
 @pytest.fixture(scope="module", params=THEMES)
 def theme(request, tmp_path_factory):
-    """Each crop's page as the theme makes it, parsed."""
+    """Return the parsed page of each crop, as the theme makes it."""
     source = Site(tmp_path_factory.mktemp(request.param))
     THEMES[request.param](source, Draft({crop: TEXT.format(crop) for crop in CROPS}), source.root / "out")
     return {crop: html.fromstring((source.root / "out" / crop / "index.html").read_bytes()) for crop in CROPS}

@@ -1,4 +1,4 @@
-"""What `--recent` takes in, and which parts a crawler has to fetch for it."""
+"""Tests which URLs `--recent` takes in, and which parts a crawler then has to fetch."""
 
 import pytest
 
@@ -32,7 +32,7 @@ def test_nothing_is_recent_in_fsmaps_first_sitemap(site, before):
     assert in_recent(site) == []
 
 
-def test_it_holds_as_many_as_asked_and_one_more_sends_them_all_home(site):
+def test_it_holds_as_many_as_asked_and_one_more_sends_them_all_back(site):
     site.add(*NAMES).build(**OPTIONS)
     first = site.index()
     edit(site, *NAMES[:3])

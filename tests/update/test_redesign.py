@@ -1,4 +1,4 @@
-"""A new look is not new content."""
+"""Tests that a new design alone gives no page a new date."""
 
 import time
 from pathlib import Path
@@ -63,7 +63,8 @@ def test_it_takes_most_pages_and_at_least_ten(site, restyled, total, is_date_kep
 
 
 def test_only_pages_with_markup_count(site, settings, tmp_path):
-    (extra := tmp_path / "extra.txt").write_text("".join(f"/shop/{number}\n" for number in range(30)))
+    extra = tmp_path / "extra.txt"
+    extra.write_text("".join(f"/shop/{number}\n" for number in range(30)))
     for number in range(30):
         site.write(f"{number}.pdf", f"%PDF {number}")
     publish(site, 1)
@@ -94,8 +95,15 @@ def test_a_watch_judges_a_slow_rebuild_as_a_whole(site, watch, monkeypatch):
     monkeypatch.setattr(loop, "REDESIGN_SECONDS", 3600)
     publish(site, 0)
     watching = watch(site, lastmod="content")
-    waits, update = [], loop.Watch.update
-    monkeypatch.setattr(loop.Watch, "update", lambda *arguments: waits.append(done := update(*arguments)) or done)
+    waits = []
+    update = loop.Watch.update
+
+    def recorded_update(*arguments):
+        result = update(*arguments)
+        waits.append(result)
+        return result
+
+    monkeypatch.setattr(loop.Watch, "update", recorded_update)
     for start in range(0, len(NAMES), 4):
         count = len(waits)
         publish(site, 1, NAMES[start : start + 4])

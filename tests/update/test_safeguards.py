@@ -1,4 +1,4 @@
-"""Small conditions that no ordinary build depends on, each of which prevents a wrong sitemap."""
+"""Tests small conditions that no ordinary build depends on, each of which prevents a wrong sitemap."""
 
 import os
 import time
@@ -43,7 +43,7 @@ def test_whole_seconds_mean_a_coarse_clock(changed, age, is_too_new):
     assert bool(signature.just_changed({b"a": status}, int((changed + age) * SECOND))) == is_too_new
 
 
-def test_deleting_the_page_at_a_cut_joins_its_part_to_the_one_before(site, tmp_path):
+def test_deleting_the_page_at_a_boundary_joins_its_part_to_the_one_before(site, tmp_path):
     names = [f"{number}.html" for number in range(12)]
     site.add(*names)
     settle()
@@ -126,8 +126,8 @@ def test_an_update_of_one_folder_follows_what_that_changes_below_it(site):
 
 def test_the_summary_says_where_robots_txt_went(site, tmp_path):
     elsewhere = Site(site.add("a.html").root, tmp_path / "out")
-    said = elsewhere.run("build", "--robots-line").stderr
-    assert f"Wrote sitemap.xml in {elsewhere.out}, and wrote robots.txt in {site.root}." in said
+    stderr = elsewhere.run("build", "--robots-line").stderr
+    assert f"Wrote sitemap.xml in {elsewhere.out}, and wrote robots.txt in {site.root}." in stderr
     os.unlink(site.root / "robots.txt")
     assert f"Wrote robots.txt in {site.root};" in elsewhere.run("build", "--robots-line").stderr
 

@@ -1,4 +1,4 @@
-"""An update of some folders: what it must notice below them, and what it may leave alone."""
+"""Tests an update of only some folders: what it must notice below them, and what it may leave alone."""
 
 from fsmap.scan.walk import Scope
 from fsmap.update.engine import Engine
@@ -32,7 +32,7 @@ def test_each_change_to_an_ignore_file_reaches_the_folders_below_it(site):
             assert site.urls() == [f"/{name}" for name in names if name != ignored]
 
 
-def test_the_folders_after_a_deleted_cut_join_the_part_before_it(site):
+def test_the_folders_after_a_deleted_boundary_join_the_part_before_it(site):
     """Each page is alone in its folder, so nothing before it changes when it goes."""
     names = [f"{number:02}/page.html" for number in range(15)]
     site.add(*names)

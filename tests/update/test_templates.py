@@ -1,4 +1,4 @@
-"""What a template does to many pages at once is no edit, where it is proved that nothing else has changed."""
+"""Tests that a template's change to many pages keeps their dates, if nothing else in them has changed."""
 
 import pytest
 
@@ -83,7 +83,7 @@ def test_the_build_says_so_and_logs_nothing(site, build, tmp_path):
         ("<p>4 May 2019 10:00, barn</p>", "<p>4 May 2019 11:00, barn</p>"),
     ],
 )
-def test_news_on_every_page_moves_them_all(site, build, old, new):
+def test_a_real_edit_on_every_page_changes_every_date(site, build, old, new):
     publish(site, 1, old)
     build()
     publish(site, 2, new)
@@ -112,12 +112,12 @@ def test_a_menu_with_no_name_changes_on_every_page(site, build, own_edit):
         '<ul><li><a href="/categories/roots/">Roots</a> <span>{}</span></ul>',
     ],
 )
-@pytest.mark.parametrize(("pages", "is_spared"), [(12, True), (4, False)])
-def test_a_version_or_a_count_of_posts_changes_on_every_page(site, build, line, pages, is_spared):
+@pytest.mark.parametrize(("pages", "keeps_dates"), [(12, True), (4, False)])
+def test_a_version_or_a_count_of_posts_changes_on_every_page(site, build, line, pages, keeps_dates):
     publish(site, 1, line.format(1))
     build()
     publish(site, 2, line.format(2), names=NAMES[:pages])
-    assert moved_by(site, build) == ([] if is_spared else NAMES[:pages])
+    assert moved_by(site, build) == ([] if keeps_dates else NAMES[:pages])
 
 
 def test_a_menu_above_the_byline_grows_long(site, build):
@@ -127,7 +127,7 @@ def test_a_menu_above_the_byline_grows_long(site, build):
     assert set(site.dates().values()) == {date(1)}
 
 
-def test_a_link_that_is_mended_on_some_pages_is_an_edit(site, build):
+def test_a_link_that_is_fixed_on_some_pages_is_an_edit(site, build):
     publish(site, 1, end='<a href="/old/">Soil</a>')
     build()
     publish(site, 2, end='<a href="/new/">Soil</a>', names=NAMES[:6])
@@ -165,12 +165,12 @@ def test_bylines_that_each_change_in_their_own_way_are_edits(site, build):
     assert moved_by(site, build) == sorted(NAMES)
 
 
-@pytest.mark.parametrize(("pages", "is_spared"), [(12, True), (6, False)])
-def test_a_template_may_serve_one_section(site, build, pages, is_spared):
+@pytest.mark.parametrize(("pages", "keeps_dates"), [(12, True), (6, False)])
+def test_a_template_may_serve_one_section(site, build, pages, keeps_dates):
     publish(site, 1, names=NAMES + [f"tags/t{number}" for number in range(20)])
     build()
     publish(site, 2, "<p>Posted on May #, 2019</p>", names=NAMES[:pages])
-    assert moved_by(site, build) == ([] if is_spared else sorted(NAMES[:pages]))
+    assert moved_by(site, build) == ([] if keeps_dates else sorted(NAMES[:pages]))
 
 
 def test_a_new_byline_and_the_loss_of_a_comments_box_move_only_the_edited_post(site, build):
@@ -190,22 +190,22 @@ def test_a_new_byline_and_the_loss_of_a_comments_box_move_only_the_edited_post(s
 
 
 @pytest.mark.parametrize("stamp", ["2019-05-0{}", "Date: May {}, 2019", "Sat May {} 2019 09:30:#0 GMT"])
-@pytest.mark.parametrize(("pages", "is_spared"), [(3, True), (2, False)])
-def test_the_date_of_the_build_under_the_title_of_several_pages(site, build, stamp, pages, is_spared):
+@pytest.mark.parametrize(("pages", "keeps_dates"), [(3, True), (2, False)])
+def test_the_date_of_the_build_under_the_title_of_several_pages(site, build, stamp, pages, keeps_dates):
     publish(site, 1)
     for number in (1, 2):
         top = f'<h4>Ann B. Lee and Bo C. Ray</h4><h4 class="date">{stamp.format(number)}</h4>'
         publish(site, number, top, names=NAMES[:pages])
         publish(site, number, top, names=NAMES[:1], words=f"edit {number}")
         build()
-    expected = [date(2), *[date(1 if is_spared else 2)] * (pages - 1)]
+    expected = [date(2), *[date(1 if keeps_dates else 2)] * (pages - 1)]
     assert [site.dates()[f"/{name}.html"] for name in NAMES[:pages]] == expected
 
 
 @pytest.mark.parametrize("new", ["<p>Date: 2019-05-# | by Ann Lee | 4 min</p>", ""], ids=["reworded", "dropped"])
-@pytest.mark.parametrize(("pages", "is_spared"), [(12, True), (3, False)])
-def test_a_byline_that_changes_across_the_site(site, build, new, pages, is_spared):
+@pytest.mark.parametrize(("pages", "keeps_dates"), [(12, True), (3, False)])
+def test_a_byline_that_changes_across_the_site(site, build, new, pages, keeps_dates):
     publish(site, 1, "<p>May #, 2019 · Ann</p>")
     build()
     publish(site, 2, new, names=NAMES[:pages])
-    assert moved_by(site, build) == ([] if is_spared else NAMES[:pages])
+    assert moved_by(site, build) == ([] if keeps_dates else NAMES[:pages])
