@@ -62,7 +62,7 @@ def _routes(document: Fields) -> Iterator[Route]:
 def _route(pattern: PathPattern, rule: Fields) -> Route:
     roles = [role.lower() for role in rule.texts("allowedRoles")]
     if roles and "anonymous" not in roles:
-        return Route(pattern, 401, place=rule.place, cause="the host keeps it for a role")
+        return Route(pattern, 401, place=rule.place, cause="it needs a login with a certain role")
 
     target = _absolute(rule.text("redirect"))
     if not target:

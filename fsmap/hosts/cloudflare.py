@@ -67,7 +67,7 @@ def _read(files: HostFiles, settings: Settings, tally: Tally) -> HostConfig:
 
     ignored = gitignore_in(files[".assetsignore"], tally) if ".assetsignore" in files else []
     if pages_folder:
-        functions = parse_pattern(_FUNCTIONS, f"Cloudflare Pages, by {wrangler.place}")
+        functions = parse_pattern(_FUNCTIONS, f"Cloudflare Pages, set in {wrangler.place}")
         assert functions
         ignored.append(functions)
 
@@ -119,7 +119,7 @@ def _read_redirects(file: RuleFile, tally: Tally) -> tuple[list[Route], dict[str
     for line, place in lines_in(file, tally):
         words = words_in(line)
         if len(words) < 2:
-            report_mistake("write FROM, then TO, then a status", place, tally)
+            report_mistake("write the old path, then the new path or URL, then a status", place, tally)
             continue
         source = _normalised(words[0])
         target = words[1]
@@ -128,7 +128,7 @@ def _read_redirects(file: RuleFile, tally: Tally) -> tuple[list[Route], dict[str
         has_host = "://" in words[0]
 
         if len(words) > 3 or len(line) > _MAX_LINE_LENGTH or has_host:
-            problem = "it takes only a path, a target and a status"
+            problem = "a rule is just a path with no domain, a target and a status, up to 2,000 characters long"
         else:
             if dynamic_count or has_wildcard:
                 dynamic_count += 1
@@ -136,7 +136,7 @@ def _read_redirects(file: RuleFile, tally: Tally) -> tuple[list[Route], dict[str
             else:
                 static_count += 1
                 is_over_limit = static_count > _MAX_STATIC_RULES
-            problem = "it is past the limit on rules" if is_over_limit else _problem_with_target(target, status)
+            problem = "the file has too many rules before it" if is_over_limit else _problem_with_target(target, status)
 
         if problem:
             tally.tell(messages.IGNORED_RULE, f"{place} ({problem})", host="Cloudflare")

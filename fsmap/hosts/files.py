@@ -151,7 +151,7 @@ def json_in(file: RuleFile, tally: Tally, allows_trailing_commas: bool = False) 
     except json.JSONDecodeError as error:
         report_mistake(f"it is not JSON, so no rule in it counts: {error.msg}", f"{file.name}:{error.lineno}", tally)
     except (ValueError, RecursionError):
-        report_mistake("it should be a JSON object of ordinary depth", f"{file.name}:1", tally)
+        report_mistake("it is not a JSON object, or is nested too deeply", f"{file.name}:1", tally)
     return Fields({}, f"{file.name}:1", tally)
 
 

@@ -144,7 +144,7 @@ def _pattern_of(rule: Fields, tally: Tally) -> PathPattern | None:
     else:
         regex = rule.text("regex")
         if not regex:
-            rule.warn("the rule has neither source nor regex")
+            rule.warn("the rule needs a `source` or a `regex`")
             return None
         # The emulator matches any part of the path, but only a match of the whole path is certain on the host too.
         anchored = f"^(?:{regex})$" if "|" in regex else f"^{regex.removeprefix('^')}$"

@@ -51,13 +51,13 @@ def _read_redirects(file: RuleFile, origin: str, tally: Tally) -> tuple[list[Rou
 
         problem = ""
         if len(words) not in (2, 3) or status not in ("200", "301", "302"):
-            problem = "write FROM, TO, and 301, 302 or 200"
+            problem = "write the old path, the new path, and 301, 302 or 200"
         elif path == source and unquote(path) != path:
             problem = "write its path without percent signs"
             if is_literal:
                 literal_source = path  # The author has already encoded it.
         elif number > _MAX_LINES:
-            problem = "it is past the limit on rules"
+            problem = "the file has too many rules before it"
 
         if problem and not file_problem:
             tally.tell(messages.IGNORED_RULE, f"{place} ({problem})", host="GitLab")
@@ -78,7 +78,7 @@ def _problem_with_file(file: RuleFile, lines: list[tuple[list[str], str]]) -> st
         has_comment = any(word.startswith("#") for word in words)
         has_bad_status = len(words) > 2 and not words[2].removesuffix("!").isdecimal()
         if len(words) < 2 or has_comment or has_bad_status:
-            return f"{place} is not just FROM, TO and a status"
+            return f"{place} is not just an old path, a new path and a status"
     return ""
 
 

@@ -96,7 +96,7 @@ def _line_redirects(file: RuleFile, settings: Settings, tally: Tally) -> Iterato
             has_relative_target = not target and len(words) in (1, 2)
             may_be_for_another_host = not settings.host and has_relative_target and "!" not in line
             if not may_be_for_another_host:
-                report_mistake("write FROM, then TO as a path or URL, then a status", place, tally)
+                report_mistake("write the old path, then the new path or URL, then a status", place, tally)
 
 
 def _toml_redirects(toml: Fields) -> Iterator[_Redirect]:
@@ -104,7 +104,7 @@ def _toml_redirects(toml: Fields) -> Iterator[_Redirect]:
     for rule in toml.tables("redirects"):
         source = rule.text("from") or rule.text("origin")
         if not source:
-            rule.warn("the redirect has no from")
+            rule.warn("the redirect has no `from`")
             continue
         target = rule.text("to") or rule.text("destination")
         is_forced = bool(rule.boolean("force"))
@@ -129,7 +129,7 @@ def _routes_of_rule(rule: _Redirect, path: str, settings: Settings) -> Iterator[
     pattern, names = _pattern(path)
     conditions = {name.lower() for name in rule.conditions} - {"sign", "signed"}
     if conditions == {"role"}:  # A visitor without the role gets the next rule that matches, or else is refused.
-        cause = "the host keeps it for a role"
+        cause = "it needs a login with a certain role"
         yield Route(pattern, 401, place=rule.place, beats_files=rule.is_forced or None, is_last=False, cause=cause)
         return
 

@@ -44,7 +44,7 @@ def placeholder_pattern(source: str, end: str = "$") -> tuple[PathPattern, list[
         regex += re.escape(text) + _group_regex(re.escape(prefix), placeholder, re.escape(suffix), quantifier)
 
     if reader.unread:
-        raise ValueError(f"its {reader.unread[0]} follows no :name or (pattern)")
+        raise ValueError(f"its {reader.unread[0]} must come after a :name or a (pattern)")
     return PathPattern.of_regex(regex + re.escape(text) + end), reader.names
 
 

@@ -42,10 +42,10 @@ def _read(files: HostFiles, settings: Settings, tally: Tally) -> HostConfig:
     routes += _redirects_headers_and_rewrites(config, host_name, tally)
 
     if "vercel.ts" in files:
-        routes.append(_route_for_unread_file(files["vercel.ts"].name, "its rules are code", tally))
+        routes.append(_route_for_unread_file(files["vercel.ts"].name, "fsmap does not run its code", tally))
     bulk_path = config.text("bulkRedirectsPath")
     if bulk_path and not bulk_files:
-        why = "bulkRedirectsPath names it, so make it before fsmap runs"
+        why = "bulkRedirectsPath names it, but it is missing, so create it before fsmap runs"
         routes.append(_route_for_unread_file(bulk_path, why, tally))
 
     # `.vercelignore` applies to source files, so it affects the pages only if it is in the root.
@@ -146,7 +146,7 @@ def _route_if_valid(rule: Fields, host_name: str, tally: Tally, **route_fields: 
     """Yield the route for an item of `redirects`, `headers` or `rewrites`, unless its source is missing or invalid."""
     source = rule.text("source")
     if not source:
-        rule.warn("the rule has no source")
+        rule.warn("the rule has no `source`")
         return
     try:
         pattern, names = placeholder_pattern(source)
@@ -168,7 +168,7 @@ def _legacy_routes(config: Fields, host_name: str, tally: Tally) -> Iterator[Rou
             continue
         regex = rule.text("src") or rule.text("source")
         if not regex:
-            rule.warn("the route has no src")
+            rule.warn("the route has no `src`")
         elif phase in ("", "filesystem") and (not methods or "GET" in methods):
             yield _legacy_route(rule, regex, host_name, tally)._replace(beats_files=not phase)
 

@@ -1,4 +1,4 @@
-"""Real Apache on loopback, serving a folder with every `.htaccess` allowed."""
+"""Runs real Apache on loopback, serving a folder with every `.htaccess` allowed."""
 
 import os
 import socket
@@ -36,14 +36,14 @@ class Apache:
         self.root, self.port = root, port
 
     def get(self, path):
-        """The status, the `X-Robots-Tag` headers and the body."""
+        """Return the status, the `X-Robots-Tag` headers and the body."""
         with closing(HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
             connection.request("GET", path, headers={"Host": "e.test"})
             response = connection.getresponse()
             return response.status, response.headers.get_all("X-Robots-Tag", []), response.read()
 
     def answer(self, path):
-        """The status, where it redirects to, and the body."""
+        """Return the status, the `Location` header and the body."""
         with closing(HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
             connection.request("GET", path, headers={"Host": "e.test"})
             response = connection.getresponse()

@@ -1,4 +1,4 @@
-"""Burrow, a made-up host: `burrow.rules` in the root, and `burrow.toml` in the project.
+"""Models Burrow, a made-up host that reads `burrow.rules` in the root and `burrow.toml` in the project.
 
 `test_new_host.py` adds this module to a copy of fsmap.
 """
@@ -22,7 +22,7 @@ _PLAIN = Style(files=Spellings("keep", is_stated=True), indexes=Spellings("keep"
 def _read(files: HostFiles, settings: Settings, tally: Tally) -> HostConfig:
     toml = toml_in(files["burrow.toml"], tally) if "burrow.toml" in files else Fields({}, "", tally)
     routes = [*_routes(files["burrow.rules"], tally)] if "burrow.rules" in files else []
-    routes.sort(key=lambda route: not route.beats_files)  # or a fallback that finds a file would end the search
+    routes.sort(key=lambda route: not route.beats_files)  # A fallback that finds a file would end the search.
     site = toml.text("site")
     return HostConfig(routes, _PLAIN if toml.boolean("pretty") is False else _PRETTY, [site] if site else [])
 

@@ -5,7 +5,7 @@ from fsmap.commands.preview import with_preview
 
 @pytest.fixture
 def left_out(site):
-    """Builds the site with these files, and gives `reason place` for each file that is left out."""
+    """Return a function that builds the site with some files, and gives `reason place` for each file left out."""
 
     def build(files, **values):
         for name, text in files.items():
@@ -18,5 +18,5 @@ def left_out(site):
 
 
 def responses(settings, urls):
-    """What the host answers for each, by its rules and the files."""
+    """Return what the host answers for each URL, given its rules and the site's files."""
     return with_preview(settings, lambda seen: [seen.site.host_rule.respond(url, seen.site.probe) for url in urls])

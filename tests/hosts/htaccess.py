@@ -1,4 +1,4 @@
-"""Random trees with random `.htaccess` files: from the subset that fsmap settles, or with lines from outside it."""
+"""Makes random sites with `.htaccess` files, from the subset that fsmap can evaluate or with lines from outside it."""
 
 from urllib.parse import quote
 
@@ -64,7 +64,7 @@ class RandomRules:
         self.dice, self.base, self.goes_outside = dice, base, goes_outside
 
     def tree(self):
-        """The pages, and the text of each rule file by its path."""
+        """Return the pages, and the text of each rule file by its path."""
         pages = [folder + name for folder in FOLDERS for name in NAMES if self.dice.random() < 0.7]
         kinds = self.dice.sample([self.access, self.redirect, self.rewrite, self.header, self.index], 2)
         files = {}
@@ -130,7 +130,7 @@ class RandomRules:
 
 
 class RandomRedirects(RandomRules):
-    """Also rules that rewrite, that build their targets from groups, and that have conditions which can be settled."""
+    """A generator that adds rewrites, targets that use groups, and conditions that fsmap can evaluate."""
 
     def __init__(self, dice, base):
         super().__init__(dice, base, goes_outside=False)

@@ -132,7 +132,7 @@ def test_an_extra_url_is_dropped_only_by_a_rule_that_is_meant_for_it(site, host,
 
 
 @pytest.mark.parametrize(
-    ("host", "name", "text", "said"),
+    ("host", "name", "text", "expected"),
     [
         ("cloudflare", "_redirects", "\n/sitemap.xml /sitemap-index.xml 301", "sitemap.xml, because _redirects:2"),
         (
@@ -144,11 +144,11 @@ def test_an_extra_url_is_dropped_only_by_a_rule_that_is_meant_for_it(site, host,
         ("netlify", "_redirects", "/sitemap.xml /sitemap-index.xml 301\n/* /index.html 200", ""),
     ],
 )
-def test_a_sitemap_that_would_not_be_served_draws_a_hint(site, tmp_path, host, name, text, said):
+def test_a_sitemap_that_would_not_be_served_draws_a_hint(site, tmp_path, host, name, text, expected):
     site.add("index.html").write(name, text)
     hints = site.build(host=host, always_index=True).hints
-    assert names(hints) == ["sitemap-not-served"] * bool(said)
-    assert said in "".join(hints)
+    assert names(hints) == ["sitemap-not-served"] * bool(expected)
+    assert expected in "".join(hints)
 
 
 def test_capitals_on_netlify(site):
@@ -157,7 +157,7 @@ def test_capitals_on_netlify(site):
     assert "lower case" in hint and hint.places == ["Guide/index.html"]
 
 
-def test_netlify_spares_what_is_already_at_a_splats_target_and_knows_the_old_keys(site):
+def test_netlify_keeps_what_is_already_at_a_splats_target_and_knows_the_old_keys(site):
     site.add("index.html", "en/index.html", "en/a.html", "en/b.html").write("_redirects", "/en/a /en/ 301!")
     rules = '[[redirects]]\norigin = "/*"\ndestination = "/en/:splat"\nforce = true'
     site.write("../netlify.toml", rules)

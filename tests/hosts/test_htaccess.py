@@ -1,4 +1,4 @@
-"""What Apache's answers do not show: places, messages, and files that Apache itself would fail on."""
+"""Tests what real Apache cannot confirm: places, messages, and files that Apache itself would fail on."""
 
 import os
 
@@ -28,7 +28,7 @@ def pages(site):
     site.add("index.html", "a.html", "b.pdf", "staff/pay.pdf", "staff/open/index.html")
 
 
-def test_each_verdict_names_its_line(left_out):
+def test_each_decision_names_its_line(left_out):
     root = 'Redirect 301 \\\n /a.html /new\n<Files "*.pdf">\n  Header set X-Robots-Tag noindex\n</Files>\n'
     files = {".htaccess": root, "staff/.htaccess": "AuthType Basic\nRequire valid-user"}
     assert left_out(files | {"staff/open/.htaccess": "Require all granted"}) == {
@@ -69,12 +69,12 @@ def test_a_page_that_may_be_private_is_not_listed_in_silence(site, left_out, tex
 
 
 @pytest.mark.parametrize("regex", ["^/(?!x)", r"(a)\1*", "a++", "((a{99}){99}){99}|a"])
-def test_a_pattern_that_cannot_be_settled_drops_nothing(site, left_out, regex):
+def test_a_pattern_that_cannot_be_evaluated_drops_nothing(site, left_out, regex):
     assert left_out({".htaccess": f"RedirectMatch {regex} /new"}, host="apache") == {}
     assert site.summary.hints == [NOT_CHECKED]
 
 
-def test_a_pattern_that_would_backtrack_for_ever_is_settled(site, left_out):
+def test_a_pattern_that_would_backtrack_for_ever_is_evaluated(site, left_out):
     site.add(f"{'a' * 200}.html", f"{'a' * 200}.pdf")
     assert left_out({".htaccess": r"RedirectMatch gone ^/(a+a+|a*a)+\.pdf$"}) == {
         f"{'a' * 200}.pdf": "refused .htaccess:1"

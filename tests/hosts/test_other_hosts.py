@@ -1,4 +1,4 @@
-"""Netlify, Cloudflare, Vercel, Firebase and Azure. What matches what was taken from runs of their own code."""
+"""Tests Netlify, Cloudflare, Vercel, Firebase and Azure. The expected matches come from runs of their own code."""
 
 import json
 from pathlib import Path
@@ -25,7 +25,7 @@ NOINDEX = [{"key": "X-Robots-Tag", "value": "noindex"}]
 
 @pytest.fixture
 def dropped(site):
-    """The URLs that a host's file takes from a site with bare URLs."""
+    """Return a function that gives the URLs which a host's file removes from a site with bare URLs."""
 
     def build(host, name, content):
         site.add("index.html", *FILES.values()).write(
@@ -62,11 +62,11 @@ def test_redirects(dropped, text, netlify, cloudflare):
     ]
 
 
-def test_cloudflare_keeps_a_hundred_lines_from_the_first_wild_one(site, dropped):
+def test_cloudflare_keeps_a_hundred_lines_from_the_first_wildcard(site, dropped):
     lines = ["/x/* /new", *(f"/{number} /new" for number in range(98)), "/a /new", "/ab /new"]
     assert dropped("cloudflare", "_redirects", "\n".join(lines)) == "/a"
     assert site.summary.hints == [
-        f"{messages.IGNORED_RULE(host='Cloudflare')}: _redirects:101 (it is past the limit on rules)"
+        f"{messages.IGNORED_RULE(host='Cloudflare')}: _redirects:101 (the file has too many rules before it)"
     ]
 
 

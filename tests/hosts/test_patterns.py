@@ -1,4 +1,4 @@
-"""Patterns, and their index, against Python's `re`; the values of headers; and mangled files."""
+"""Compares patterns and their index with Python's `re`, and tests the values of headers and mangled files."""
 
 import os
 import pickle

@@ -27,8 +27,8 @@ def apache():
         yield running
 
 
-def verdicts(apache, seed, goes_outside):
-    """For each page: its URL, whether fsmap lists it, and whether Apache serves it there for indexing."""
+def comparisons(apache, seed, goes_outside):
+    """For each page, yield whether fsmap lists it, whether Apache serves it for indexing, and a text for failures."""
     dice = random.Random(seed)
     base = dice.choice(["/", "/", "/docs/"])
     pages, files = RandomRules(dice, base, goes_outside).tree()
@@ -56,7 +56,7 @@ def verdicts(apache, seed, goes_outside):
 def test_within_the_subset_a_page_is_listed_exactly_when_it_is_served(apache, batch):
     outcomes = set()
     for seed in range(batch * TREES, (batch + 1) * TREES):
-        for is_listed, is_served, story in verdicts(apache, seed, goes_outside=False):
+        for is_listed, is_served, story in comparisons(apache, seed, goes_outside=False):
             assert is_listed == is_served, story
             outcomes.add(is_listed)
     assert outcomes == {True, False}
@@ -65,7 +65,7 @@ def test_within_the_subset_a_page_is_listed_exactly_when_it_is_served(apache, ba
 @pytest.mark.parametrize("batch", range(4))
 def test_outside_the_subset_no_page_that_is_served_is_dropped(apache, batch):
     for seed in range(batch * TREES, (batch + 1) * TREES):
-        for is_listed, is_served, story in verdicts(apache, seed, goes_outside=True):
+        for is_listed, is_served, story in comparisons(apache, seed, goes_outside=True):
             assert is_listed or not is_served, story
 
 

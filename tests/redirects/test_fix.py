@@ -147,8 +147,8 @@ def test_a_numbered_prefix_may_change_and_the_same_content_beats_a_spelling(site
 @pytest.mark.parametrize(
     ("host", "rules", "cause"),
     [
-        ("cloudflare", "/w/* /a/ 301\n" * 100 + "/x /a/ 301", "ignores _redirects:101: it is past the limit"),
-        ("gitlab", "/x /a/ 301\n/y /a/ 301 # moved", "_redirects:2 is not just FROM, TO and a status"),
+        ("cloudflare", "/w/* /a/ 301\n" * 100 + "/x /a/ 301", "ignores _redirects:101: the file has too many rules"),
+        ("gitlab", "/x /a/ 301\n/y /a/ 301 # moved", "_redirects:2 is not just an old path, a new path and a status"),
         ("gitlab", "/caf%C3%A9 /a/ 301", "without percent signs"),
     ],
     ids=["limit", "comment", "escape"],

@@ -57,7 +57,7 @@ def refusal_of(request: Request, policies: ByFileName[AccessPolicy], name: str) 
     if not request.rule_applies(is_closed, deciding.place):
         return None
     status = 401 if deciding.asks_for_login else 403
-    return Response(status, deciding.place, cause="the host lets no stranger in")
+    return Response(status, deciding.place, cause="it needs a login, or access is denied")
 
 
 def _openness(policy: AccessPolicy) -> tuple[int, bool]:
@@ -175,9 +175,11 @@ def _old_style_policy(lines: list[Directive], tally: Tally) -> AccessPolicy:
         elif line.name == "order":
             order = first + others[0] if others and first.endswith(",") else first
             if others or order not in _ORDERS:
-                report_mistake("write Order allow,deny or Order deny,allow, with no space", line.place, tally)
+                report_mistake(
+                    "write Order allow,deny or Order deny,allow, with no space after the comma", line.place, tally
+                )
         elif first != "from" or not others:
-            report_mistake(f"write {line.name.title()} from all, or from some addresses", line.place, tally)
+            report_mistake(f"write {line.name.title()} from, then all or some IP addresses", line.place, tally)
         elif line.name == "allow":
             allow_matches += map(_includes_crawlers, others)
         else:  # A list of hosts to keep out is not meant for search engines, so only `all` and `env=` count.

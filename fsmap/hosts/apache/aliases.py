@@ -75,7 +75,7 @@ def _parse(line: Directive, tally: Tally, is_sure: bool) -> Alias | None:
     if line.name == "redirect" and len(words) == expected_count - 1:  # With no path, it is for the whole folder.
         return Alias(ANY_PATH, status, target=None, is_regex=False, is_sure=False, place=line.place)
     if len(words) != expected_count:
-        report_mistake("write a status, a path and, only for a 3xx, a target", line.place, tally)
+        report_mistake("write a status and a path, then a target only if the status is 3xx", line.place, tally)
         return None
 
     source = words[0]

@@ -40,7 +40,7 @@ def serve(folders: Folders, request: Request) -> Response:
             return outcome
         first_rewrite_place = first_rewrite_place or outcome.place
         attempt = attempt.after(outcome, _normalised(decoded(outcome.path)))
-    return Response(500, first_rewrite_place, cause="the host rewrites it for ever")
+    return Response(500, first_rewrite_place, cause="the host's rewrite rules loop")
 
 
 def _normalised(path: str) -> str:

@@ -63,13 +63,13 @@ def directives_in(file: RuleFile, tally: Tally) -> list[Directive]:
         elif start["bracket"] == "</":
             closed_name = open_containers.pop().name if open_containers else None
             if closed_name != name:
-                report_mistake(f"</{written_name}> closes no <{written_name}>", place, tally)
+                report_mistake(f"</{written_name}> has no matching <{written_name}>", place, tally)
         elif len(open_containers) >= _MAX_DEPTH:
-            report_mistake("sections are nested too deep", place, tally)
+            report_mistake("sections are nested too deeply", place, tally)
             return outermost
         else:
             if ">" not in text:
-                report_mistake(f"<{written_name} lacks its >", place, tally)
+                report_mistake(f"<{written_name} has no closing >", place, tally)
             container = Directive(name, text.rpartition(">")[0].strip(_BLANKS), place, children=[])
             siblings.append(container)
             open_containers.append(container)
@@ -88,7 +88,7 @@ def _lines(file: RuleFile, tally: Tally) -> Iterator[tuple[str, str]]:
         report_mistake("Apache fails on a byte order mark, so save it without one", f"{file.name}:1", tally)
         text = text.removeprefix(_BYTE_ORDER_MARK)
     if "\r" in text and "\n" not in text:
-        report_mistake("Apache reads it as one line, so save it with LF line ends", f"{file.name}:1", tally)
+        report_mistake("Apache reads it as one line, so save it with LF line endings", f"{file.name}:1", tally)
         text = text.replace("\r", "\n")
 
     continued: list[str] = []

@@ -125,7 +125,8 @@ def rules_in(lines: list[Directive], tally: Tally) -> Iterator[RewriteRule]:
 def _parse_rule(line: Directive, conditions: list[RewriteCondition], tally: Tally) -> RewriteRule | None:
     arguments = _arguments_of(line)
     if not arguments:
-        report_mistake("write a pattern, a target, and any flags like [R=301,L], with no space", line.place, tally)
+        advice = "write a pattern, a target, and any flags in brackets with no space inside, like [R=301,L]"
+        report_mistake(advice, line.place, tally)
         return None
     regex, target, flag_list = arguments
     flags = dict(flag_list)
