@@ -18,6 +18,7 @@ from fsmap.system.progress import ProgressBar, no_progress_bar
 from fsmap.update.comparison import Comparison
 from fsmap.update.date_messages import hints_on_dates
 from fsmap.update.engine import Engine, Mode, Observer
+from fsmap.update.guard import Guards, guard_against_lost_pages, guard_entry_point
 from fsmap.update.planner import Plan, Planner
 from fsmap.update.snapshot import Snapshot
 
@@ -76,6 +77,12 @@ class Preview:
     def is_published(self) -> bool:
         """Return whether the site has an earlier sitemap to compare with."""
         return self._snapshot.history.is_published
+
+    def check_guards(self) -> None:
+        """Raise the error with which a build would refuse to replace the sitemap, if it would."""
+        snapshot = self._snapshot
+        guard_against_lost_pages(self.site, snapshot.history, Guards())
+        guard_entry_point(snapshot.history, snapshot.out.path / self.site.settings.entry_name)
 
     def compared(self, against: Iterable[OldFile] | None = None) -> Comparison:
         """Compare the site with the sitemap files in `against`, or by default with those that a build would replace."""

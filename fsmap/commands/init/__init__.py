@@ -1,1 +1,1 @@
-"""What `fsmap init` adds to the guesses: the text of the settings file, and the next steps."""
+"""`fsmap init` writes the settings that a build would work out into fsmap.toml, and says what to do next."""

@@ -1,6 +1,5 @@
-"""The extensions that a site's pages would allow, and that are not turned on."""
+"""Suggests the sitemap extensions that a site's pages could use, but that are not turned on."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from fsmap.guess.built_site import NO_BASE, BuiltSite, SampledPage
@@ -21,18 +20,24 @@ _SUGGESTIONS = {
 }
 
 
-def suggest_extensions(built: BuiltSite, taken: list[Guess]) -> Iterator[Guess]:
-    everything = Settings(base_url=NO_BASE, alternates=True, images=True, videos=True, news="a")
-    pages = built.sample(Wanted(extensions=tuple(extensions_in_use(everything))))
-    found = {prefix for page in pages for prefix in page.facts.for_extensions or ()}
-    if not _has_two_languages(pages):
-        found.discard(Alternates.prefix)
-    for prefix, suggestion in _SUGGESTIONS.items():
-        if prefix in found and all(guess.key != suggestion.key for guess in taken):
-            yield suggestion
+def suggest_extensions(built: BuiltSite, guesses: list[Guess]) -> list[Guess]:
+    all_turned_on = Settings(base_url=NO_BASE, alternates=True, images=True, videos=True, news="a")
+    pages = built.sample(Wanted(extensions=tuple(extensions_in_use(all_turned_on))))
+    usable: set[str] = set()
+    for page in pages:
+        usable.update(page.facts.for_extensions or ())
+    if not _has_two_languages(pages):  # Docusaurus writes hreflang links even for one language.
+        usable.discard(Alternates.prefix)
+    already_set = {guess.key for guess in guesses}
+    return [each for prefix, each in _SUGGESTIONS.items() if prefix in usable and each.key not in already_set]
 
 
 def _has_two_languages(pages: list[SampledPage]) -> bool:
-    """Docusaurus writes hreflang links even for one language."""
-    found: Iterator[Any] = ((page.facts.for_extensions or {}).get(Alternates.prefix) for page in pages)
-    return len({code for links, _ in filter(None, found) for code, _ in links} - {"x-default"}) > 1
+    languages: set[str] = set()
+    for page in pages:
+        alternates: Any = (page.facts.for_extensions or {}).get(Alternates.prefix)
+        if alternates:
+            links, _ = alternates
+            languages.update(language for language, _url in links)
+    languages.discard("x-default")
+    return len(languages) > 1

@@ -11,6 +11,8 @@ from fsmap.settings.loading import load_settings
 from tests.commands.init.conftest import written
 from tests.support import BASE, FSMAP, git, listed_in, page, posix_only, run
 
+FIX_FIRST = "Fix that before you build the sitemap.\n"
+
 
 def test_it_says_what_it_guessed_and_what_is_next(project):
     project.add("dist/index.html").write("dist/CNAME", "e.test")
@@ -87,7 +89,40 @@ def test_a_dev_servers_canonicals_are_not_believed(project):
     done = run("init", env={"FSMAP_BASE_URL": BASE})
     assert written()["base-url"] == f"{BASE}/"
     assert "warning[canonical-other-site]: Most canonical links name http://localhost:1313," in done.stderr
-    assert done.stderr.endswith("hugo && fsmap build\n")
+    assert done.stderr.endswith(FIX_FIRST) and "Next, run" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("files", "problem"),
+    [
+        ({"public/style.css": ""}, "Found no page"),
+        ({"public/index.html": page(head="<meta name=robots content=noindex>")}, "noindex"),
+        ({"public/index.html": page(), "public/sitemap.xml/a.html": page()}, "is a folder"),
+    ],
+    ids=["no page", "all noindex", "folder in the way"],
+)
+def test_it_does_not_recommend_a_build_that_would_fail(project, files, problem):
+    for name, text in files.items():
+        project.write(name, text)
+    output = run("init", "public", "-u", BASE).stderr
+    assert problem in output.partition("warning[init-build-fails]")[2]
+    assert output.endswith(FIX_FIRST) and "Next, run" not in output
+    assert run("build").returncode == 3
+
+
+def test_it_does_not_recommend_a_build_that_would_lose_most_pages(project):
+    project.add("public/index.html", *(f"public/old/{number}.html" for number in range(30)))
+    assert run("build", "public", "-u", BASE).returncode == 0
+    Path("public/old").rename("old")
+    output = run("init", "public", "-u", BASE).stderr
+    assert "--allow-shrink" in output and output.endswith(FIX_FIRST)
+
+
+def test_in_a_servers_docroot_it_does_not_recommend_a_build_that_would_fail(project):
+    project.write("index.html", page(head='<link rel=canonical href="https://other.test/">'))
+    output = run("init", "-u", BASE).stderr
+    assert "warning[canonical-other-site]" in output and output.endswith(FIX_FIRST)
+    assert os.listdir() == ["index.html"]
 
 
 def test_a_broken_file_costs_only_its_guess(project):
