@@ -18,6 +18,10 @@ from fsmap.update.dates import FEWEST_IN_A_REDESIGN, DateCounts
 from fsmap.wording import counted, folder_name
 
 GUARDED_FROM = 20  # A site with fewer URLs than this may well halve on purpose.
+_DEV_BUILD_SIGNS = {
+    "noindex": "Every page says noindex, as dev builds often do.",
+    "robots": "robots.txt forbids every page, as it often does in dev builds.",
+}
 
 
 class EmptySiteError(FsmapError):
@@ -81,9 +85,19 @@ def _guard_against_empty_site(site: Site, history: History) -> None:
             f"use --no-obey-canonical.{reassurance}"
         )
     if not site.urls:
-        raise EmptySiteError(
-            f"Found no page to list in {folder_name(site.settings.root)}. {_where_pages_went(site)}{reassurance}"
-        )
+        explanation = _sign_of_dev_build(site) + _where_pages_went(site)
+        raise EmptySiteError(f"Found no page to list in {folder_name(site.settings.root)}. {explanation}{reassurance}")
+
+
+def _sign_of_dev_build(site: Site) -> str:
+    """Return the sentences for a site that hides all its pages from search engines, as `hugo server` often makes it."""
+    skipped = site.tally.of(SKIPPED)
+    # Even a dev build has redirects and a few ignored files, such as 404.html.
+    reasons = skipped.keys() - {"ignored", "redirect"}
+    for reason, sentence in _DEV_BUILD_SIGNS.items():
+        if reasons == {reason} and skipped[reason] >= skipped.get("ignored", 0):
+            return f"{sentence} Build the site for production. "
+    return ""
 
 
 def _guard_mounts(site: Site, history: History) -> None:

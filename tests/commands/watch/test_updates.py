@@ -102,6 +102,20 @@ def test_an_empty_root_keeps_what_is_published(site, watch):
     watching.check_it_hears("b.html")
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.html", '<meta name="robots" content="noindex">', "Every page says noindex, as dev builds often do."),
+        ("robots.txt", "User-agent: *\nDisallow: /", "robots.txt forbids every page"),
+    ],
+)
+def test_a_dev_build_is_named_as_the_reason_to_wait(site, watch, name, text, cause):
+    watching = watch(site.add("a.html", "404.html"))
+    site.write(name, text)
+    watching.wait_for_notice(cause)
+    assert site.urls() == ["/a.html"]
+
+
 def test_it_may_start_before_the_root_exists(site, watch):
     site.root.rmdir()
     watching = watch(site, is_ready=False)
