@@ -1,5 +1,6 @@
 """Prints the summary of an update: what is listed, what changed, and which files were written."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -93,7 +94,10 @@ def _print_files(summary: Summary, settings: Settings, terminal: Terminal, check
         mark = " (written)" if name in summary.written and not check else ""
         terminal.say(f"  {settings.base_url}{name}{mark}")
     if not check:
-        terminal.say(f"fsmap keeps its own copy in {saved_copies(settings)[0].folder}.")
+        saved = saved_copies(settings)[0]
+        terminal.say(f"fsmap keeps its own copy in {saved.folder}.")
+        if os.path.isdir(saved.replaced_folder):
+            terminal.say(f"The other tool's sitemap, which fsmap replaced, is backed up in {saved.replaced_folder}.")
 
 
 def _files_written(summary: Summary, settings: Settings) -> str:

@@ -1,4 +1,4 @@
-"""Publishes a plan, in the order that leaves nothing lost or unannounced wherever it is cut short."""
+"""Publishes a plan. The steps are in such an order that a crash at any point loses no date and no change log line."""
 
 import os
 from contextlib import suppress
@@ -9,8 +9,9 @@ from fsmap import messages
 from fsmap.announce.changelog import append_changes
 from fsmap.errors import FsmapError, cause
 from fsmap.hints.serving import mode_hint
+from fsmap.history.foreign import ForeignSitemap
 from fsmap.history.own import OwnSitemap
-from fsmap.history.state import write_to_any
+from fsmap.history.state import SavedCopy, write_to_any
 from fsmap.messages import Notice
 from fsmap.scan.signature import signature_of, stat_file
 from fsmap.settings.ci import sign_of_preview
@@ -25,6 +26,8 @@ from fsmap.wording import counted, shell_word
 
 @dataclass
 class CommitNotices:
+    """The messages for the user that arise during a commit."""
+
     warnings: list[Notice] = field(default_factory=list)
     hints: list[Notice] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -33,55 +36,61 @@ class CommitNotices:
 def commit(
     snapshot: Snapshot, plan: Plan, staging: Staging, obsolete: list[str], announcements: dict[Path, bytes]
 ) -> CommitNotices:
-    """Put the staged files in place."""
-    settings, said = snapshot.site.settings, CommitNotices()
-    entry_point = snapshot.out.path / settings.entry_name
+    """Save the records, put the staged files in place, delete the obsolete parts, and write the `announcements`."""
+    site = snapshot.site
+    entry_point = snapshot.out.path / site.settings.entry_name
+    preview_sign = sign_of_preview()
+    notices = CommitNotices()
+
     staging.sync()
-    if preview := sign_of_preview():
-        said.notes.append(f"This is a preview ({preview}), so no history is saved and no change is logged.")
+    if preview_sign:
+        notices.notes.append(f"This is a preview ({preview_sign}), so no history is saved and no change is logged.")
     else:
-        _keep_records(snapshot, plan, staging, said)
+        _save_records(snapshot, plan, staging, notices)
     staging.put_in_place(obsolete)
     for path, data in announcements.items():
         replace_file(path, [data], like=entry_point)
-    if staging.names and (hint := mode_hint(snapshot.site, entry_point)):
-        said.hints += snapshot.site.not_given_before([hint])
-    if isinstance(previous := snapshot.history.at_previous, OwnSitemap) and not preview:
+
+    if staging.names:
+        hint = mode_hint(site, entry_point)
+        if hint:
+            notices.hints += site.not_given_before([hint])
+    previous = snapshot.history.at_previous
+    if isinstance(previous, OwnSitemap) and not preview_sign:
         for copy in snapshot.history.saved_copies:
             copy.take_over_from(previous.data)
-    _remember(snapshot, plan, set(staging.names))
-    return said
+    _remember_in_cache(snapshot, plan, set(staging.names))
+    return notices
 
 
-def _keep_records(snapshot: Snapshot, plan: Plan, staging: Staging, said: CommitNotices) -> None:
+def _save_records(snapshot: Snapshot, plan: Plan, staging: Staging, notices: CommitNotices) -> None:
     """Write the change log and the state folder. That comes first, so that a crash loses nothing."""
     settings = snapshot.site.settings
     if settings.changes and plan.is_logged:
         append_changes(settings.changes, plan.comparison.for_crawlers())
-    moved_by_mtime = plan.date_counts.reasons[DateReason.NEW_MTIME]
-    if moved_by_mtime:
-        _keep_earlier(snapshot, moved_by_mtime, said)
-    _save_copy(snapshot, plan, staging, said)
-    follows_a_release = isinstance(snapshot.history.at_previous, OwnSitemap)  # which kept such a copy
-    if snapshot.history.replaces_foreign and not follows_a_release:
-        _keep_foreign(snapshot, settings.entry_name, said)
-    for name in filter(snapshot.history.is_foreign_news, staging.names):
-        _keep_foreign(snapshot, name, said)
-    twin, foreign = f"{settings.entry_name}.gz", snapshot.history.foreign
-    if twin in staging.names and foreign and foreign.location == snapshot.out.path / twin:
-        _keep_foreign(snapshot, twin, said)
+    redated_by_mtime = plan.date_counts.reasons[DateReason.NEW_MTIME]
+    if redated_by_mtime:
+        _back_up_old_dates(snapshot, redated_by_mtime, notices)
+    _save_copy(snapshot, plan, staging, notices)
+    for name in _foreign_files_to_back_up(snapshot, staging):
+        _back_up_foreign(snapshot, name, notices)
 
 
-def _keep_earlier(snapshot: Snapshot, moved: int, said: CommitNotices) -> None:
-    """Keep the sitemap whose dates were moved for want of fingerprints, and say how to get them back."""
-    history, entry_name = snapshot.history, snapshot.site.settings.entry_name
-    note = f"A copy cannot be told from an edit, so the dates of {counted(moved, 'page')} moved this once."
-    with suppress(OSError, FsmapError):
-        if history.sitemap:
-            files = {name: history.read_part(name) for name in history.parts} | {entry_name: history.sitemap.data}
-            kept = history.saved.keep_earlier(files) / entry_name
-            note += f" If none was edited, run: {snapshot.build_command} --restore-dates {shell_word(str(kept))}"
-    said.notes.append(note)
+def _back_up_old_dates(snapshot: Snapshot, redated: int, notices: CommitNotices) -> None:
+    """Keep the old sitemap, whose pages get new dates only because it has no fingerprints. Say how to restore them."""
+    history = snapshot.history
+    entry_name = snapshot.site.settings.entry_name
+    note = (
+        f"Changed the dates of {counted(redated, 'page')} this once, because their modification times changed and "
+        "fsmap cannot yet tell a copied file from an edited one."
+    )
+    if history.sitemap:
+        with suppress(OSError, FsmapError):
+            files = {name: history.read_part(name) for name in history.parts}
+            files[entry_name] = history.sitemap.data
+            backup = history.saved.keep_earlier(files) / entry_name
+            note += f" If none was edited, run: {snapshot.build_command} --restore-dates {shell_word(str(backup))}"
+    notices.notes.append(note)
 
 
 def mark_reverted_parts(snapshot: Snapshot, plan: Plan) -> None:
@@ -90,48 +99,80 @@ def mark_reverted_parts(snapshot: Snapshot, plan: Plan) -> None:
     Crawlers may have fetched the changed part, so its date must move. Once it is changed back, only the blank digest
     would tell that to the run after a second crash. Call this before the new index is staged.
     """
-    if not (index := snapshot.history.in_folder):
+    index = snapshot.history.in_folder
+    if not index:
         return
-    text = index.data
+    data = index.data
     for part in plan.parts:
-        old = index.parts.get(part.name)
-        if old and old.digest == part.digest and snapshot.out.digest(part.name) not in (None, part.digest):
-            text = text.replace(part.digest.encode(), NO_DIGEST.encode())
-    if text != index.data:
-        replace_file(Path(index.location), [text])
+        old_part = index.parts.get(part.name)
+        is_same_in_index = old_part and old_part.digest == part.digest
+        is_different_on_disk = snapshot.out.digest(part.name) not in (None, part.digest)
+        if is_same_in_index and is_different_on_disk:
+            data = data.replace(part.digest.encode(), NO_DIGEST.encode())
+    if data != index.data:
+        replace_file(Path(index.location), [data])
         sync_folder(snapshot.out.path)
 
 
-def _save_copy(snapshot: Snapshot, plan: Plan, staging: Staging, said: CommitNotices) -> None:
-    saved = snapshot.history.saved
+def _save_copy(snapshot: Snapshot, plan: Plan, staging: Staging, notices: CommitNotices) -> None:
+    """Save the removed pages and a copy of the new sitemap. A failure matters only for `content` dates."""
+
+    def save(copy: SavedCopy) -> None:
+        copy.save(plan.entry_point, plan.parts, staging.file_of)
+
+    history = snapshot.history
     try:
         if plan.comparison.has_pages_to_remember:
             snapshot.removed_pages.write(plan.comparison.removed_pages_to_remember)
-        write_to_any(snapshot.history.saved_copies, lambda c: c.save(plan.entry_point, plan.parts, staging.file_of))
+        write_to_any(history.saved_copies, save)
     except OSError as error:
         if snapshot.site.has_fingerprints:
-            said.warnings.append(messages.SAVED_COPY_UNWRITABLE(folder=saved.folder, cause=cause(error)))
+            notices.warnings.append(messages.SAVED_COPY_UNWRITABLE(folder=history.saved.folder, cause=cause(error)))
 
 
-def _keep_foreign(snapshot: Snapshot, name: str, said: CommitNotices) -> None:
-    """Copy the other tool's sitemap into the state folder, the first time that one is replaced."""
-    saved, foreign = snapshot.history.saved, snapshot.history.foreign
+def _foreign_files_to_back_up(snapshot: Snapshot, staging: Staging) -> list[str]:
+    """Return the names of other tools' sitemaps that this commit replaces."""
+    history = snapshot.history
+    entry_name = snapshot.site.settings.entry_name
+    names = []
+    # If the last release already had fsmap's sitemap, the backup was made then.
+    if history.replaces_foreign and not isinstance(history.at_previous, OwnSitemap):
+        names.append(entry_name)
+    names += filter(history.is_foreign_news, staging.names)
+    compressed_name = f"{entry_name}.gz"
+    if compressed_name in staging.names and _foreign_sitemap_named(snapshot, compressed_name):
+        names.append(compressed_name)
+    return names
+
+
+def _foreign_sitemap_named(snapshot: Snapshot, name: str) -> ForeignSitemap | None:
+    """Return the history's sitemap by another tool, if it is the file with this name in the output folder."""
+    foreign = snapshot.history.foreign
+    if foreign and foreign.location == snapshot.out.path / name:
+        return foreign
+    return None
+
+
+def _back_up_foreign(snapshot: Snapshot, name: str, notices: CommitNotices) -> None:
+    """Copy another tool's sitemap and its parts into the state folder, the first time that it is replaced."""
+    saved = snapshot.history.saved
     if os.path.exists(saved.replaced_folder / name):
         return
-    parts = (
-        foreign.part_locations(lambda fault: None) if foreign and foreign.location == snapshot.out.path / name else ()
-    )
+    foreign = _foreign_sitemap_named(snapshot, name)
     try:
-        saved.keep_replaced(snapshot.out.path / name, list(map(Path, parts)))
-        said.notes.append(
-            f"Replaced a {name} that another tool wrote, and kept a copy as {saved.replaced_folder / name}."
-        )
+        parts = [Path(location) for location in foreign.part_locations()] if foreign else []
+        saved.keep_replaced(snapshot.out.path / name, parts)
     except OSError as error:
-        said.hints.append(messages.REPLACED_WITHOUT_COPY(name=name, cause=cause(error)))
+        notices.hints.append(messages.REPLACED_WITHOUT_COPY(name=name, cause=cause(error)))
+        return
+    notices.notes.append(f"Replaced a {name} that another tool wrote, and kept a backup (--verbose says where).")
 
 
-def _remember(snapshot: Snapshot, plan: Plan, written: set[str]) -> None:
-    """Note in the cache what was published, so that the next update can pass over the parts that stay the same."""
+def _remember_in_cache(snapshot: Snapshot, plan: Plan, written: set[str]) -> None:
+    """Record what was published, so that the next update can skip the parts that stay the same."""
     out = snapshot.out
-    new = {p.name: (signature_of(stat_file(out.path / p.name)), p.digest) for p in plan.parts if p.name in written}
-    snapshot.site.remember_published(plan.parts_of_ranges, out.parts | new)
+    part_digests = dict(out.parts)
+    for part in plan.parts:
+        if part.name in written:
+            part_digests[part.name] = (signature_of(stat_file(out.path / part.name)), part.digest)
+    snapshot.site.remember_published(plan.parts_of_ranges, part_digests)

@@ -102,11 +102,26 @@ def test_it_never_trips_the_guard(generated, previous):
     assert generated.build(lastmod="content", previous=previous).changes == {"added": 2, "changed": 0, "removed": 300}
 
 
+def backup_folder(site, *flags):
+    """Return the folder that a verbose build names as holding the replaced sitemap."""
+    return Path(re.search(r"is backed up in (.*)\.$", site.run("build", "--verbose", *flags).stderr, re.MULTILINE)[1])
+
+
+def test_only_verbose_output_names_the_backup_of_a_replaced_sitemap(generated, tmp_path):
+    flags = ["--state-dir", str(tmp_path / "my-state")]
+    assert "backed up" not in generated.run("build", "--verbose", *flags).stderr
+    generated.write("sitemap.xml", urlset(TRUE))
+    stderr = generated.run("build", *flags).stderr
+    assert "kept a backup (--verbose says where)" in stderr and "my-state" not in stderr
+    assert (backup_folder(generated, *flags) / "sitemap.xml").read_text() == urlset(TRUE)
+
+
 @pytest.mark.parametrize("lastmod", ["mtime", "content"])
 def test_the_first_one_that_is_replaced_is_kept_and_can_be_used(generated, tmp_path, lastmod):
     for name, text in LAYOUTS["languages"].items():
         generated.write(name, text)
-    copy = Path(generated.build(lastmod=lastmod).notes[-1].split("kept a copy as ")[1].removesuffix("."))
+    assert "kept a backup" in generated.build(lastmod=lastmod).notes[-1]
+    copy = backup_folder(generated, "--lastmod", lastmod) / "sitemap.xml"
     generated.write("sitemap.xml", urlset({}))
     assert generated.build(lastmod=lastmod).notes == []
     assert os.path.getmtime(copy) == day(0)
@@ -148,7 +163,8 @@ def test_a_sitemap_that_lists_none_of_the_pages_is_named(generated):
 
 def test_after_a_first_build_by_mtime_the_replaced_sitemap_gives_the_dates_back(generated):
     generated.write("sitemap.xml", urlset(TRUE))
-    replaced = re.search(r"kept a copy as (.*)\.", generated.build(lastmod="mtime").notes[0])[1]
+    assert "kept a backup" in generated.build(lastmod="mtime").notes[0]
+    replaced = backup_folder(generated, "--lastmod", "mtime")
     assert generated.run("build", "--lastmod", "content", "--restore-dates", replaced).returncode == 0
     assert generated.dates() == TRUE
 
