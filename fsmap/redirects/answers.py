@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 
-from fsmap.hosts.responses import REDIRECTS, UNKNOWN, Response
+from fsmap.hosts.responses import REDIRECTS, UNKNOWN, Response, SiteFiles
 from fsmap.hosts.server import Respond, Step, follow, is_catch_all
 from fsmap.pages.facts import NO_FACTS, Facts, Wanted
 from fsmap.pages.read import read_facts
@@ -15,6 +15,16 @@ from fsmap.standards.urls import host_of, origin_of, resolve, without_spelling
 from fsmap.system import shortcuts
 
 _FOLDERS_REMEMBERED = 64
+_PAGES_REMEMBERED = 64
+
+
+class RememberedFiles:
+    """This remembers the latest lookups in the site's files. A host repeats most of them for each page of a folder."""
+
+    def __init__(self, files: SiteFiles) -> None:
+        self.is_file = lru_cache(_PAGES_REMEMBERED)(files.is_file)
+        self.is_folder = lru_cache(_FOLDERS_REMEMBERED)(files.is_folder)
+        self.rule_files = lru_cache(_FOLDERS_REMEMBERED)(files.rule_files)
 
 
 class Answers:
@@ -25,9 +35,10 @@ class Answers:
         self._site = site
         self._base = site.addresses.base
         self._new_stubs = new_stubs
-        self._host = host or (lambda url: site.host_rule.respond(url, site.probe))
+        self._files = RememberedFiles(site.probe)
+        # The host is asked twice about a stub's target: to see that the stub is no mere reload, and to follow it.
+        self._host = lru_cache(_PAGES_REMEMBERED)(host or partial(site.host_rule.respond, files=self._files))
         self._respond_to_made_up = lru_cache(_FOLDERS_REMEMBERED)(self.respond)
-        self._is_folder = lru_cache(_FOLDERS_REMEMBERED)(site.tree.is_folder)
         self._facts_in = lru_cache(_FOLDERS_REMEMBERED)(site.facts_in)
 
     def respond(self, url: str) -> Response:
@@ -154,7 +165,7 @@ class Answers:
         # When a whole folder is gone, one look for the folder saves a search for each of its pages.
         if shortcuts.ENABLED and "%" not in url and url.startswith(self._base):
             folder = without_spelling(url.removeprefix(self._base)).rpartition("/")[0]
-            if not self._is_folder(folder.encode()):
+            if not self._files.is_folder(folder.encode()):
                 return None
         return self._site.listed_file_at(url)
 

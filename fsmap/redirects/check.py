@@ -107,6 +107,8 @@ class AddressCheck:
 
     def _hint_at_chain(self, outcome: Outcome) -> None:
         """Give a hint if the address goes through more than one redirect."""
+        if not (len(outcome.steps) > 1 and outcome.steps[1].response.is_redirect):
+            return  # as for nearly every stub, and this test is much cheaper than the next
         redirects = outcome.redirects
         if len(redirects) <= 1:
             return

@@ -6,7 +6,7 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from fsmap.hosts.responses import Response, SiteFiles
-from fsmap.redirects.answers import Answers, describe
+from fsmap.redirects.answers import Answers, RememberedFiles, describe
 from fsmap.redirects.fixes import Fix
 from fsmap.redirects.verdicts import AddressJudge
 from fsmap.scan.rulefiles import RuleFile, RuleFiles, with_file_replaced
@@ -49,7 +49,7 @@ class Trial:
     ) -> None:
         """`rule_file` has `lines_added` new lines at its top. `stubs` has the target of each new stub, by its path."""
         self._site = site
-        files = _ChangedFiles(site.probe, rule_file, stubs)
+        files = RememberedFiles(_ChangedFiles(site.probe, rule_file, stubs))
         rule = site.host_rule
         if rule_file:
             ignored = frozenset(_moved_down(place, rule_file.name, lines_added) for place in rule.ignored_catch_alls)

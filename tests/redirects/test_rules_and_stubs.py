@@ -4,10 +4,12 @@ import json
 import os
 import shutil
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 import pytest
 
+from fsmap.hosts.host import host_named
+from fsmap.hosts.patterns import PathPattern
 from tests.hosts.apache import running_apache
 from tests.redirects.support import (
     HOSTS_WITH_RULES,
@@ -143,3 +145,12 @@ def test_rules_need_a_host_that_has_them(site, flags, error):
     remove(site, "a")
     done = site.run("redirects", "--suggest", *flags)
     assert (done.returncode, done.stdout) == (2, "") and error in done.stderr
+
+
+@pytest.mark.parametrize("name", ODD_NAMES)
+def test_an_apache_rule_for_an_odd_name_is_indexed_by_its_whole_path(name):
+    """Otherwise each page would be tried against every such rule, and a build would take quadratic time."""
+    path = quote(f"/old/{name}.html")
+    write_redirect_match = host_named("apache").redirect_syntax.writers[0]
+    [line] = write_redirect_match(path, "/new/", "https://e.test")
+    assert PathPattern.of_regex(line.split()[2]).start == unquote(path, "latin-1")
