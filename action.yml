@@ -6,19 +6,19 @@ branding:
 
 inputs:
   root:
-    description: The web root. Required unless the settings file names it.
+    description: The folder with the site's files. fsmap finds it by itself in most generators' projects.
   base-url:
-    description: Where the root is served, like https://example.com. Required unless the settings file names it.
+    description: The site's URL, like https://example.com. fsmap finds it by itself if the project names it.
   config:
     description: The settings file. By default fsmap.toml, else pyproject.toml.
   out:
-    description: Write the sitemap here instead of into the root.
+    description: Write the sitemap to this folder instead of the web root.
   lastmod:
-    description: Where dates come from, in order, of mtime, git, meta and content; or none.
+    description: Where dates come from, which is mtime, git, meta, content or none. Use commas to try several.
   previous:
-    description: The last published sitemap, as a URL, folder or file.
+    description: Read the old dates from this sitemap, which is a URL, a folder or a file.
   exclude:
-    description: gitignore patterns for what to leave out, one a line.
+    description: Leave out files that match these gitignore patterns, one on each line.
   changes:
     description: Append each added, changed and removed URL to this file.
   check:
@@ -28,7 +28,7 @@ inputs:
     description: Fail if there are warnings.
     default: "false"
   require-redirects:
-    description: Fail if a published URL is gone and no redirect leads on from it.
+    description: Fail if a published URL is gone and has no redirect.
     default: "false"
   links:
     description: Fail if a link is dead or an address is broken. On a pull request, only what it breaks counts.

@@ -14,6 +14,7 @@ from typing import Any
 from job_summary import about_links, about_pages, linker
 
 from fsmap import FsmapError, Settings
+from fsmap.guess.locate import locate
 from fsmap.settings.loading import load_settings
 from fsmap.system.user_folders import user_folder
 from fsmap.wording import some
@@ -80,9 +81,7 @@ def check_links(build_flags: list[str], variables: dict[str, str], settings: Set
         report(done.stderr)
         return done.returncode
 
-    base_url = get_input("base-url")
-    if settings and not base_url:
-        base_url = settings.base_url
+    base_url = settings.base_url if settings else ""
     link = linker(base_url, get_input("preview-url"))
     if is_pull_request:
         changes = json_lines(run_fsmap("diff", flags, variables).stdout)
@@ -139,14 +138,17 @@ def known_settings() -> Settings | None:
 
     If they are invalid, return None and leave it to the build to say what is wrong.
     """
-    flags = {name: get_input(name) or None for name in ("root", "out")}
+    flags = {name.replace("-", "_"): get_input(name) or None for name in ("root", "base-url", "out")}
     settings_file = None
     if get_input("config"):
         settings_file = Path(get_input("config"))
     try:
-        return load_settings(flags, settings_file, base_url="https://any.invalid")
+        settings = load_settings(flags, settings_file)
     except FsmapError:
         return None
+    with suppress(FsmapError):  # `args` may give what cannot be worked out.
+        settings = locate(settings)
+    return settings
 
 
 def make_writable(folder: Path) -> None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from fsmap.guess.built_site import NO_BASE, shallowest_folders
 from fsmap.guess.files import Files
+from fsmap.hosts.files import NO_RULE_APPLIES
 from fsmap.hosts.host import HostConfig, host_named
 from fsmap.scan.rulefiles import Where, files_by_path
 from fsmap.scan.tally import Tally
@@ -103,7 +104,7 @@ def _read_config(files: Files, name: str, folder: Path, root: Path) -> HostConfi
     config = host.read(host.files_among(files_by_path(inputs, Tree(()))), settings, tally)
     for warning in tally.warnings:
         for place in warning.places:  # Each has the form "FILE:LINE (PROBLEM)".
-            if "no rule in it counts" in place:
+            if NO_RULE_APPLIES in place:
                 problem = place.partition(" (")[2].removesuffix(")")
                 files.warn(Path(place.partition(":")[0]), f"It cannot be parsed ({problem}).")
     return config

@@ -19,6 +19,9 @@ from fsmap.scan.tally import Tally
 from fsmap.standards.gitignore import Pattern, PatternList, parse_pattern
 from fsmap.system.textfile import MEGABYTE
 
+# These words are in the warning about each file that cannot be parsed, and other code looks for them there.
+NO_RULE_APPLIES = "none of its rules apply"
+
 # These regexes match whole JSON strings too, so that nothing inside a string is taken for syntax.
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
 _UP_TO_A_BRACE = re.compile(rf'(?:[^"{{}}]++|{_STRING})*+([{{}}]|\Z)', re.DOTALL)
@@ -149,7 +152,7 @@ def json_in(file: RuleFile, tally: Tally, allows_trailing_commas: bool = False) 
                 text = _STRING_OR_TRAILING_COMMA.sub(lambda token: token[1] or "", text)
             return _json_object(text, file.name, tally)
     except json.JSONDecodeError as error:
-        report_mistake(f"it is not JSON, so no rule in it counts: {error.msg}", f"{file.name}:{error.lineno}", tally)
+        report_mistake(f"it is not JSON, so {NO_RULE_APPLIES}: {error.msg}", f"{file.name}:{error.lineno}", tally)
     except (ValueError, RecursionError):
         report_mistake("it is not a JSON object, or is nested too deeply", f"{file.name}:1", tally)
     return Fields({}, f"{file.name}:1", tally)
@@ -194,7 +197,7 @@ def toml_in(file: RuleFile, tally: Tally) -> Fields:
         named_line = re.match(r"line (\d+)", position)
         last_line = text.count("\n", 0, -1) + 1
         line_number = named_line[1] if named_line else last_line
-        report_mistake(f"it is not TOML, so no rule in it counts: {problem}", f"{file.name}:{line_number}", tally)
+        report_mistake(f"it is not TOML, so {NO_RULE_APPLIES}: {problem}", f"{file.name}:{line_number}", tally)
         return Fields({}, f"{file.name}:1", tally)
 
     for name, places in _places_of_tables(text, file.name).items():

@@ -21,6 +21,8 @@ class NoRepositoryError(FsmapError):
 
 @dataclass(frozen=True)
 class Git:
+    """Runs git commands in one folder, with the repository's own index or another."""
+
     folder: Path
     index_file: str | None = None
 
@@ -37,10 +39,11 @@ class Git:
                 output.read()
 
     def line(self, *arguments: str) -> bytes:
+        """Return the one line that a command prints."""
         return self.output(*arguments).removesuffix(b"\n")
 
     def fields(self, *arguments: str) -> Generator[bytes, None, None]:
-        """The output of a command that was given `-z`, as it comes."""
+        """Yield the NUL-separated fields that a command with `-z` prints, as they come."""
         with self._running(arguments) as output:
             rest = b""
             while chunk := output.read(_CHUNK):
@@ -48,9 +51,9 @@ class Git:
                 yield from whole
 
     def differing(self, *arguments: str) -> set[bytes]:
-        """The paths under the folder that `git diff` names.
+        """Return the paths under the folder that `git diff` lists with these arguments.
 
-        A file that was only touched counts unless git refreshes its index, which it then rewrites. So it gets a copy.
+        Git lists a file that was only touched unless it may refresh its index, which rewrites it. So it gets a copy.
         """
         config = ("-c", "diff.autoRefreshIndex=true", "-c", "core.splitIndex=false")
         options = ("-z", "--name-only", "--relative", "--no-renames", "--ignore-submodules")
@@ -64,7 +67,8 @@ class Git:
             try:
                 copy = os.path.join(stack.enter_context(TemporaryDirectory(prefix="fsmap-")), "index")
                 if index.exists():
-                    shutil.copy2(index, copy)  # with its mtime, from which git tells which entries to distrust
+                    # The copy keeps the index's mtime, by which git tells which entries may be out of date.
+                    shutil.copy2(index, copy)
             except OSError as error:
                 raise FsmapError(
                     f"Cannot copy git's index {index}: {cause(error)}. Check its permissions, and the space in TMPDIR."
@@ -73,13 +77,14 @@ class Git:
 
     @contextmanager
     def _running(self, arguments: tuple[str, ...], stdin: IO[bytes] | None = None) -> Iterator[IO[bytes]]:
-        with TemporaryFile() as complaints:
+        """Start git and yield its output. Raise an error afterwards if it failed."""
+        with TemporaryFile() as errors:
             try:
                 process = subprocess.Popen(
                     ["git", "-C", self.folder, "--literal-pathspecs", *arguments],
                     stdin=stdin or subprocess.DEVNULL,
                     stdout=subprocess.PIPE,
-                    stderr=complaints,
+                    stderr=errors,
                     env=self._environment(),
                 )
             except OSError as error:
@@ -92,25 +97,27 @@ class Git:
                     process.kill()
                     raise
             if process.returncode:
-                complaints.seek(0)
-                raise self._failure(" ".join(os.fsdecode(complaints.read()).split()))
+                errors.seek(0)
+                raise self._failure(" ".join(os.fsdecode(errors.read()).split()))
 
     def _environment(self) -> dict[str, str]:
-        # Inside a hook these variables describe the committing repository, relative to another folder.
         environment = {**os.environ, "LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0"}
+        # Inside a hook these variables describe the committing repository, relative to another folder.
         environment.pop("GIT_INDEX_FILE", None)
         places = {name: environment.pop(name, None) for name in ("GIT_DIR", "GIT_WORK_TREE")}
         if all(places.values()) and not (self.folder / ".git").exists():
             environment |= {name: os.path.abspath(place) for name, place in places.items() if place}
-        return environment | ({"GIT_INDEX_FILE": self.index_file} if self.index_file else {})
+        if self.index_file:
+            environment["GIT_INDEX_FILE"] = self.index_file
+        return environment
 
-    def _failure(self, complaint: str) -> FsmapError:
-        if "not a git repository" in complaint:
+    def _failure(self, message: str) -> FsmapError:
+        if "not a git repository" in message:
             return NoRepositoryError(f"{self.folder} is not in a git repository.")
-        return FsmapError(f"git failed in {self.folder}. Fix what it says, and run again: {complaint}")
+        return FsmapError(f"git failed in {self.folder}. Fix what it says, and run again: {message}")
 
 
 def may_be_in_git(folder: Path) -> bool:
-    """Return False if the folder is surely in no repository. That spares most web roots the start of a process."""
+    """Return False if the folder is certainly in no repository. For most web roots, git then need not be started."""
     folder = Path(os.path.realpath(folder))
     return "GIT_DIR" in os.environ or any(os.path.lexists(each / ".git") for each in (folder, *folder.parents))

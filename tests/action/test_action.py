@@ -254,3 +254,13 @@ def test_on_a_pull_request_links_lists_what_it_changes_and_breaks(site, build, m
     assert f'Added (1)</b></p><ul><li><a href="https://preview.test/7/new.html">{BASE}/new.html</a>' in result.summary
     assert "Removed (1)" in result.summary and "Broken (2)" in result.summary
     assert "linked from new.html:1" in result.summary
+
+
+def test_a_preview_link_leaves_out_the_path_of_a_base_url_that_was_worked_out(tmp_path, monkeypatch):
+    monkeypatch.setenv("GITHUB_EVENT_NAME", "pull_request")
+    project = Site(tmp_path / "project").add("site/index.html")
+    project.write("mkdocs.yml", f"site_name: Seeds\nsite_url: {BASE}/manual/\n")
+    assert run_step("build", project.root).code == 0
+    project.add("site/new.html")
+    result = run_step("build", project.root, {"links": "true", "preview-url": "https://preview.test"})
+    assert f'<a href="https://preview.test/new.html">{BASE}/manual/new.html</a>' in result.summary
