@@ -1,1 +1,1 @@
-"""Turns file system events into updates. Events are only hints of where to look: the disk is the truth."""
+"""`fsmap watch` turns file system events into updates. An event only says where to look, and the disk decides."""

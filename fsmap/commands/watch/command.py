@@ -1,3 +1,5 @@
+"""`fsmap watch` builds the sitemap, and then prints a line for each update until it is stopped."""
+
 import os
 import signal
 import socket
@@ -23,39 +25,49 @@ def command(source: SettingsSource, terminal: Terminal, as_json: Json = False) -
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     settings = source.load(terminal.say)
     with closing(updates(settings, Event(), terminal.warn, SettingsFile(source))) as summaries:
-        last = next(summaries)
-        print_summary(last, settings, terminal, as_json)
+        previous = next(summaries)
+        print_summary(previous, settings, terminal, as_json)
         terminal.say(f"Watching {folder_name(settings.root)}. Press Ctrl-C to stop.")
         _tell_systemd_ready()
-        hinted = set(last.hints)
+        shown_hints = set(previous.hints)
         for summary in summaries:
             for warning in summary.warnings:
-                if warning not in last.warnings:
+                if warning not in previous.warnings:
                     terminal.warn(warning)
-            if as_json:
-                terminal.json(summary.as_json())
-            else:
-                terminal.say(_line(summary))
-                print_changed_urls(summary, terminal)
-            for note in summary.notes:
-                terminal.say(note)
+            _print_update(summary, terminal, as_json)
             for hint in summary.hints:
-                if hint not in hinted:
-                    hinted.add(hint)
+                if hint not in shown_hints:
+                    shown_hints.add(hint)
                     terminal.hint(hint)
-            last = summary
+            previous = summary
 
 
-def _line(summary: Summary) -> str:
-    touched = ", ".join(summary.touched[:EXAMPLES]) + " and more" * (len(summary.touched) > EXAMPLES)
-    changes = f" ({change_counts(summary.changes)})" if any(summary.changes.values()) else ""
-    return (
-        f"{time.strftime('%H:%M:%S')} {touched or 'On checking'}: {counted(summary.urls, 'URL')}{changes}; "
-        f"{files_changed(summary)} ({summary.seconds * 1000:,.0f} ms)"
-    )
+def _print_update(summary: Summary, terminal: Terminal, as_json: bool) -> None:
+    if as_json:
+        terminal.json(summary.as_json())
+    else:
+        terminal.say(_headline(summary))
+        print_changed_urls(summary, terminal)
+    for note in summary.notes:
+        terminal.say(note)
+
+
+def _headline(summary: Summary) -> str:
+    """Return the line that says when an update ran, what caused it, and what it changed."""
+    trigger = ", ".join(summary.touched[:EXAMPLES]) or "On checking"
+    if len(summary.touched) > EXAMPLES:
+        trigger += " and more"
+    urls = counted(summary.urls, "URL")
+    if any(summary.changes.values()):
+        urls += f" ({change_counts(summary.changes)})"
+    milliseconds = summary.seconds * 1000
+    return f"{time.strftime('%H:%M:%S')} {trigger}: {urls}; {files_changed(summary)} ({milliseconds:,.0f} ms)"
 
 
 def _tell_systemd_ready() -> None:
-    if sys.platform == "linux" and (address := os.environ.get("NOTIFY_SOCKET")):
+    address = os.environ.get("NOTIFY_SOCKET")
+    if sys.platform == "linux" and address:
+        if address.startswith("@"):  # This is how systemd writes the name of an abstract socket.
+            address = "\0" + address[1:]
         with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as channel:
-            channel.sendto(b"READY=1", "\0" + address[1:] if address.startswith("@") else address)
+            channel.sendto(b"READY=1", address)

@@ -1,4 +1,4 @@
-"""Reasons for a watch to keep its hands off the output folder for a while."""
+"""Detects the times when a watch must not write to the output folder."""
 
 import os
 import time
@@ -7,35 +7,41 @@ from fsmap.commands.watch.dirty import Deletion, Dirty
 from fsmap.history.state import HookMark
 from fsmap.settings import Settings
 
-WIPE_SECONDS = 1  # of quiet, after a deletion
+WIPE_SECONDS = 1  # A deletion is over after this long without an event.
 LONGEST_WIPE_SECONDS = 60
-HOOK_SECONDS = 60  # for the user to stage the hook's sitemap
+HOOK_SECONDS = 60  # The user has this long to stage the hook's sitemap.
 
 
-class Wipe:
-    """Whether `rm -rf` may be at work. It fails if a file appears in a folder that it is emptying."""
+class WipeHold:
+    """Keeps a watch from writing while `rm -rf` may be running, which fails if a file appears in its way."""
 
     def __init__(self, dirty: Dirty) -> None:
         self._dirty = dirty
-        self._since: float | None = None
-        self._judged: Deletion | None = None
-        self._over: Deletion | None = None
+        self._started_at: float | None = None
+        self._last_checked: Deletion | None = None
+        self._finished: Deletion | None = None  # An update has run since this deletion.
 
-    def may_be_going_on(self, lacks_own_files: bool) -> bool:
-        """Whether files were deleted, and the tree has not been quiet for a second since.
-
-        A page that is back was only being replaced.
-        """
-        self._judged = deletion = self._dirty.last_deletion
-        if not (lacks_own_files or (deletion and deletion != self._over and not os.path.lexists(deletion.real))):
+    def is_on(self, is_sitemap_missing: bool) -> bool:
+        """Return whether files were deleted, and events have not yet paused for a second."""
+        deletion = self._dirty.last_deletion
+        self._last_checked = deletion
+        if not is_sitemap_missing and not self._may_be_start_of_wipe(deletion):
             return False
         now = time.monotonic()
-        self._since = self._since or now
-        return now < min(max(self._since, self._dirty.last) + WIPE_SECONDS, self._since + LONGEST_WIPE_SECONDS)
+        if self._started_at is None:
+            self._started_at = now
+        quiet_at = max(self._started_at, self._dirty.last_event_at) + WIPE_SECONDS
+        return now < min(quiet_at, self._started_at + LONGEST_WIPE_SECONDS)
 
-    def forget(self) -> None:
-        """Call this after each update that was not held back."""
-        self._since, self._over = None, self._judged
+    def reset(self) -> None:
+        """Forget the deletions so far. Call this after each update that was not held back."""
+        self._started_at = None
+        self._finished = self._last_checked
+
+    def _may_be_start_of_wipe(self, deletion: Deletion | None) -> bool:
+        if deletion is None or deletion == self._finished:
+            return False
+        return not os.path.lexists(deletion.real)  # A page that is back was only being replaced.
 
 
 class HookHold:
@@ -45,14 +51,18 @@ class HookHold:
     """
 
     def __init__(self, settings: Settings, dirty: Dirty) -> None:
-        self._mark, self._dirty = HookMark(settings), dirty
-        self._overtaken = self._mark.busy_until()
+        self._mark = HookMark(settings)
+        self._dirty = dirty
+        self._end_of_past_run = self._mark.busy_until()
 
     def is_on(self, has_work: bool) -> bool:
-        """Whether to hold back: until a page changes after the hook's run, or a minute has passed and there is work."""
-        if (until := self._mark.busy_until()) == self._overtaken or self._dirty.last_edit > until:
+        """Return whether to wait. That lasts until a page changes, or until a minute has passed and there is work."""
+        end_of_run = self._mark.busy_until()
+        if end_of_run == self._end_of_past_run or self._dirty.last_edit_at > end_of_run:
             return False
-        return not (has_work and time.time() > until + HOOK_SECONDS)
+        has_waited_enough = time.time() > end_of_run + HOOK_SECONDS
+        return not (has_work and has_waited_enough)
 
-    def forget(self) -> None:
-        self._overtaken = self._mark.busy_until()
+    def reset(self) -> None:
+        """Forget the hook's last run. Call this after each update."""
+        self._end_of_past_run = self._mark.busy_until()

@@ -1,4 +1,4 @@
-"""Decides when to update, and keeps going whatever goes wrong."""
+"""Decides when a watch updates the sitemap, and when it tries again after a failure."""
 
 import os
 import time
@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from fsmap import messages
 from fsmap.commands.watch.dirty import Dirty, Work
-from fsmap.commands.watch.holds import HookHold, Wipe
-from fsmap.commands.watch.listener import KnownLinks, Listener, NoEventsError
+from fsmap.commands.watch.holds import HookHold, WipeHold
+from fsmap.commands.watch.listener import Listener, NoEventsError
+from fsmap.commands.watch.symlinks import KnownLinks
 from fsmap.dates.clock import Clock
 from fsmap.errors import FsmapError, UsageError, cause
 from fsmap.messages import Notice
@@ -26,24 +27,24 @@ from fsmap.update.guard import EmptySiteError, Guards, ShrunkSiteError, Unfinish
 from fsmap.update.summary import Summary
 
 TICK_SECONDS = 0.5
-SHRINK_SECONDS = 10  # of quiet, before the loss of over half the URLs is believed
-REDESIGN_SECONDS = 3  # without another restyled page, before a rebuild is taken to be over
-NO_EVENTS_SECONDS = 2  # between scans, without events
+SHRINK_SECONDS = 10  # The loss of over half the URLs is published after this long without an event.
+REDESIGN_SECONDS = 3  # A rebuild is taken to be over after this long without another restyled page.
+NO_EVENTS_SECONDS = 2  # If the system cannot report changes, scans are at least this far apart.
 _RETRY_SECONDS = (0.5, 1, 2, 5, 10, 30)
-_HOLD_SECONDS = 0.2  # between looks at whether a hold is over
-SECONDS_PER_FILE = 0.0001  # between looks for the published files: some thirty times what one look takes
-_FEW_FILES = 20  # which are looked for every time
+_HOLD_SECONDS = 0.2  # A watch that is held back tries again after this long.
+# The check for missing sitemap files is reused for this long for each file, which is about thirty times its cost.
+SECONDS_PER_FILE = 0.0001
+_FEW_FILES = 20  # Up to this many files, it is never reused.
 _NEVER = float("inf")
-
 
 OnNotice = Callable[[Notice], None]
 
 
-class _Identity(NamedTuple):
-    """Which folders the site is read from. No event tells that one was renamed, or that a link to it was swapped."""
+class _RootIdentity(NamedTuple):
+    """The folders that the site is read from. No event reports that one was renamed, or a link to it was swapped."""
 
     tree: Tree
-    inodes: list[tuple[int, int]]  # each with its device
+    devices_and_inodes: list[tuple[int, int]]
 
 
 class _SteadyCount(NamedTuple):
@@ -53,76 +54,93 @@ class _SteadyCount(NamedTuple):
     since: float
 
 
-class _CalledOffError(Exception):
-    """A reason to hold back came up during the scan."""
+class _HeldBackError(Exception):
+    """The update must not write now, because of a deletion or the hook."""
 
 
 class Watch:
-    def __init__(self, settings: Settings, on_notice: OnNotice, are_proven: bool) -> None:
-        """Unless the settings `are_proven` by an earlier watch, a UsageError in the first update ends this one."""
-        self._settings, self._on_notice, self._are_proven = settings, on_notice, are_proven
-        self._engine = Engine(settings, Mode.WATCH, Observer(on_wait=self._tell_of_wait, on_links=self._note_links))
-        self._rule_paths = [each.name for each in inputs_of_rules(settings) if each.where is Where.PATH]
+    """Keeps one site's sitemap up to date under one set of settings. Call `wait` and `update` in turn."""
+
+    def __init__(self, settings: Settings, on_notice: OnNotice, are_known_good: bool) -> None:
+        """Unless the settings `are_known_good` from an earlier watch, the first update may raise a UsageError."""
+        self._settings = settings
+        self._on_notice = on_notice
+        self._are_settings_known_good = are_known_good
+        self._engine = Engine(settings, Mode.WATCH, Observer(on_wait=self._report_lock, on_links=self._note_links))
         self._dirty = Dirty()
         self._links = KnownLinks()
         self._listener = Listener(settings, self._dirty, self._links)
-        self._wipe, self._hook = Wipe(self._dirty), HookHold(settings, self._dirty)
-        self._root: _Identity | None = None
+        self._wipe_hold = WipeHold(self._dirty)
+        self._hook_hold = HookHold(settings, self._dirty)
+        self._root: _RootIdentity | None = None
         self._has_no_events = False
-        self._published: list[str] = []  # empty until the first update is done
-        self._stats: list[Signature | None] = []  # of the files that events do not cover, before the last update
-        self._linked_stats: dict[bytes, Signature | None] = {}  # of the linked files outside the root
         self._pending = Work()
-        self._urls = self._most_urls = 0  # as last published; and the most since the site was last quiet for long
+
+        # Events do not cover these files, so they are polled.
+        self._rule_paths = [each.name for each in inputs_of_rules(settings) if each.where is Where.PATH]
+        self._signatures_before_update: list[Signature | None] = []
+        self._linked_file_signatures: dict[bytes, Signature | None] = {}
+
+        # These describe the last update that succeeded.
+        self._sitemap_files: list[str] = []  # It is empty until the first update is done.
+        self._urls = 0
+        self._peak_urls = 0  # It is the most URLs since the site was last quiet for SHRINK_SECONDS.
         self._changed_at = 0.0
+        self._was_sitemap_missing = False
+
+        # These describe the updates that have been stopped since then.
         self._failures = 0
-        self._notice = ""
+        self._last_notice = ""
         self._shrunk: _SteadyCount | None = None
         self._restyled = _SteadyCount(0, 0)
-        self._scan_at = self._relisten_at = self._look_at = 0.0
-        self._were_files_missing = False
+
+        # These say when each task is next due.
+        self._scan_at = 0.0
+        self._restart_listener_at = 0.0
+        self._check_sitemap_at = 0.0
         self._retry_at = _NEVER
-        self._news_outdated_at: datetime | None = None  # by the time of day, which goes on while a laptop sleeps
+        self._news_outdated_at: datetime | None = None  # It uses the wall clock, which runs while a laptop sleeps.
 
     def close(self) -> None:
         self._listener.close()
         self._engine.close()
 
     def wait(self) -> Work | None:
-        """The work that is due, if any. It waits for one tick at most, unless events keep coming."""
-        work = self._dirty.take(min(TICK_SECONDS, min(self._scan_at, self._retry_at) - time.monotonic()))
-        now, root = time.monotonic(), _identity(self._settings)
-        if self._listener.is_in_doubt and not work:  # the events that did come are not kept waiting for a scan
-            self._relisten_at = now
-        elif self._listener.is_in_doubt:
-            self._relisten_at = min(self._relisten_at, now + TICK_SECONDS)
-        if root != self._root or now >= self._relisten_at:
-            self._listen(root)
-        if now >= max(self._changed_at, self._dirty.last) + SHRINK_SECONDS:
-            self._most_urls = self._urls
+        """Return the work that is due, if any. Wait for one tick at most, unless events keep coming."""
+        next_task_at = min(self._scan_at, self._retry_at)
+        work = self._dirty.take(min(TICK_SECONDS, next_task_at - time.monotonic()))
+        now = time.monotonic()
+        self._restart_listener_if_needed(now, has_work=work is not None)
+        if now >= self._end_of_shrink_wait(self._changed_at):
+            self._peak_urls = self._urls
         if now >= self._scan_at:
             work = work or Work()
             work.add(Work.everything())
         self._mark_changed_links()
+        if work:
+            return work
         is_news_due = self._news_outdated_at and Clock.read().now >= self._news_outdated_at
-        if work or now >= self._retry_at or is_news_due or self._stat_files() != self._stats:
-            return work or Work()
+        if now >= self._retry_at or is_news_due or self._polled_signatures() != self._signatures_before_update:
+            return Work()
         return None
 
     def update(self, work: Work) -> Summary | None:
-        """Run an update, unless it must wait. Returns its summary if it is the first, or if it wrote anything."""
+        """Run an update, unless it must wait. Return its summary if it is the first, or if it wrote anything."""
         self._pending.add(work)
-        self._retry_at, self._news_outdated_at, self._look_at = _NEVER, None, 0
-        self._stats = self._stat_files()
-        started, is_first = time.monotonic(), not self._published
-        restyled = self._restyled.pages if started >= self._restyled.since + REDESIGN_SECONDS else 0
-        guards = Guards(None if self._is_shrink_meant() else 1, self._most_urls, restyled, self._check_holds)
-        is_called_off = False
+        self._retry_at = _NEVER
+        self._news_outdated_at = None
+        self._check_sitemap_at = 0
+        self._signatures_before_update = self._polled_signatures()
+        started = time.monotonic()
+        is_first = not self._sitemap_files
+        guards = self._guards()
+        is_held_back = False
         try:
             self._check_holds()
             summary = self._engine.update(self._pending.scope, guards)
-        except _CalledOffError:
-            self._retry_at, is_called_off = time.monotonic() + _HOLD_SECONDS, True
+        except _HeldBackError:
+            is_held_back = True
+            self._retry_at = time.monotonic() + _HOLD_SECONDS
             return None
         except OSError as error:
             self._plan_retry(FsmapError(f"{os.fsdecode(error.filename or 'The system refused')}: {cause(error)}."))
@@ -133,64 +151,109 @@ class Watch:
             self._retry_at = self._restyled.since + REDESIGN_SECONDS
             return None
         except FsmapError as error:
-            is_on_trial = is_first and not self._are_proven
-            if is_on_trial and isinstance(error, UsageError) and not isinstance(error, MissingRootError):
+            blames_settings = isinstance(error, UsageError) and not isinstance(error, MissingRootError)
+            if blames_settings and is_first and not self._are_settings_known_good:
                 raise
             self._plan_retry(error)
             return None
         finally:
-            if not is_called_off:
-                self._wipe.forget()
-            if b"" in work.trees:
+            if not is_held_back:
+                self._wipe_hold.reset()
+            if work.is_everything:
                 self._scan_at = time.monotonic() + self._scan_interval(time.monotonic() - started)
-        done, self._pending, self._restyled = self._pending, Work(), _SteadyCount(0, 0)
-        self._published, self._failures, self._notice, self._shrunk = summary.files, 0, "", None
+        touched = self._pending.touched
+        self._note_success(summary, was_guarded=bool(guards.guarded_from))
+        if summary.changed or is_first:
+            return replace(summary, touched=touched)
+        return None
+
+    def _guards(self) -> Guards:
+        """Return the guards for the next update. They let a loss or a redesign pass once it has been steady."""
+        now = time.monotonic()
+        is_loss_steady = self._shrunk and now >= self._end_of_shrink_wait(self._shrunk.since)
+        is_redesign_steady = now >= self._restyled.since + REDESIGN_SECONDS
+        return Guards(
+            guarded_from=None if is_loss_steady else 1,
+            expected_urls=self._peak_urls,
+            restyled_when_quiet=self._restyled.pages if is_redesign_steady else 0,
+            before_writing=self._check_holds,
+        )
+
+    def _end_of_shrink_wait(self, since: float) -> float:
+        return max(since, self._dirty.last_event_at) + SHRINK_SECONDS
+
+    def _note_success(self, summary: Summary, was_guarded: bool) -> None:
+        self._pending = Work()
+        self._failures = 0
+        self._last_notice = ""
+        self._shrunk = None
+        self._restyled = _SteadyCount(0, 0)
+        self._sitemap_files = summary.files
         self._news_outdated_at = summary.news_outdated_at
         self._urls = summary.urls
-        self._most_urls = max(self._most_urls, summary.urls) if guards.guarded_from else summary.urls
-        self._changed_at = time.monotonic() if summary.changed else self._changed_at
-        self._hook.forget()
-        return replace(summary, touched=done.touched) if summary.changed or is_first else None
+        self._peak_urls = max(self._peak_urls, summary.urls) if was_guarded else summary.urls
+        if summary.changed:
+            self._changed_at = time.monotonic()
+        self._hook_hold.reset()
 
     def _check_holds(self) -> None:
         has_work = bool(self._pending.folders or self._pending.trees)
-        if self._wipe.may_be_going_on(self._lacks_own_files()) or self._hook.is_on(has_work):
-            raise _CalledOffError
+        if self._wipe_hold.is_on(self._is_sitemap_missing()) or self._hook_hold.is_on(has_work):
+            raise _HeldBackError
 
-    def _lacks_own_files(self) -> bool:
-        """Whether a published file has gone.
+    def _is_sitemap_missing(self) -> bool:
+        """Return whether any published sitemap file has been deleted.
 
-        This is asked before each file is written, so where there are many, the answer holds for a moment.
+        This is asked before each file is written, so if there are many files, the answer is reused for a moment.
         """
-        if time.monotonic() >= self._look_at:
+        if time.monotonic() >= self._check_sitemap_at:
             out = self._settings.out_folder
-            self._were_files_missing = not all(os.path.lexists(os.path.join(out, name)) for name in self._published)
-            self._look_at = time.monotonic() + max(len(self._published) - _FEW_FILES, 0) * SECONDS_PER_FILE
-        return self._were_files_missing
+            paths = (os.path.join(out, name) for name in self._sitemap_files)
+            self._was_sitemap_missing = not all(map(os.path.lexists, paths))
+            reuse_seconds = max(len(self._sitemap_files) - _FEW_FILES, 0) * SECONDS_PER_FILE
+            self._check_sitemap_at = time.monotonic() + reuse_seconds
+        return self._was_sitemap_missing
 
-    def _tell_of_wait(self, text: str) -> None:
+    def _report_lock(self, text: str) -> None:
         self._on_notice(messages.WATCH_LOCKED(text=text))
 
     def _note_links(self, links: Symlinks) -> None:
-        """Remember the links that a scan met.
+        """Remember the symlinks that a scan found.
 
-        A new link's folder gets a second look, since its target may have changed before it was known.
+        A new link's folder is scanned again, since its target may have changed before the link was known.
         """
-        for path in self._links.add(links, self._root.tree) if self._root and not self._settings.poll else ():
+        if not self._root or self._settings.poll:
+            return
+        for path in self._links.add(links, self._root.tree):
             self._dirty.mark(Work.around(path, is_shown=False))
 
     def _mark_changed_links(self) -> None:
-        before, self._linked_stats = self._linked_stats, {real: _stat(real) for real in self._links.outside}
-        for real, signature in self._linked_stats.items():
-            for path in self._links.outside[real] if before.get(real, ()) != signature else ():
-                self._dirty.mark(Work.around(path, is_shown=real in before))
+        """Mark each link to a file outside the site, if that file has changed or was not polled before."""
+        old_signatures = self._linked_file_signatures
+        self._linked_file_signatures = {real: _signature(real) for real in self._links.outside_files}
+        for real, signature in self._linked_file_signatures.items():
+            is_new = real not in old_signatures
+            if is_new or signature != old_signatures[real]:
+                for path in self._links.outside_files[real]:
+                    self._dirty.mark(Work.around(path, is_shown=not is_new))
 
-    def _listen(self, root: _Identity | None) -> None:
-        if self._published and root != self._root:
-            self._dirty.mark(Work())  # no event has told of that stir
-        self._root, self._scan_at = root, 0
+    def _restart_listener_if_needed(self, now: float, has_work: bool) -> None:
+        if self._listener.may_miss_events:
+            # A restart brings a full scan, so the events that did arrive are handled first.
+            delay = TICK_SECONDS if has_work else 0
+            self._restart_listener_at = min(self._restart_listener_at, now + delay)
+        root = _root_identity(self._settings)
+        if root != self._root or now >= self._restart_listener_at:
+            self._restart_listener(root)
+
+    def _restart_listener(self, root: _RootIdentity | None) -> None:
+        """Listen to this root, and plan a full scan for whatever the old listener missed."""
+        if self._sitemap_files and root != self._root:
+            self._dirty.mark(Work())  # No event reported this, but it ends a quiet period as an event would.
+        self._root = root
+        self._scan_at = 0
         self._links.clear()
-        self._relisten_at = time.monotonic() + self._settings.rescan
+        self._restart_listener_at = time.monotonic() + self._settings.rescan
         if not root or self._settings.poll:
             self._listener.close()
             return
@@ -198,54 +261,59 @@ class Watch:
             self._listener.listen(root.tree)
             self._has_no_events = False
         except NoEventsError as error:
-            if not self._has_no_events and _identity(self._settings) == root:
+            if _root_identity(self._settings) != root:
+                self._root = None  # It was removed while the observer started, and may return with the same inode.
+            elif not self._has_no_events:
                 self._on_notice(error.args[0])
             self._has_no_events = True
-            if _identity(self._settings) != root:
-                self._root = None  # it went while the observer started, and may return with the same inode
 
-    def _scan_interval(self, scan_seconds: float) -> float:
-        return self._settings.poll or (
-            max(NO_EVENTS_SECONDS, 5 * scan_seconds) if self._has_no_events else self._settings.rescan
-        )
-
-    def _is_shrink_meant(self) -> bool:
-        return bool(self._shrunk and time.monotonic() >= max(self._shrunk.since, self._dirty.last) + SHRINK_SECONDS)
+    def _scan_interval(self, last_scan_seconds: float) -> float:
+        """Return the seconds until the next full scan."""
+        if self._settings.poll:
+            return self._settings.poll
+        if self._has_no_events:
+            return max(NO_EVENTS_SECONDS, 5 * last_scan_seconds)
+        return self._settings.rescan
 
     def _plan_retry(self, error: FsmapError) -> None:
-        now, shrunk, self._shrunk = time.monotonic(), self._shrunk, None
+        """Decide when to try again, and report the error unless it was the last one reported."""
+        now = time.monotonic()
         if isinstance(error, ShrunkSiteError):
-            self._shrunk = shrunk if shrunk and shrunk.pages == error.urls else _SteadyCount(error.urls, now)
-            self._retry_at = max(self._shrunk.since, self._dirty.last) + SHRINK_SECONDS
+            if not self._shrunk or self._shrunk.pages != error.urls:
+                self._shrunk = _SteadyCount(error.urls, now)
+            self._retry_at = self._end_of_shrink_wait(self._shrunk.since)
             notice = messages.WATCH_SHRUNK(seconds=SHRINK_SECONDS)
-        elif isinstance(error, MissingRootError | EmptySiteError):
+        elif isinstance(error, MissingRootError | EmptySiteError):  # It needs no timer, since a change must come first.
+            self._shrunk = None
             notice = messages.WATCH_NO_PAGES(error=error)
         else:
+            self._shrunk = None
             self._retry_at = now + _RETRY_SECONDS[min(self._failures, len(_RETRY_SECONDS) - 1)]
             self._failures += 1
             notice = messages.WATCH_FAILED(error=error)
-        if notice != self._notice:
-            self._notice = notice
+        if notice != self._last_notice:
+            self._last_notice = notice
             self._on_notice(notice)
 
-    def _stat_files(self) -> list[Signature | None]:
-        """The signatures of the published files, and of the inputs that may lie outside the root."""
-        settings = self._settings
-        out = os.path.join(settings.out_folder, "")
-        inputs = [*self._rule_paths, settings.extra_urls]
-        return [_stat(path) for path in inputs if path] + [_stat(out + name) for name in self._published]
+    def _polled_signatures(self) -> list[Signature | None]:
+        """Return the signatures of the inputs that may lie outside the root, and of the sitemap's files."""
+        inputs = [path for path in (*self._rule_paths, self._settings.extra_urls) if path]
+        out = os.path.join(self._settings.out_folder, "")
+        outputs = [out + name for name in self._sitemap_files]
+        return [_signature(path) for path in (*inputs, *outputs)]
 
 
-def _identity(settings: Settings) -> _Identity | None:
+def _root_identity(settings: Settings) -> _RootIdentity | None:
+    """Return the identity of the root and the mounts, or None if any is missing."""
     try:
         tree = Tree.of(settings)
         statuses = [os.stat(mount.real) for mount in tree.mounts]
     except (FsmapError, OSError):
         return None
-    return _Identity(tree, [(status.st_dev, status.st_ino) for status in statuses])
+    return _RootIdentity(tree, [(status.st_dev, status.st_ino) for status in statuses])
 
 
-def _stat(path: str | bytes | Path) -> Signature | None:
+def _signature(path: str | bytes | Path) -> Signature | None:
     try:
         return signature_of(stat_file(path))
     except OSError:
