@@ -49,7 +49,7 @@ def _finding(finding: Line, link: Link) -> str:
     """Return one row, which says what is wrong with a URL and which pages link to it."""
     row = f"{finding['kind']}: {link(finding['url'])}"
     if finding["suggestion"]:
-        row += f", now at {link(finding['suggestion'])}"
+        row += f", probably moved to {link(finding['suggestion'])}"
     if finding["pages"]:
         pages = ", ".join(_shortened(finding["pages"], MOST_PLACES))
         row += f", linked from {html.escape(pages)}"

@@ -12,7 +12,7 @@ import pytest
 
 import fsmap
 from fsmap.commands.app import COMMANDS
-from fsmap.settings.loading import load_settings, repeats
+from fsmap.settings.loading import is_list_setting, load_settings
 from fsmap.settings.model import key_of
 from tests.dates.support import shell
 from tests.end_to_end.generators.projects import check_out
@@ -47,13 +47,13 @@ def test_the_reference_has_every_setting_with_its_default():
     assert [key for key, _, _ in rows] == list(fields)
     for key, is_list, default in rows:
         name, field = fields[key]
-        assert bool(is_list) == (repeats(name) and name != "rules"), key
+        assert bool(is_list) == (is_list_setting(name) and name != "rules"), key
         if key in ("root", "base-url", "host", "lastmod", "previous-in-ci"):
             assert default.strip() == "worked out"
         elif field.default in (None, ()):
             assert "`" not in default, key
         else:
-            value = ", ".join(field.default) if repeats(name) else str(field.default).lower()
+            value = ", ".join(field.default) if is_list_setting(name) else str(field.default).lower()
             assert default.strip() == f"`{value}`"
 
 

@@ -13,7 +13,7 @@ from fsmap.commands.short_help import HELP_ALL
 from fsmap.commands.terminal import Terminal
 from fsmap.guess.locate import SettingsSource
 from fsmap.settings import Settings
-from fsmap.settings.loading import repeats
+from fsmap.settings.loading import is_list_setting
 from fsmap.settings.model import ADDRESSES, ANNOUNCING, DATES, ESSENTIALS, OUTPUT, PAGES, RUNNING, key_of
 
 Command = Callable[..., None]
@@ -89,7 +89,7 @@ def _flags(offered: tuple[str, ...], root_flag: bool, described: Mapping[str, st
             yield _parameter(name, bool | None, typer.Option(f"{flag}/--no-{key_of(name)}", **in_help))
         else:
             option = typer.Option(flag, *_SHORT_FLAGS.get(name, ()), metavar=extra["metavar"], **in_help)
-            value_type = list[str] if repeats(name) else str
+            value_type = list[str] if is_list_setting(name) else str
             yield _parameter(name, value_type | None, option)
 
 
@@ -103,7 +103,7 @@ def _help(name: str) -> str:
         default = ", ".join(default)
 
     sentences = [field.description or ""]
-    if repeats(name):
+    if is_list_setting(name):
         sentences.append("Can be repeated.")
     if default and name != "root":
         sentences.append(f"Default: {default}.")

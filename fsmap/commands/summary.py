@@ -19,7 +19,7 @@ def print_summary(summary: Summary, settings: Settings, terminal: Terminal, as_j
     for warning in summary.warnings:
         terminal.warn(warning)
     terminal.say(_totals(summary))
-    _print_changes(summary, terminal)
+    print_changes(summary, terminal)
     _print_files(summary, settings, terminal, check)
     for note in summary.notes:
         terminal.say(note)
@@ -59,24 +59,17 @@ def _totals(summary: Summary) -> str:
     return f"Listed {listed}, and left out {left_out:,} ({reasons})."
 
 
-def _print_changes(summary: Summary, terminal: Terminal) -> None:
+def print_changes(summary: Summary, terminal: Terminal, indent: str = "") -> None:
     """Print a line for each kind of change, like `2 removed: https://example.com/a, https://example.com/b`."""
     for kind, word in CHANGE_WORDS.items():
         count = summary.changes.get(kind)
         if count:
-            terminal.say(f"{count:,} {word}: {some(summary.changed_urls[kind], count)}")
+            terminal.say(f"{indent}{count:,} {word}: {some(summary.changed_urls[kind], count)}")
 
 
 def change_counts(counts: Mapping[str, int]) -> str:
     """Return the number of changes of each kind, like `2 added, 1 re-dated, 2 removed`."""
     return ", ".join(f"{counts[kind]:,} {word}" for kind, word in CHANGE_WORDS.items() if counts[kind])
-
-
-def print_changed_urls(summary: Summary, terminal: Terminal) -> None:
-    """Print the first few URLs for each kind of change, indented to go under a line of the watch's log."""
-    for kind, urls in summary.changed_urls.items():
-        if urls:
-            terminal.say(f"  {CHANGE_WORDS[kind]:<8}  {some(urls, summary.changes[kind])}")
 
 
 def _print_files(summary: Summary, settings: Settings, terminal: Terminal, check: bool) -> None:

@@ -17,7 +17,7 @@ class Clock(NamedTuple):
     """The time of one update."""
 
     now: datetime  # SOURCE_DATE_EPOCH if that is set, or else the real time
-    horizon: str  # the latest plausible date, which is a day after the real time
+    latest_plausible: str  # the latest plausible date, which is a day after the real time
     epoch: int | None  # SOURCE_DATE_EPOCH
     real_seconds: float  # the real time, even if SOURCE_DATE_EPOCH is set
 
@@ -26,12 +26,12 @@ class Clock(NamedTuple):
         real_seconds = time.time()
         epoch = _source_date_epoch()
         now = datetime.fromtimestamp(real_seconds if epoch is None else epoch, UTC)
-        horizon = from_seconds(int(real_seconds) + _DAY)
-        return cls(now, horizon, epoch, real_seconds)
+        latest_plausible = from_seconds(int(real_seconds) + _DAY)
+        return cls(now, latest_plausible, epoch, real_seconds)
 
-    def believes(self, date: str) -> bool:
+    def is_plausible(self, date: str) -> bool:
         """Return whether a date is plausible: not before 1990, and not more than a day in the future."""
-        return _EARLIEST <= date <= self.horizon
+        return _EARLIEST <= date <= self.latest_plausible
 
 
 def _source_date_epoch() -> int | None:

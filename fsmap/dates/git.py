@@ -11,7 +11,7 @@ from fsmap.scan.tree import SEPARATOR, Mount, Tree
 from fsmap.system.git import Git, NoRepositoryError
 
 # These two values stand in place of a time.
-BEYOND_THE_CLONE = -1  # The last change is older than the history in a shallow clone.
+OLDER_THAN_CLONE = -1  # The last change is older than the history in a shallow clone.
 NOT_YET_COMMITTED = -2
 
 _SUBMODULE_MODE = b"160000"
@@ -89,7 +89,7 @@ def _dates_and_submodules(
         # Only a commit that gave the file its present content counts, and not an edit that a merge threw away.
         if undated.get(path) == blob:
             # The oldest commit of a shallow clone seems to add every file.
-            dates[path] = BEYOND_THE_CLONE if commit in shallow_commits else seconds
+            dates[path] = OLDER_THAN_CLONE if commit in shallow_commits else seconds
             del undated[path]
             if not undated:
                 break

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from fsmap import messages
 from fsmap.dates import w3c
 from fsmap.dates.clock import Clock
-from fsmap.dates.git import BEYOND_THE_CLONE
+from fsmap.dates.git import OLDER_THAN_CLONE
 from fsmap.pages.facts import Facts
 from fsmap.scan.batches import BatchResult
 from fsmap.scan.tally import Tally
@@ -45,8 +45,8 @@ def _git(page: PageTimes, clock: Clock, tally: Tally) -> str | None:
     """Return when the page was last committed."""
     if page.committed is None:
         return None
-    if page.committed == BEYOND_THE_CLONE:
-        tally.tell(messages.SHALLOW_CLONE, os.fsdecode(page.path))
+    if page.committed == OLDER_THAN_CLONE:
+        tally.report(messages.SHALLOW_CLONE, os.fsdecode(page.path))
         return None
     return w3c.from_seconds(page.committed)
 
@@ -55,7 +55,7 @@ def _meta(page: PageTimes, clock: Clock, tally: Tally) -> str | None:
     """Return the date that the page gives in its own markup."""
     date = stated_date(page.facts)
     if (page.facts.modified or page.facts.published) and not date:
-        tally.tell(messages.UNREADABLE_DATE, os.fsdecode(page.path))
+        tally.report(messages.UNREADABLE_DATE, os.fsdecode(page.path))
     return date
 
 
@@ -82,7 +82,7 @@ class Dater:
         uses_plain_mtimes = self.sources[:1] == ("mtime",) and self.clock.epoch is None
         if mtimes and uses_plain_mtimes and shortcuts.ENABLED:
             dates = list(map(w3c.from_seconds, mtimes))
-            if self.clock.believes(min(dates)) and self.clock.believes(max(dates)):
+            if self.clock.is_plausible(min(dates)) and self.clock.is_plausible(max(dates)):
                 return dates, ["mtime"] * len(dates)
         dated = [self._date_and_source(page, result) for page in pages]
         return [date for date, _ in dated], [source for _, source in dated]
@@ -93,9 +93,9 @@ class Dater:
             date = SOURCES[source](page, self.clock, result.tally)
             if not date:
                 continue
-            if not self.clock.believes(date):
-                result.tally.tell(messages.IMPOSSIBLE_DATE, os.fsdecode(page.path))
-                if date > self.clock.horizon:
+            if not self.clock.is_plausible(date):
+                result.tally.report(messages.IMPOSSIBLE_DATE, os.fsdecode(page.path))
+                if date > self.clock.latest_plausible:
                     result.is_cacheable = False  # The date will become plausible in time, though no file changes.
                 continue
             if source == "meta" and CONTENT in self.sources:

@@ -24,7 +24,7 @@ _ALWAYS_BUILT = ("_site", "dist")  # Nobody writes pages by hand in a folder wit
 _RESERVED_FOR_EXAMPLES = re.compile(r"(?:.*\.)?(?:example\.(?:com|org|net)|example|test|invalid)\.?")
 
 
-def why_mtimes_are_untrue(settings: Settings, repository: Repository) -> str:
+def why_mtimes_are_unreliable(settings: Settings, repository: Repository) -> str:
     """Return why unchanged pages get new mtimes on this site, or "" if the mtimes seem reliable."""
     generator = settings.traits.generator
     if generator:
@@ -41,7 +41,7 @@ def why_mtimes_are_untrue(settings: Settings, repository: Repository) -> str:
 
 
 def guess_lastmod(untrue_mtimes: str, history: History) -> Guess:
-    """Choose between `content` and `mtime` dates. `untrue_mtimes` is the result of `why_mtimes_are_untrue`."""
+    """Choose between `content` and `mtime` dates. `untrue_mtimes` is the result of `why_mtimes_are_unreliable`."""
     if untrue_mtimes:
         return Guess("lastmod", "content", untrue_mtimes)
     if history.has_fingerprints:

@@ -107,7 +107,7 @@ class _Finder:
         in_root = [path for path in sorted(left_out) if not self._site.tree.is_mounted(path)]
         written = [path for path in in_root if earliest <= self._mtime(path) <= latest]
         generated = [path for path in written if not (self._originals.has(path) or other_programs.made(path))]
-        return [path for path in generated if not self._site.is_brought_back(path)]
+        return [path for path in generated if not self._site.is_reincluded(path)]
 
     def _times_of_this_run(self) -> tuple[float, float]:
         """Return the earliest and latest mtime of the pages that the generator's sitemap applies to.
@@ -135,7 +135,7 @@ class _Finder:
         if len(hidden) < len(self._old_tokens):  # This happens when the cache is new.
             published = self._pages_at(self._published_urls())
             hidden = self._with_old_tokens(sorted(self._pages.keys() - published))
-        still_hidden = [path for path in hidden if is_still_left_out(path) and not self._site.is_brought_back(path)]
+        still_hidden = [path for path in hidden if is_still_left_out(path) and not self._site.is_reincluded(path)]
         return {path: hidden[path] for path in still_hidden}
 
     def _not_rewritten_since(self, path: bytes) -> bool:

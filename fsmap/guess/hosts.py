@@ -98,7 +98,7 @@ def _surely_has_no_sign(name: str, folder: Path) -> bool:
 def _read_config(files: Files, name: str, folder: Path, root: Path) -> HostConfig:
     """Read a host's settings files as a build does, and record a warning for each that cannot be parsed."""
     host = host_named(name)
-    settings = Settings(root=root, base_url=NO_BASE, host=name).found_in(folder)
+    settings = Settings(root=root, base_url=NO_BASE, host=name).with_folder(folder)
     inputs = [wanted for wanted in host.inputs(settings) if wanted.where is Where.PATH]
     tally = Tally()
     config = host.read(host.files_among(files_by_path(inputs, Tree(()))), settings, tally)

@@ -96,7 +96,7 @@ def _with_host(settings: Settings, project: Project) -> Settings:
     host = project.host_of(settings.root, settings.base_url)
     if not host:
         return settings
-    return settings.with_guesses([Guess("host", host.name, f"from {host.sign}")]).found_in(project.folder)
+    return settings.with_guesses([Guess("host", host.name, f"from {host.sign}")]).with_folder(project.folder)
 
 
 def _with_deployed_root(settings: Settings, root: Path, say: Say | None) -> Settings:

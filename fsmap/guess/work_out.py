@@ -7,7 +7,7 @@ from fsmap.guess import marks
 from fsmap.guess.built_site import BuiltSite
 from fsmap.guess.carried_over import TRANSLATIONS, guess_extras, translations_to_keep
 from fsmap.guess.checkout import Repository
-from fsmap.guess.dates import guess_lastmod, guess_previous_in_ci, why_mtimes_are_untrue
+from fsmap.guess.dates import guess_lastmod, guess_previous_in_ci, why_mtimes_are_unreliable
 from fsmap.guess.serving import with_serving_traits
 from fsmap.guess.style import StyleGuesser
 from fsmap.history.history import History
@@ -15,7 +15,7 @@ from fsmap.scan.tree import Tree
 from fsmap.settings import Settings
 from fsmap.settings.ci import sign_of_preview
 from fsmap.settings.types import PROTOCOL_MAX_URLS
-from fsmap.settings.worked_out import THEMES_SITEMAP, Guess
+from fsmap.settings.worked_out import SITEMAP_READ_BY_THEME, Guess
 from fsmap.sitemap.format import Memo
 from fsmap.standards.urls import origin_of
 
@@ -66,12 +66,16 @@ class Guesser:
         return WorkedOut(settings, memo)
 
     def _why_mtimes_are_untrue(self) -> str:
-        return why_mtimes_are_untrue(self._settings, self._repository)
+        return why_mtimes_are_unreliable(self._settings, self._repository)
 
     def _guess_part_size(self) -> list[Guess]:
-        if self._settings.traits.theme_reads_sitemap and self._settings.entry_name == THEMES_SITEMAP:
+        if self._settings.traits.theme_reads_sitemap and self._settings.entry_name == SITEMAP_READ_BY_THEME:
             return [
-                Guess("urls-per-part", PROTOCOL_MAX_URLS, f"the theme reads {THEMES_SITEMAP}, and cannot read an index")
+                Guess(
+                    "urls-per-part",
+                    PROTOCOL_MAX_URLS,
+                    f"the theme reads {SITEMAP_READ_BY_THEME}, and cannot read an index",
+                )
             ]
         return []
 

@@ -15,7 +15,7 @@ from fsmap.hosts.responses import UNKNOWN
 from fsmap.messages import Notice
 from fsmap.scan.probe import Probe
 from fsmap.settings import Settings
-from fsmap.settings.worked_out import THEMES_SITEMAP
+from fsmap.settings.worked_out import SITEMAP_READ_BY_THEME
 from fsmap.site.site import Site
 from fsmap.sitemap.folder import OutFolder
 from fsmap.sitemap.format import marker_in
@@ -66,7 +66,7 @@ def hints_on_robots(site: Site, file_names: list[str]) -> Iterator[Notice]:
     if robots is None or not settings.is_at_top_of_host:
         return
     for name in file_names:
-        line_number = robots.line_against(settings.base_url + name)
+        line_number = robots.blocking_line(settings.base_url + name)
         if line_number:
             yield messages.SITEMAP_NOT_SERVED(
                 name=name,
@@ -90,7 +90,7 @@ def hints_on_serving(site: Site, file_names: list[str]) -> Iterator[Notice]:
     `file_names` are the names of all the sitemap's files, with the entry point first.
     """
     is_index = len(file_names) > 1
-    if site.settings.traits.theme_reads_sitemap and file_names[0] == THEMES_SITEMAP and is_index:
+    if site.settings.traits.theme_reads_sitemap and file_names[0] == SITEMAP_READ_BY_THEME and is_index:
         yield messages.THEME_NEEDS_LIST()
     if not site.host_rule.is_in_force:
         return
@@ -127,7 +127,7 @@ def other_sitemaps(site: Site, out: OutFolder) -> Iterator[str]:
     if settings.news:
         replaced_names.add(news_name(settings.name))
     for name in (*out.other_sitemaps, *_sitemaps_of_languages(out.path)):
-        if settings.traits.theme_reads_sitemap and name.removesuffix(".gz").endswith(THEMES_SITEMAP):
+        if settings.traits.theme_reads_sitemap and name.removesuffix(".gz").endswith(SITEMAP_READ_BY_THEME):
             continue
         if name in replaced_names or settings.base_url + name in settings.extra_sitemap:
             continue

@@ -11,7 +11,7 @@ from fsmap.messages import Notice
 from fsmap.pages.facts import Fingerprint
 from fsmap.rules.ignore import exclude_patterns
 from fsmap.rules.versions import VERSION
-from fsmap.scan.tally import EXCLUDED, LINKED, RESPELT
+from fsmap.scan.tally import EXCLUDED, LINKED, UNUSUAL_URL_FORM
 from fsmap.site.canonicals import pages_naming_others, shared_target, usual_other_origin
 from fsmap.site.site import Site
 from fsmap.sitemap.folder import OutFolder
@@ -108,7 +108,7 @@ def canonical_hints(site: Site) -> Iterator[Notice]:
     missing_targets = [target for target in targets if _has_no_file(site, target)]
     if missing_targets:
         yield messages.CANONICAL_NO_FILE(missing_targets)
-    places, total = site.tally.mentions(RESPELT)
+    places, total = site.tally.mentions(UNUSUAL_URL_FORM)
     if places and site.settings.is_given("file_urls"):
         conflict = "the canonical links of some pages, so the sitemap follows those links"
         yield messages.URL_STYLE(places, total, setting="file-urls", given=site.settings.file_urls, conflict=conflict)

@@ -108,7 +108,7 @@ def _hint_at_functions(listing: Listing) -> None:
     """Give a hint for each page that Pages would not upload, where it is unknown if the site uses Pages or Workers."""
     if (b"/" + listing.path).startswith(_FUNCTIONS.encode()):
         for name in listing.pages:
-            listing.tally.tell(messages.CLOUDFLARE_FUNCTIONS, os.fsdecode(listing.path + name))
+            listing.tally.report(messages.CLOUDFLARE_FUNCTIONS, os.fsdecode(listing.path + name))
 
 
 def _read_redirects(file: RuleFile, tally: Tally) -> tuple[list[Route], dict[str, str]]:
@@ -139,7 +139,7 @@ def _read_redirects(file: RuleFile, tally: Tally) -> tuple[list[Route], dict[str
             problem = "the file has too many rules before it" if is_over_limit else _problem_with_target(target, status)
 
         if problem:
-            tally.tell(messages.IGNORED_RULE, f"{place} ({problem})", host="Cloudflare")
+            tally.report(messages.IGNORED_RULE, f"{place} ({problem})", host="Cloudflare")
             if not has_wildcard and not has_host:
                 dropped.setdefault(source, f"Cloudflare ignores {place}: {problem}")
         elif not _would_loop(source, target):

@@ -89,7 +89,7 @@ class Fields:
 
 def report_mistake(problem: str, place: str, tally: Tally) -> None:
     """Warn of a mistake at one place in a host's file."""
-    tally.tell(messages.RULE_SYNTAX, f"{place} ({problem})")
+    tally.report(messages.RULE_SYNTAX, f"{place} ({problem})")
 
 
 def check_pattern(pattern: PathPattern, place: str, tally: Tally) -> None:
@@ -102,7 +102,7 @@ def check_pattern(pattern: PathPattern, place: str, tally: Tally) -> None:
     if search_or_error:
         report_mistake(f"its pattern is not valid: {search_or_error}", place, tally)
     else:
-        tally.tell(messages.RULE_NOT_CHECKED, f"{place} (its pattern has look-around or a back-reference)")
+        tally.report(messages.RULE_NOT_CHECKED, f"{place} (its pattern has look-around or a back-reference)")
 
 
 def why_unreadable(file: RuleFile) -> str:
@@ -226,7 +226,7 @@ def gitignore_in(file: RuleFile, tally: Tally) -> list[Pattern]:
         try:
             pattern = parse_pattern(line, place)
         except UsageError as error:
-            tally.tell(messages.RULE_SYNTAX, str(error).removesuffix("."))
+            tally.report(messages.RULE_SYNTAX, str(error).removesuffix("."))
             continue
         if pattern:
             patterns.append(pattern)

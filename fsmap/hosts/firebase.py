@@ -36,7 +36,7 @@ def _read(files: HostFiles, settings: Settings, tally: Tally) -> HostConfig:
     sites = _sites_in(document)
     site = _own_site(sites, file, settings)
     if not site:
-        tally.tell(messages.FIREBASE_NO_SITE)
+        tally.report(messages.FIREBASE_NO_SITE)
         site = Fields({}, document.place, tally)
 
     routes = list(_routes(site, tally))

@@ -37,7 +37,7 @@ def _read_redirects(file: RuleFile, origin: str, tally: Tally) -> tuple[list[Rou
     lines = [(line.split(), place) for line, place in lines_in(file, tally)]
     file_problem = _problem_with_file(file, lines)
     if file_problem:
-        tally.tell(messages.IGNORED_RULE, f"_redirects (the whole file, since {file_problem})", host="GitLab")
+        tally.report(messages.IGNORED_RULE, f"_redirects (the whole file, since {file_problem})", host="GitLab")
 
     routes = []
     dropped = {}
@@ -60,7 +60,7 @@ def _read_redirects(file: RuleFile, origin: str, tally: Tally) -> tuple[list[Rou
             problem = "the file has too many rules before it"
 
         if problem and not file_problem:
-            tally.tell(messages.IGNORED_RULE, f"{place} ({problem})", host="GitLab")
+            tally.report(messages.IGNORED_RULE, f"{place} ({problem})", host="GitLab")
         if problem or file_problem:
             if literal_source:
                 dropped[literal_source] = f"GitLab ignores {place}: {file_problem or problem}"

@@ -248,7 +248,7 @@ def _hint_at_capitals(listing: Listing) -> None:
     for name in listing.pages:
         path = listing.path + name
         if path != path.lower() and html_stem(path):
-            listing.tally.tell(messages.NETLIFY_CAPITALS, os.fsdecode(path))
+            listing.tally.report(messages.NETLIFY_CAPITALS, os.fsdecode(path))
 
 
 def _write(old: str, new: str, origin: str) -> list[str]:

@@ -151,13 +151,13 @@ def is_catch_all(step: Step, respond: Respond, base: str) -> bool:
     response = step.response
     if not response.place:
         return False
-    other = respond(made_up_neighbour(step, base))
+    other = respond(imaginary_sibling(step, base))
     if (other.status, other.place, other.file) != (response.status, response.place, response.file):
         return False
     return other.target.partition("?")[0] == response.target.partition("?")[0]
 
 
-def made_up_neighbour(step: Step, base: str) -> str:
+def imaginary_sibling(step: Step, base: str) -> str:
     """Return a URL that no page has, and that a catch-all rule would answer as it does this step.
 
     If the step serves a page, the URL is in the same folder, to detect rules like `/app/* /app/index.html 200`.

@@ -80,7 +80,7 @@ def _bulk_files(settings: Settings) -> list[str]:
 
 def _route_for_unread_file(name: str, why: str, tally: Tally) -> Route:
     """Give a hint that a file's rules cannot be read, and return a route that makes every URL with no file unknown."""
-    tally.tell(messages.RULE_NOT_CHECKED, f"{name} ({why})")
+    tally.report(messages.RULE_NOT_CHECKED, f"{name} ({why})")
     return Route(ANY_PATH, UNKNOWN, place=name, beats_files=False)
 
 

@@ -40,7 +40,7 @@ class LinkFinding(NamedTuple):
         """Return what is wrong, what to link to instead, and where the links are."""
         clauses = [self.why]
         if self.suggestion and self.kind != "redirect":  # whose reason says where it ends
-            clauses.append(f"now at {self.suggestion}" if self.is_broken else f"use {self.suggestion}")
+            clauses.append(f"probably moved to {self.suggestion}" if self.is_broken else f"use {self.suggestion}")
         if self.places:
             pages = ", ".join(self.pages()) if names_every_page else some(self.pages(EXAMPLES), len(self.places))
             clauses.append(f"linked from {pages}")

@@ -112,7 +112,7 @@ class Addresses:
         for stem in (folder_stem, html_stem(path)):
             if stem is None:
                 continue
-            files = batch.namesakes.get(stem, (path,))
+            files = batch.same_stem_files.get(stem, (path,))
             if address in files:
                 return address
             folder = stem + b"/" if stem else b""
@@ -147,7 +147,7 @@ class Addresses:
             return index_paths + plain_paths
         return list(dict.fromkeys([address, *plain_paths, *index_paths, stem]))
 
-    def folders_behind(self, address: bytes) -> set[bytes]:
+    def possible_folders(self, address: bytes) -> set[bytes]:
         """Return the folders that could hold the file with this address."""
         parent, _, name = address.rpartition(b"/")
         names_a_folder = not name or name in self.index_names

@@ -37,7 +37,7 @@ class CanonicalLinks(NamedTuple):
         if not target:
             return CanonicalUrls(url)
         if self._is_own_host_without_tls(target):  # The site has moved to https, but its template has not.
-            tally.tell(messages.CANONICAL_REDIRECTED, _place(path, facts))
+            tally.report(messages.CANONICAL_REDIRECTED, _place(path, facts))
             target = target.replace("http:", "https:", 1)
         if not (facts.redirect or facts.noindex_line):  # Those pages are left out whatever they name.
             origin = origin_of(target)
@@ -60,7 +60,7 @@ class CanonicalLinks(NamedTuple):
             if owner is None:
                 result.is_cacheable = False  # A page whose path differs in letter case could be in any folder.
             if owner or not self.has_other_file(target, path):
-                tally.tell(messages.CANONICAL_MISSPELT, _place(path, facts))
+                tally.report(messages.CANONICAL_MISSPELT, _place(path, facts))
                 return CanonicalUrls(url)
         return CanonicalUrls(url, target)
 
@@ -74,7 +74,7 @@ def _agreed_target(first_target: str | None, path: bytes, url: str, facts: Facts
     targets.add(first_target)
     targets.discard(None)
     if len(targets) > 1:
-        tally.tell(messages.CANONICAL_CONFLICT, _place(path, facts))
+        tally.report(messages.CANONICAL_CONFLICT, _place(path, facts))
         return None
     return targets.pop() if targets else None
 

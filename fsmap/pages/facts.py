@@ -87,7 +87,7 @@ class Fingerprint(NamedTuple):
         """Return the byline's date as digits, without the time of day."""
         return self.moment[: len("20240108")]
 
-    def reads_as(self, other: "Fingerprint") -> bool:
+    def has_same_content(self, other: "Fingerprint") -> bool:
         """Return whether a reader sees the same content in both pages. Their methods must be the same."""
         return (self.content, self.byline) == (other.content, other.byline)
 

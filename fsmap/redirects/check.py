@@ -38,7 +38,7 @@ class AddressCheck:
         """Add the broken addresses to `broken`, and yield the others. Those that are listed and work are skipped."""
         for outcome in self._judge.of_each(map(_of_usable_length, urls)):
             if not outcome.steps:
-                self._tally.tell(messages.ADDRESS_OUTSIDE, outcome.url, base=self._site.settings.base_url)
+                self._tally.report(messages.ADDRESS_OUTSIDE, outcome.url, base=self._site.settings.base_url)
             elif outcome.verdict in ("served", "unknown") and self.answers.is_listed(outcome.steps[0].url):
                 continue
             elif outcome.verdict == "redirected":
@@ -116,12 +116,12 @@ class AddressCheck:
         start = place or outcome.url
         if start not in self._chain_starts:
             self._chain_starts.add(start)
-            self._tally.tell(messages.REDIRECT_CHAIN, _with_place(outcome.url, place))
+            self._tally.report(messages.REDIRECT_CHAIN, _with_place(outcome.url, place))
 
     def _hint_at_temporary_redirect(self, outcome: Outcome) -> None:
         for step in outcome.redirects:
             if step.response.status in _TEMPORARY:
-                self._tally.tell(messages.REDIRECT_CHAIN, _with_place(outcome.url, step.response.place))
+                self._tally.report(messages.REDIRECT_CHAIN, _with_place(outcome.url, step.response.place))
                 return
 
     def _hint_at_base_path(self, outcome: Outcome) -> None:
@@ -132,7 +132,7 @@ class AddressCheck:
             under_base = addresses.base + target.removeprefix(f"{addresses.origin}/")
             if self.answers.chain(under_base)[-1].response.status == 200:
                 place = _with_place(target, outcome.steps[-1].response.place)
-                self._tally.tell(messages.REDIRECT_LACKS_BASE, place, base=addresses.base)
+                self._tally.report(messages.REDIRECT_LACKS_BASE, place, base=addresses.base)
 
 
 def _of_usable_length(url: str) -> str:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from fsmap.errors import FsmapError
 from fsmap.hosts.live import GIVE_UP_AFTER, JOBS, PageResponse, get_headers, get_page, responses
 from fsmap.hosts.responses import REDIRECTS, UNKNOWN, Response
-from fsmap.hosts.server import Step, made_up_neighbour
+from fsmap.hosts.server import Step, imaginary_sibling
 from fsmap.redirects.answers import Answers
 from fsmap.site.site import Site
 from fsmap.standards.urls import resolve, same_page
@@ -56,7 +56,7 @@ class LiveAnswers(Answers):
         if step.url in (self._base, self._base + "index.html"):
             return False
         own = self._get(step.url)
-        made_up = self._get(made_up_neighbour(step, self._base))
+        made_up = self._get(imaginary_sibling(step, self._base))
         return (own.status, own.location, own.digest) == (made_up.status, made_up.location, made_up.digest)
 
     def _after_checking_server(self, urls: Iterable[str]) -> Iterator[str]:

@@ -12,7 +12,7 @@ from itertools import product
 from typing import NamedTuple
 
 from fsmap.rules.find_versions import is_named_like_a_version
-from fsmap.standards.hreflang import fault_of
+from fsmap.standards.hreflang import problem_with
 
 StemPair = tuple[str, str]  # the stems of an old page and a present one
 Key = Callable[[str], Hashable]
@@ -107,7 +107,7 @@ def _looks_like_a_language(segment: str) -> bool:
     """Return whether a folder's name is a language code, or a common mistake for one, like `cn`."""
     if not _LANGUAGE.fullmatch(segment):
         return False
-    fault = fault_of(segment)
+    fault = problem_with(segment)
     return not fault or bool(fault.fix)
 
 

@@ -91,7 +91,7 @@ class HostRule(Rule):
         for place in self._catch_alls:
             tally.count(CATCH_ALL, place)
             if place in self.ignored_catch_alls:
-                tally.tell(messages.RULE_TAKES_ALL, place=place)
+                tally.report(messages.RULE_TAKES_ALL, place=place)
 
     def prefilter(self, pages: Candidates) -> Iterable[bytes]:
         if self.server.routes.may_match_under(shared_folder(pages.url_paths())):
@@ -140,7 +140,7 @@ class HostRule(Rule):
             return None
         facts = page.facts
         if self.settings.obey_canonical and facts.canonical and facts.resolve(facts.canonical, url) == page.url:
-            tally.tell(messages.CANONICAL_REDIRECTED, f"{os.fsdecode(page.path)}:{facts.canonical_line}")
+            tally.report(messages.CANONICAL_REDIRECTED, f"{os.fsdecode(page.path)}:{facts.canonical_line}")
         return url
 
     def _step_at_another_spelling(self, page: Candidate, first_response: Response) -> "Step | None":
@@ -217,10 +217,10 @@ class HostRule(Rule):
         """Give a hint if a page that is listed may be refused, or may be redirected in spite of its file."""
         for possible in response.possible:
             if possible.is_refusal:
-                tally.tell(messages.MAYBE_PRIVATE, f"{name} ({possible.place})")
+                tally.report(messages.MAYBE_PRIVATE, f"{name} ({possible.place})")
                 return
             if possible.is_redirect and self.server.routes.may_yield_to_file(possible.place):
-                tally.tell(messages.UNFORCED_REDIRECT, f"{name} ({possible.place})")
+                tally.report(messages.UNFORCED_REDIRECT, f"{name} ({possible.place})")
                 return
 
     def _count_exempt(self, urls: Iterable[str], files: SiteFiles, tally: Tally) -> None:

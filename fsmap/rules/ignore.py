@@ -81,7 +81,7 @@ class IgnoreFiles(Rule):
             patterns.append(pattern)
             has_stray_whitespace = pattern.text[0].isspace() or pattern.text[-1] == "\t"
             if has_stray_whitespace and not is_from_settings:
-                tally.tell(messages.PATTERN_SPACE, pattern.place)
+                tally.report(messages.PATTERN_SPACE, pattern.place)
         return replace(self, from_files=(*self.from_files, PatternList(patterns)))
 
     def _name_in_settings(self, file: RuleFile) -> str:
@@ -106,7 +106,7 @@ class IgnoreFiles(Rule):
             ignored = self._ignored(listing.path, listing.other_documents, are_folders=False)
             listing.other_documents = [name for name in listing.other_documents if name not in ignored]
 
-    def is_brought_back(self, path: bytes) -> bool:
+    def is_reincluded(self, path: bytes) -> bool:
         """Return whether the last pattern that matches this file or folder starts with `!`."""
         parent = folder_of(path.removesuffix(b"/"))
         name = path.removeprefix(parent).removesuffix(b"/")

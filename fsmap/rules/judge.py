@@ -133,7 +133,7 @@ class _FilesNearPage(NamedTuple):
         if stem:
             has_same_stem = path in (stem, stem + b".html") or path.removeprefix(stem + b"/") in self.index_names
             if has_same_stem:
-                return path in self.batch.namesakes.get(stem, ())
+                return path in self.batch.same_stem_files.get(stem, ())
         is_folder_above_page = self.batch.folder.startswith(path + b"/") or path == self.batch.folder
         return not is_folder_above_page and self._disk.is_file(path)
 
@@ -207,7 +207,7 @@ class Judge:
         """Remove from a folder's listing the pages and subfolders that the rules leave out without opening them."""
         files = listing.rule_files
         rules = self._rules_for(files)
-        listing.is_brought_back = rules.ignore.is_brought_back
+        listing.is_reincluded = rules.ignore.is_reincluded
         for rule in rules.by_name:
             rule.check_names(listing)
         has_own_rule_files = files and files[-1].folder == listing.path
@@ -239,15 +239,13 @@ class Judge:
         pages = Candidates(batch, urls, nonempty_facts, statuses)
         would_list = partial(self._would_list, probe, result)
         rules = self._rules_for(batch.rule_files)
-        is_brought_back = rules.ignore.is_brought_back
+        is_reincluded = rules.ignore.is_reincluded
         for rule in rules.by_page:
             names = rule.prefilter(pages) if shortcuts.ENABLED else urls
             for name in [*names]:  # a copy, because the loop removes names from `urls`
                 path = batch.folder + name
                 files = _FilesNearPage(path, batch, self.addresses.index_names, probe, result)
-                page = Candidate(
-                    urls[name], files, path, batch, facts[name], would_list, statuses[name], is_brought_back
-                )
+                page = Candidate(urls[name], files, path, batch, facts[name], would_list, statuses[name], is_reincluded)
                 outcome = rule.check(page, result.tally)
                 if isinstance(outcome, str):
                     urls[name] = outcome
@@ -269,11 +267,11 @@ class Judge:
                 return outcome
         return None
 
-    def is_brought_back(self, path: bytes, probe: Probe) -> bool:
+    def is_reincluded(self, path: bytes, probe: Probe) -> bool:
         """Return whether an ignore pattern that starts with `!` includes this file, or a folder above it."""
         ignore = self._rules_for(probe.rule_files(folder_of(path))).ignore
         folders_above = folders_down_to(path)[1:]
-        return any(map(ignore.is_brought_back, [path, *folders_above]))
+        return any(map(ignore.is_reincluded, [path, *folders_above]))
 
     def host_rule(self, probe: Probe) -> HostRule:
         """Return the rule that models the web host, with the rule files of the site's root loaded."""

@@ -113,7 +113,7 @@ class JekyllNames(Rule):
                 continue
             stem = name.rpartition(b".")[0].lower()
             if stem not in _NOT_RENDERED:
-                listing.tally.tell(messages.JEKYLL_MARKDOWN, os.fsdecode(listing.path + name))
+                listing.tally.report(messages.JEKYLL_MARKDOWN, os.fsdecode(listing.path + name))
 
     def _is_included(self, path: bytes) -> bool:
         """Return whether the `include` list in Jekyll's configuration names this file or folder."""
@@ -176,7 +176,7 @@ class Placeholders(Rule):
     def check(self, page: Candidate, tally: Tally) -> Skip | None:
         facts = page.facts
         is_placeholder = facts.is_template or facts.is_welcome_page
-        if not (is_placeholder and page.path) or page.is_brought_back(page.path):
+        if not (is_placeholder and page.path) or page.is_reincluded(page.path):
             return None
         if facts.is_template:
             return Skip("template", "it is a template whose tags were never filled in")

@@ -119,7 +119,7 @@ class Fragment(_Inspecting):
 
     def check(self, page: Candidate, tally: Tally) -> Skip | None:
         if page.facts.is_fragment and page.path:
-            tally.tell(messages.PAGE_FRAGMENT, os.fsdecode(page.path))
+            tally.report(messages.PAGE_FRAGMENT, os.fsdecode(page.path))
         return None
 
 
@@ -134,7 +134,7 @@ class Duplicate(Rule):
     reasons: ClassVar = {"duplicate": "Another file has its URL"}
 
     def prefilter(self, pages: Candidates) -> Iterable[bytes]:
-        return pages.urls if pages.batch.namesakes else ()
+        return pages.urls if pages.batch.same_stem_files else ()
 
     def check(self, page: Candidate, tally: Tally) -> Skip | None:
         if not (page.path and page.batch):

@@ -52,7 +52,7 @@ class FileModes(Rule):
         if not (page.path and page.status):
             return None
         is_private = self._is_private(page.path, page.status, stat.S_IROTH, stat.S_IRGRP)
-        if is_private and not page.is_brought_back(page.path):
+        if is_private and not page.is_reincluded(page.path):
             return _UNREADABLE
         return None
 
@@ -109,7 +109,7 @@ class NeverCommitted(Rule):
         if not (checkout and self._patterns_by_folder):
             return
         for folder in folders_down_to(listing.path)[1:]:
-            if listing.is_brought_back(folder) and self._pattern_ignoring(checkout.prefix + folder):
+            if listing.is_reincluded(folder) and self._pattern_ignoring(checkout.prefix + folder):
                 return  # a `!pattern` overrides git for the whole of that folder
         skips = {}
         for name, path in listing.paths().items():

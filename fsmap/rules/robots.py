@@ -32,12 +32,12 @@ class Robots(Rule):
             raise FsmapError(f"Cannot read {path}: {cause(file.error)}. Fix that, or use --no-obey-robots.")
         robots = RobotsTxt(file.data)
         if robots.is_utf_16:
-            tally.tell(messages.ROBOTS_UNREADABLE, fault="in UTF-16")
+            tally.report(messages.ROBOTS_UNREADABLE, fault="in UTF-16")
         elif robots.is_too_long:
-            tally.tell(messages.ROBOTS_UNREADABLE, fault="over 1 MB")
+            tally.report(messages.ROBOTS_UNREADABLE, fault="over 1 MB")
         if robots.has_rules and not self.settings.is_at_top_of_host:
             origin = origin_of(self.settings.base_url)
-            tally.tell(messages.ROBOTS_BELOW_TOP, origin=origin)
+            tally.report(messages.ROBOTS_BELOW_TOP, origin=origin)
             return self
         return replace(self, file=robots)
 
@@ -49,7 +49,7 @@ class Robots(Rule):
         return pages.urls if self.file.may_forbid_any(pages.url_paths()) else ()
 
     def check(self, page: Candidate, tally: Tally) -> Skip | None:
-        line = self.file.line_against(page.url)
+        line = self.file.blocking_line(page.url)
         if not line:
             return None
         return Skip("robots", f"{ROBOTS_FILE} forbids it", f"{ROBOTS_FILE}:{line}")

@@ -29,7 +29,7 @@ class Candidate(NamedTuple):
     facts: Facts = NO_FACTS
     would_list: Callable[[bytes], bool] = lambda path: False  # whether the page at another path is listed. It is slow
     status: os.stat_result | None = None
-    is_brought_back: Callable[[bytes], bool] = lambda path: False  # whether a `!pattern` matches the file at a path
+    is_reincluded: Callable[[bytes], bool] = lambda path: False  # whether a `!pattern` matches the file at a path
 
 
 class Candidates(NamedTuple):

@@ -38,7 +38,7 @@ class OtherVersions(Rule):
 
     @property
     def inputs(self) -> list[Input]:
-        return [Input(MIKE_FILE, Where.ANY_FOLDER, subfolder_sign=VERSION_LIKE_NAME, work_out=_versions_as_bytes)]
+        return [Input(MIKE_FILE, Where.ANY_FOLDER, subfolder_pattern=VERSION_LIKE_NAME, compute=_versions_as_bytes)]
 
     def with_file(self, file: RuleFile, tally: Tally) -> Self:
         versions = Versions.from_bytes(file.data)

@@ -27,7 +27,7 @@ class Batch(NamedTuple):
     real: bytes  # the folder's path on disk
     names: list[bytes]  # the file names of its pages
     index_name: bytes | None  # the file that is served at the folder's own URL
-    namesakes: SameStemFiles  # the files that compete for one URL
+    same_stem_files: SameStemFiles  # the files that compete for one URL
     targets: dict[bytes, bytes]  # the real path of each mount and followed symlink in the folder, by name
     rule_files: RuleFiles
     is_behind_a_link: bool  # whether the walk followed a symlink to reach its folder
@@ -55,7 +55,7 @@ class BatchResult:
             place = skip.path.decode(errors="surrogateescape")
             if message is UNREADABLE_FILE:
                 place += f" ({skip.cause})"
-            self.tally.tell(message, place)
+            self.tally.report(message, place)
 
 
 class BatchFiles(NamedTuple):

@@ -46,7 +46,7 @@ class Listing:
     pages: list[bytes]
     folders: list[bytes]
     real: bytes = b""  # empty if the folder was not really listed, because only one name in it is being checked
-    is_brought_back: Callable[[bytes], bool] = lambda path: False  # whether a `!pattern` includes a file or folder
+    is_reincluded: Callable[[bytes], bool] = lambda path: False  # whether a `!pattern` includes a file or folder
     other_documents: list[bytes] = field(default_factory=list)  # the files that another `--ext` would make pages
     targets: dict[bytes, bytes] = field(default_factory=dict)  # the real path of each mount and followed symlink
     other_links: dict[bytes, bytes] = field(default_factory=dict)  # the same, for linked rule files and broken links
@@ -65,11 +65,11 @@ class Listing:
 
     def leave_out_by_default(self, skips: dict[bytes, Skip]) -> None:
         """Leave out these pages and folders, except those that a `!pattern` includes."""
-        self.leave_out({name: skip for name, skip in skips.items() if not self.is_brought_back(skip.path)})
+        self.leave_out({name: skip for name, skip in skips.items() if not self.is_reincluded(skip.path)})
 
     def leave_out_whole_by_default(self, skip: Skip) -> None:
         """Leave out the folder itself, unless a `!pattern` includes it."""
-        if self.is_brought_back(self.path):
+        if self.is_reincluded(self.path):
             return
         self.skips = [skip._replace(path=self.path)]
         self.pages = []
@@ -105,7 +105,7 @@ class Lister:
         self._index_names = tuple(map(name_bytes, settings.index_name))
         self._inputs_in_root = {name_bytes(each.name): each for each in rules.inputs if each.where is not Where.PATH}
         self._inputs_below = {name: each for name, each in self._inputs_in_root.items() if each.where is not Where.ROOT}
-        self._inputs_by_subfolder = {each.subfolder_sign: each for each in rules.inputs if each.subfolder_sign}
+        self._inputs_by_subfolder = {each.subfolder_pattern: each for each in rules.inputs if each.subfolder_pattern}
         self.root = Folder(b"", tree.root.real, files_by_path(rules.inputs, tree))
 
     def list_folder(self, folder: Folder) -> Listing:
@@ -124,7 +124,7 @@ class Lister:
         self._rules.check_names(listing)
         for name in listing.other_documents:
             extension = name.rpartition(b".")[2].lower().decode()
-            listing.tally.tell(messages.OTHER_DOCUMENTS, os.fsdecode(folder.path + name), ext=extension)
+            listing.tally.report(messages.OTHER_DOCUMENTS, os.fsdecode(folder.path + name), ext=extension)
 
         listing.targets |= self._tree.mounted_in(folder.path)
         if links:

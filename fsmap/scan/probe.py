@@ -54,5 +54,5 @@ class Probe:
         """Return the inherited rule files, followed by the folder's own."""
         kinds = (Where.ANY_FOLDER,) if folder else (Where.ANY_FOLDER, Where.ROOT)
         inputs = [each for each in self._rules.inputs if each.where in kinds]
-        present = [each for each in inputs if each.work_out or self.is_file(folder + name_bytes(each.name))]
+        present = [each for each in inputs if each.compute or self.is_file(folder + name_bytes(each.name))]
         return with_files_of_folder(inherited, present, folder, self.tree.real(folder), self.tree)

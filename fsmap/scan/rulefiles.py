@@ -35,9 +35,9 @@ class Input(NamedTuple):
     max_bytes: int = MEGABYTE
     # If no single file holds the data, this function computes it from the tree and the folder. It returns empty bytes
     # if there is none.
-    work_out: Callable[[Tree, bytes], bytes] | None = None
-    # `work_out` is called for a folder that has a file called `name`, or a subfolder whose name matches this pattern.
-    subfolder_sign: re.Pattern[bytes] | None = None
+    compute: Callable[[Tree, bytes], bytes] | None = None
+    # `compute` is called for a folder that has a file called `name`, or a subfolder whose name matches this pattern.
+    subfolder_pattern: re.Pattern[bytes] | None = None
 
 
 class RuleFile(NamedTuple):
@@ -88,8 +88,8 @@ def with_files_of_folder(
     files = inherited
     for source in present:
         name = os.fsdecode(folder) + source.name
-        if source.work_out:
-            data = source.work_out(tree, folder)
+        if source.compute:
+            data = source.compute(tree, folder)
             if data:
                 files += (_new_rule_file(source, name, folder, data, None, files),)
         else:

@@ -15,7 +15,8 @@ CANONICAL = "canonical"  # the canonical links, by the origin that they name
 OWN_PATH_ELSEWHERE = "own path elsewhere"  # the same, but only the links that end in the page's own path
 
 # These kinds are counted by `Tally.mention`, and have no subject.
-RESPELT = "respelt"  # the pages that are listed in the URL form of their canonical link, and not in the usual one
+# These pages are listed in the URL form of their canonical link, and not in the usual one.
+UNUSUAL_URL_FORM = "unusual-url-form"
 LINKED = "linked"  # the listed pages that are reached through a symlink to another place in the site
 
 
@@ -29,7 +30,7 @@ class Tally:
     def count(self, kind: str, subject: str, times: int = 1) -> None:
         self.counts[kind, subject] = self.counts.get((kind, subject), 0) + times
 
-    def tell(self, message: Message, place: str = "", /, **fields: object) -> None:
+    def report(self, message: Message, place: str = "", /, **fields: object) -> None:
         """Record a warning or hint about one place. All the places with the same text are reported as one notice."""
         topic = message.words.format(**fields)
         self.count(message.name, topic)

@@ -52,7 +52,7 @@ class Tree:
     # that mount counts as absent.
     tracked: Mapping[bytes, Set[bytes]] | None = None
     # This maps a file that the settings name to its staged copy, which is read instead.
-    stand_ins: Mapping[Path, Path] = field(default_factory=dict)
+    staged_copies: Mapping[Path, Path] = field(default_factory=dict)
     # This holds git's dates by real path, if the mounts are staged copies and therefore in no repository.
     committed: Mapping[bytes, int] | None = None
 
@@ -147,7 +147,7 @@ class Tree:
 
     def file_to_read(self, named: Path) -> Path:
         """Return the path from which to read a file that the settings name, such as the list of extra URLs."""
-        return self.stand_ins.get(named, named)
+        return self.staged_copies.get(named, named)
 
     def _mount_of(self, path: bytes) -> Mount:
         """Return the innermost mount that contains this site path."""

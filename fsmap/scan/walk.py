@@ -179,7 +179,7 @@ class Walker:
             list(statuses),
             list(map(signature_of, statuses.values())),
             batch.index_name,
-            batch.namesakes,
+            batch.same_stem_files,
             batch.targets,
             batch.is_behind_a_link,
             rules_stamp,

@@ -69,7 +69,7 @@ def file_in_variable() -> Path | None:
     return Path(os.path.expanduser(text)) if text else None
 
 
-def repeats(field: str) -> bool:
+def is_list_setting(field: str) -> bool:
     """Return whether a setting is a list, so that its flag can be repeated."""
     return get_origin(Settings.model_fields[field].annotation) is tuple
 
@@ -93,7 +93,7 @@ def _settings_from(file: Path | None, flags: Mapping[str, object], defaults: Map
         settings = Settings(**values)
     except SettingError as error:
         raise UsageError(_message_with_place(error, places)) from None
-    return settings.with_exclude_places(exclude_places).found_in(file.parent if file else Path())
+    return settings.with_exclude_places(exclude_places).with_folder(file.parent if file else Path())
 
 
 def _message_with_place(error: SettingError, places: Mapping[str, str]) -> str:
@@ -124,7 +124,7 @@ def _from_variables() -> Iterator[_GivenValue]:
         field, value = as_field(name.removeprefix(VARIABLE_PREFIX), text.strip())
         if field not in Settings.model_fields:
             continue
-        if repeats(field):
+        if is_list_setting(field):
             value = _split_list(text)
         yield _GivenValue(field, value, name)
 

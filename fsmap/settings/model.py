@@ -272,7 +272,7 @@ class Settings(BaseModel):
         copy._exclude_places = {pattern: place for pattern, place in places.items() if place != "--exclude"}
         return copy
 
-    def found_in(self, folder: Path) -> Self:
+    def with_folder(self, folder: Path) -> Self:
         """Return a copy that has this folder as the project's folder."""
         copy = self.model_copy()
         copy._folder = folder

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-THEMES_SITEMAP = "sitemap.xml"  # Material for MkDocs and Zensical read this file in the browser.
+SITEMAP_READ_BY_THEME = "sitemap.xml"  # Material for MkDocs and Zensical read this file in the browser.
 
 # This maps a page's normalised URL to the language code and the URL of each of its translations.
 Translations = Mapping[str, list[tuple[str, str]]]

@@ -56,7 +56,7 @@ def facts_of_batch(batch: Batch, files: BatchFiles, wanted: Wanted, result: Batc
                 continue
         # Only the start of a large page is searched, so a noindex further down would be missed.
         if status.st_size > INSPECTED_BYTES and wanted.directives and not facts.noindex_line and html_stem(name):
-            result.tally.tell(messages.LARGE_PAGE, os.fsdecode(path))
+            result.tally.report(messages.LARGE_PAGE, os.fsdecode(path))
         pages[name] = facts
         if name in files.just_changed:
             signature = ()

@@ -79,8 +79,8 @@ class _ExtraUrls:
             if not url:
                 continue
             date = line.date
-            if date and not dater.clock.believes(date):
-                self.result.tally.tell(messages.IMPOSSIBLE_DATE, line.place)
+            if date and not dater.clock.is_plausible(date):
+                self.result.tally.report(messages.IMPOSSIBLE_DATE, line.place)
                 date = ""
             if not dater.sources:
                 date = ""
@@ -104,32 +104,32 @@ class _ExtraUrls:
         base = self._addresses.base
         tally = self.result.tally
         if not line.is_url:
-            tally.tell(messages.EXTRA_URL_IGNORED, f"{line.place} (if {line.reference} is a page, start it with /)")
+            tally.report(messages.EXTRA_URL_IGNORED, f"{line.place} (if {line.reference} is a page, start it with /)")
             return None
         url = absolute_url(line.reference, base)
         if not url or not url.startswith(base):
-            tally.tell(messages.EXTRA_URL_LEFT_OUT, f"{line.place} (it is not under {base})")
+            tally.report(messages.EXTRA_URL_LEFT_OUT, f"{line.place} (it is not under {base})")
             return None
         if len(url) > MAX_URL_LENGTH:
-            tally.tell(messages.URL_TOO_LONG, line.place)
+            tally.report(messages.URL_TOO_LONG, line.place)
             return None
 
         skip = self._judge.skip_for_url(url, folder_of(self._path_of(url)), self._probe, tally)
         if skip:
             self._record_skip(url, skip)
-            tally.tell(messages.EXTRA_URL_LEFT_OUT, f"{line.place} ({skip.why})")
+            tally.report(messages.EXTRA_URL_LEFT_OUT, f"{line.place} ({skip.why})")
             return None
         if self._has_page(url):  # The page is already listed, or has a reason not to be.
             return None
         skip = self._skip_for_its_file(url)
         if skip:
             self._record_skip(url, skip)
-            tally.tell(messages.EXTRA_URL_IGNORED, f"{line.place} (its file is excluded)")
+            tally.report(messages.EXTRA_URL_IGNORED, f"{line.place} (its file is excluded)")
             return None
         skip = self._server_skips.get(url)
         if skip:
             self._record_skip(url, skip)
-            tally.tell(messages.EXTRA_URL_LEFT_OUT, f"{line.place} ({skip.why})")
+            tally.report(messages.EXTRA_URL_LEFT_OUT, f"{line.place} ({skip.why})")
             return None
         return url
 
@@ -152,7 +152,7 @@ class _ExtraUrls:
         address = self._addresses.address_in(url)
         if address is None:
             return False
-        folders = self._addresses.folders_behind(address)
+        folders = self._addresses.possible_folders(address)
         return any(self._addresses.url(address) in self._urls_of_pages_in(folder) for folder in folders)
 
     def _skip_for_its_file(self, url: str) -> Skip | None:

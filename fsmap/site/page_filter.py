@@ -12,7 +12,7 @@ from fsmap.rules.judge import Judge
 from fsmap.scan.batches import Batch, BatchResult
 from fsmap.scan.probe import Probe
 from fsmap.scan.skips import Skip
-from fsmap.scan.tally import LINKED, RESPELT
+from fsmap.scan.tally import LINKED, UNUSUAL_URL_FORM
 from fsmap.scan.tree import Tree
 from fsmap.site.hidden import GENERATOR
 
@@ -50,7 +50,9 @@ class PageFilter:
             self._leave_out_hidden(batch.folder, urls, result)
         for name, url in unusual_urls.items():
             if urls.get(name) == url:
-                result.tally.mention(RESPELT, f"{os.fsdecode(batch.folder + name)}:{facts[name].canonical_line}")
+                result.tally.mention(
+                    UNUSUAL_URL_FORM, f"{os.fsdecode(batch.folder + name)}:{facts[name].canonical_line}"
+                )
         if batch.folder in self.server_skips:
             self._leave_out_unserved(batch.folder, urls, result)
         if batch.targets or batch.is_behind_a_link:

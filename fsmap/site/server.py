@@ -82,7 +82,7 @@ class _ServerAsker:
             else:
                 failures_in_a_row += 1
                 failure = response.failure or f"HTTP {response.status}"
-                self.tally.tell(messages.SERVER_NO_VERDICT, f"{url} ({failure})", requests=GIVE_UP_AFTER)
+                self.tally.report(messages.SERVER_NO_VERDICT, f"{url} ({failure})", requests=GIVE_UP_AFTER)
                 if failures_in_a_row == GIVE_UP_AFTER:
                     break
         if held and not self._is_firewall():
@@ -97,7 +97,7 @@ class _ServerAsker:
         for url in (self.served_url, self.settings.base_url):
             if url and get_headers(url).status != _FORBIDDEN:
                 return False
-        self.tally.tell(messages.SERVER_FIREWALL)
+        self.tally.report(messages.SERVER_FIREWALL)
         return True
 
     def _release(self, held: _HeldUrls, up_to: int) -> Iterator[_Answer]:

@@ -223,9 +223,9 @@ class Site:
             self._store.keep_published(part_range, parts)
         self._store.keep(PART_DIGESTS, digests)
 
-    def is_brought_back(self, path: bytes) -> bool:
+    def is_reincluded(self, path: bytes) -> bool:
         """Return whether an ignore pattern that starts with `!` includes this file, or a folder above it."""
-        return self.judge.is_brought_back(path, self.probe)
+        return self.judge.is_reincluded(path, self.probe)
 
     def markup_at(self, path: bytes) -> bytes | None:
         """Read a page from disk. Return None if it has gone since the scan, or is too large to parse."""

@@ -244,7 +244,7 @@ def _git_dates(settings: Settings, tree: Tree, sources: tuple[str, ...], tally: 
         advice = "Dates from git need the pages to be committed. Commit them, or use --lastmod content."
         raise FsmapError(f"{error} {advice}") from None
     if sources == ("git",) and not committed:
-        tally.tell(messages.NOTHING_COMMITTED)
+        tally.report(messages.NOTHING_COMMITTED)
     return committed
 
 
@@ -283,4 +283,4 @@ def _hint_at_style(settings: Settings, style: Style, tally: Tally) -> None:
                 conflict = f"the settings of {host}, so the sitemap uses {usual}"
             else:
                 conflict = f"the default of {host}, which is {usual}, so the listed URLs may not work"
-            tally.tell(messages.URL_STYLE, setting=key_of(field), given=given, conflict=conflict)
+            tally.report(messages.URL_STYLE, setting=key_of(field), given=given, conflict=conflict)

@@ -161,7 +161,7 @@ class Staging:
         sync_together(self._unsynced)
         self._unsynced.clear()
 
-    def add_compressed_twin(self, entry_point: bytes) -> None:
+    def add_gzip_copy(self, entry_point: bytes) -> None:
         """Stage a new `sitemap.xml.gz` if the folder has one. MkDocs writes that file, and crawlers may know it."""
         name = f"{self._entry_name}.gz"
         path = self._out.path / name

@@ -22,7 +22,7 @@ _MEANT_LANGUAGES = {"cn": "zh", "cz": "cs", "dk": "da", "fil": "tl", "gr": "el",
 _MEANT_REGIONS = {"uk": "gb"}
 
 
-class CodeFault(NamedTuple):
+class CodeProblem(NamedTuple):
     """The reason why Google does not accept an hreflang code."""
 
     code: str
@@ -37,11 +37,11 @@ class CodeFault(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def fault_of(code: str) -> CodeFault | None:
+def problem_with(code: str) -> CodeProblem | None:
     """Return what is wrong with an hreflang code, or None if Google accepts it. Letter case does not matter."""
     if _google_accepts(code):
         return None
-    return CodeFault(code, _is_language_tag(code), _fix_for(code))
+    return CodeProblem(code, _is_language_tag(code), _fix_for(code))
 
 
 def is_well_formed(code: str) -> bool:

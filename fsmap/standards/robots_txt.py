@@ -65,7 +65,7 @@ class _Group:
         self._prefixes = sorted(self._by_prefix)
         self._prefix_lengths = sorted(set(map(len, self._by_prefix)))
 
-    def line_against(self, path: str) -> int | None:
+    def blocking_line(self, path: str) -> int | None:
         """Return the number of the line that blocks the path, or None if it is allowed."""
         matching = [rule for rule in self._rules_with_prefix_of(path) if rule.matches(path)]
         if not matching:
@@ -114,10 +114,10 @@ class RobotsTxt:
     def has_rules(self) -> bool:
         return bool(self._rules_by_agent)
 
-    def line_against(self, url: str) -> int | None:
+    def blocking_line(self, url: str) -> int | None:
         """Return the number of the line that blocks search engines from `url`, or None if one of them may crawl it."""
         path = _normalised(url.removeprefix(origin_of(url)))
-        lines = [group.line_against(path) for group in self._deciding_groups]
+        lines = [group.blocking_line(path) for group in self._deciding_groups]
         return lines[0] if all(lines) else None
 
     def may_forbid_any(self, paths: list[str]) -> bool:
@@ -160,7 +160,7 @@ class RobotsTxt:
         If that group blocks the home page, the site lets crawlers in by name, so the search engines' groups decide.
         """
         anyone = self._group("*")
-        if not anyone.line_against("/"):
+        if not anyone.blocking_line("/"):
             return [anyone]
         return [self._group(name) if name in self._rules_by_agent else anyone for name in _SEARCH_ENGINES]
 

@@ -78,5 +78,5 @@ def _examples(check: AddressCheck) -> str:
 
 def _described(outcome: Outcome) -> str:
     if outcome.successor:
-        return f"{outcome.url} (now at {outcome.successor.url})"
+        return f"{outcome.url} (probably moved to {outcome.successor.url})"
     return f"{outcome.url} ({outcome.verdict})"

@@ -72,7 +72,7 @@ def change_kind(old: str, new: str) -> ChangeKind:
     if not old or before.method != after.method:
         return ChangeKind.UNKNOWN
     has_same_markup = before.markup == after.markup
-    if after.reads_as(before):
+    if after.has_same_content(before):
         return ChangeKind.SAME if has_same_markup else ChangeKind.SAME_IN_NEW_MARKUP
     if has_same_markup:
         return ChangeKind.EDITED

@@ -138,6 +138,6 @@ def _date_of_edit(mtime: str, old_date: str, clock: Clock) -> str:
         return mtime
     now = clock.now.isoformat(timespec="seconds")
     if not old_date:
-        return now if clock.believes(now) else ""
+        return now if clock.is_plausible(now) else ""
     just_after_old_date = (w3c.to_datetime(old_date) + timedelta(seconds=1)).isoformat()
     return max(now, just_after_old_date)

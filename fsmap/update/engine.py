@@ -233,7 +233,7 @@ class Engine:
             if not self._is_dry:
                 mark_reverted_parts(snapshot, plan)
             staging.add(settings.entry_name, plan.entry_point, history.is_on_disk(plan.entry_point))
-            staging.add_compressed_twin(plan.entry_point)
+            staging.add_gzip_copy(plan.entry_point)
             written = list(staging.names)
             part_names = [part.name for part in plan.parts]
             obsolete = sorted(out.own_parts.keys() - part_names)

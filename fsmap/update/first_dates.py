@@ -4,7 +4,7 @@ import os
 from functools import cached_property
 
 from fsmap.dates import w3c
-from fsmap.dates.git import BEYOND_THE_CLONE, NOT_YET_COMMITTED, rewrite_dates
+from fsmap.dates.git import NOT_YET_COMMITTED, OLDER_THAN_CLONE, rewrite_dates
 from fsmap.dates.git_dates import git_dates_of
 from fsmap.errors import FsmapError
 from fsmap.scan.folders import page_suffixes
@@ -24,7 +24,7 @@ class FirstDates:
 
         Naming `meta` among the date sources puts the stated date first.
         """
-        is_plausible = self._site.clock.believes
+        is_plausible = self._site.clock.is_plausible
         if "meta" in self._site.date_sources and is_plausible(page.stated_date):
             return page.stated_date
         plausible_dates = filter(is_plausible, (self.git_date(page), page.stated_date))
@@ -34,8 +34,8 @@ class FirstDates:
         """Return the date of the last commit that changed the page, or an empty string if git does not know it."""
         if not (page.path and self._git_dates):
             return ""
-        seconds = self._git_dates.get(os.path.realpath(self._site.tree.real(page.path)), BEYOND_THE_CLONE)
-        return "" if seconds == BEYOND_THE_CLONE else w3c.from_seconds(seconds)
+        seconds = self._git_dates.get(os.path.realpath(self._site.tree.real(page.path)), OLDER_THAN_CLONE)
+        return "" if seconds == OLDER_THAN_CLONE else w3c.from_seconds(seconds)
 
     def last_rewrite(self, page: Page) -> str:
         """Return when an author last rewrote a hand-written page, or an empty string if git shows no rewrite."""
@@ -43,7 +43,7 @@ class FirstDates:
         if seconds is None:
             return ""
         date = page.date if seconds == NOT_YET_COMMITTED else w3c.from_seconds(seconds)
-        return date if self._site.clock.believes(date) else ""
+        return date if self._site.clock.is_plausible(date) else ""
 
     @cached_property
     def _rewrites(self) -> dict[bytes, int]:

@@ -50,7 +50,7 @@ class PartDates:
     def latest_date(self) -> str:
         """Return the latest date that any part has had. A date from another tool counts only if it is plausible."""
         latest = self._history.latest_part_date
-        return latest if self._history.sitemap or self._clock.believes(latest) else ""
+        return latest if self._history.sitemap or self._clock.is_plausible(latest) else ""
 
     @cached_property
     def new_date(self) -> str:

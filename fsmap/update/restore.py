@@ -48,7 +48,7 @@ def restore_dates(changes: ChangeList, compared: list[PartRange], files: Iterabl
             changes.in_range(part_range.start), changes_against_source, strict=True
         ):
             entry = change_against_source.old or _entry_at_old_address(change, against_source, site)
-            if entry and site.clock.believes(entry.date) and change.new.date_source == CONTENT:
+            if entry and site.clock.is_plausible(entry.date) and change.new.date_source == CONTENT:
                 has_any_entry = True
                 revised.append(_with_restored_date(change, entry, site.settings.date_only))
             else:

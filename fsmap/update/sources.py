@@ -75,7 +75,7 @@ def _is_plausible(entry: Entry, file: OldFile | None, clock: Clock) -> bool:
     """Return whether the entry's date can be the date of an edit, and is not impossible or just that of a build."""
     if entry.fingerprint:  # fsmap gave this date for the page's content, so it is true whatever the clock says.
         return True
-    if not clock.believes(entry.lastmod):
+    if not clock.is_plausible(entry.lastmod):
         return False
     return not (file and is_build_time(entry.lastmod, file))
 

@@ -61,7 +61,7 @@ class TemplateChanges:
         self._site = site
         self._changes = changes
         self._shares = shares
-        self._latest_possible_day = site.clock.horizon[:DAY_LENGTH].replace("-", "")
+        self._latest_possible_day = site.clock.latest_plausible[:DAY_LENGTH].replace("-", "")
         self._with_same_text = changes.where(_has_same_text)
         self._folders_by_byline_delta = self._find_shared(self._byline_delta)
         self._folders_by_link_delta = self._find_shared(self._link_delta, is_real_edit=self._may_show_a_price)

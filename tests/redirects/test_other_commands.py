@@ -22,7 +22,10 @@ def test_a_build_hints_and_names_a_command_that_still_works(site):
     remove(site, "b")
     done = site.run("build", "--strict", "--host", "netlify")
     assert done.returncode == 0 and "/a/" not in site.urls()
-    assert f"2 old URLs would stop working: {BASE}/a/ (now at {BASE}/renamed/), {BASE}/b/ (missing)." in done.stderr
+    assert (
+        f"2 old URLs would stop working: {BASE}/a/ (probably moved to {BASE}/renamed/), {BASE}/b/ (missing)."
+        in done.stderr
+    )
     move(site, "c", "too")
     site.run("build")
     run(*named_command(done.stderr))
@@ -59,7 +62,7 @@ def test_require_redirects_writes_nothing_until_all_is_fixed(site, tmp_path, che
     files = lambda: {p: p.read_bytes() for p in tmp_path.rglob("*") if p.is_file() and "cache" not in p.parts}  # noqa: E731
     before = files()
     done = site.run("build", *flags, *check)
-    assert done.returncode == 1 and f"(now at {BASE}/renamed/)" in done.stderr and files() == before
+    assert done.returncode == 1 and f"(probably moved to {BASE}/renamed/)" in done.stderr and files() == before
     run(*named_command(done.stderr))
     assert site.run("build", *flags).returncode == 1
     assert site.run("build", *flags, "--gone", "/b/").returncode == 0
@@ -91,7 +94,7 @@ def test_the_hook_judges_what_is_staged(site, tmp_path):
     git(tmp_path, "mv", "site/a", "site/b")
     site.write("_redirects", "/a/ /b/")
     done = site.run("hook", "--stage", "--require-redirects")
-    assert done.returncode == 1 and f"{BASE}/a/ (now at {BASE}/b/)" in done.stderr and "/a/" in site.urls()
+    assert done.returncode == 1 and f"{BASE}/a/ (probably moved to {BASE}/b/)" in done.stderr and "/a/" in site.urls()
     git(tmp_path, "add", "site/_redirects")
     assert site.run("hook", "--stage", "--require-redirects").returncode == 0 and site.urls() == ["/", "/b/"]
 

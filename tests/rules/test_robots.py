@@ -8,8 +8,8 @@ from tests.support import BASE, joined
 CLOSED = "User-agent: *\nDisallow: /\n"
 
 
-def line_against(text, path):
-    return RobotsTxt(text.encode()).line_against(BASE + path)
+def blocking_line(text, path):
+    return RobotsTxt(text.encode()).blocking_line(BASE + path)
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def line_against(text, path):
     ],
 )
 def test_the_line_that_decides(text, path, line):
-    assert line_against(text, path) == line
+    assert blocking_line(text, path) == line
 
 
 PLAIN = ["a", "b", "a/", "b/", ".pdf", "%C3%A9", "%2B", "?x=1", "%7E", "~"]
@@ -57,14 +57,14 @@ files = strategies.lists(rules, min_size=1, max_size=4).map(lambda lines: "User-
 @given(files, strategies.lists(texts, min_size=5, max_size=10))
 def test_paths_match_as_they_do_for_another_parser(text, paths):
     for path in paths:
-        assert (line_against(text, f"/{path}") is None) == Protego.parse(text).can_fetch(f"{BASE}/{path}", "*")
+        assert (blocking_line(text, f"/{path}") is None) == Protego.parse(text).can_fetch(f"{BASE}/{path}", "*")
 
 
 @settings(max_examples=500)
 @given(files, texts, strategies.lists(texts, min_size=1, max_size=3))
 def test_a_folder_is_passed_over_only_if_none_of_its_pages_is_forbidden(text, folder, names):
     robots, paths = RobotsTxt(text.encode()), [f"/{folder}{name}" for name in names]
-    assert robots.may_forbid_any(paths) or not any(robots.line_against(BASE + path) for path in paths)
+    assert robots.may_forbid_any(paths) or not any(robots.blocking_line(BASE + path) for path in paths)
 
 
 def test_a_folder_that_no_rule_comes_near_is_passed_over():

@@ -5,12 +5,12 @@ import sys
 
 import pytest
 
-from fsmap.standards.hreflang import fault_of, is_well_formed
+from fsmap.standards.hreflang import is_well_formed, problem_with
 
 
 @pytest.mark.parametrize("code", ["en", "EN-gb", "zh-Hans", "zh-hant-tw", "ru-Cyrl-RU", "uk", "x-default", "X-Default"])
 def test_codes_that_google_takes(code):
-    assert fault_of(code) is None
+    assert problem_with(code) is None
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,7 @@ def test_codes_that_google_takes(code):
     ],
 )
 def test_codes_that_are_no_language_tags(code, fix):
-    assert fault_of(code) == (code, False, fix)
+    assert problem_with(code) == (code, False, fix)
 
 
 @pytest.mark.parametrize(
@@ -48,12 +48,12 @@ def test_codes_that_are_no_language_tags(code, fix):
     ],
 )
 def test_language_tags_that_google_ignores(code, fix):
-    assert fault_of(code) == (code, True, fix)
+    assert problem_with(code) == (code, True, fix)
 
 
 def test_a_fault_reads_as_a_message():
-    assert str(fault_of("en-UK")) == "'en-UK' is not a language code (use en-GB)"
-    assert str(fault_of("haw")) == "'haw' is a code that Google ignores"
+    assert str(problem_with("en-UK")) == "'en-UK' is not a language code (use en-GB)"
+    assert str(problem_with("haw")) == "'haw' is a code that Google ignores"
 
 
 def test_a_well_formed_code_may_still_be_ignored():

@@ -11,7 +11,7 @@ from turbohtml import Element
 
 from fsmap.pages.facts import Selectors
 from fsmap.pages.fingerprint.hashes import fingerprint_of
-from fsmap.pages.fingerprint.parts import squeezed
+from fsmap.pages.fingerprint.parts import without_whitespace
 from fsmap.pages.html import gathered_from
 
 _MAX_SELECTORS_TRIED = 12
@@ -59,7 +59,7 @@ def suggest_content_ignore(samples: list[PageVersions], selectors: Selectors) ->
 def _is_unchanged(page: PageVersions, selectors: Selectors) -> bool:
     old = fingerprint_of(gathered_from(page.old, page.path, selectors), selectors)
     new = fingerprint_of(gathered_from(page.new, page.path, selectors), selectors)
-    return new.reads_as(old)
+    return new.has_same_content(old)
 
 
 def _changed_elements(page: PageVersions, selectors: Selectors) -> dict[str, int]:
@@ -89,7 +89,7 @@ def _changed_elements(page: PageVersions, selectors: Selectors) -> dict[str, int
 
 
 def _text_length(elements: list[Element]) -> int:
-    return sum(len(squeezed(element.text)) for element in elements)
+    return sum(len(without_whitespace(element.text)) for element in elements)
 
 
 def _elements_by_selector(markup: bytes, path: bytes, selectors: Selectors) -> defaultdict[str, list[Element]]:

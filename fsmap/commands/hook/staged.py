@@ -9,7 +9,7 @@ from pathlib import Path
 
 from fsmap.commands.hook.checkout import Checkout, entries_to_copy, opened_checkout
 from fsmap.commands.hook.repository import at_top_of_work_tree, committing_git
-from fsmap.dates.git import BEYOND_THE_CLONE, by_real_path, commit_dates
+from fsmap.dates.git import OLDER_THAN_CLONE, by_real_path, commit_dates
 from fsmap.errors import FsmapError, UsageError
 from fsmap.rules.judge import inputs_of_rules
 from fsmap.scan.folders import page_suffixes
@@ -105,7 +105,7 @@ class _StagedSite:
         return Tree(
             mounts=tuple(copies.get(mount, mount) for mount in self._tree.mounts),
             tracked=self._tracked_names_under(top),
-            stand_ins={file: top / os.fsdecode(path) for file, path in self._named_files.items()},
+            staged_copies={file: top / os.fsdecode(path) for file, path in self._named_files.items()},
             committed=dates,
         )
 
@@ -170,11 +170,11 @@ class _StagedSite:
             original = os.path.join(self.git.folder, os.fsdecode(path))
             if os.path.islink(copy):
                 continue
-            seconds: float = BEYOND_THE_CLONE
+            seconds: float = OLDER_THAN_CLONE
             if path in self._unstaged or not os.path.exists(original):
-                seconds = dates.get(os.fsencode(copy), BEYOND_THE_CLONE)
+                seconds = dates.get(os.fsencode(copy), OLDER_THAN_CLONE)
             with suppress(FileNotFoundError):
-                if seconds == BEYOND_THE_CLONE:
+                if seconds == OLDER_THAN_CLONE:
                     seconds = os.stat(original).st_mtime
                 os.utime(copy, (seconds, seconds))
 

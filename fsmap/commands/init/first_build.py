@@ -1,23 +1,22 @@
 """Tries the first build without writing a sitemap, to learn what it would work out and whether it would succeed."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from fsmap import messages
 from fsmap.commands.diff.changes import diff
-from fsmap.commands.diff.command import as_text
 from fsmap.commands.preview import Preview, with_preview
-from fsmap.commands.summary import change_counts
 from fsmap.errors import FsmapError
 from fsmap.guess.checkout import Repository
-from fsmap.guess.dates import why_mtimes_are_untrue
+from fsmap.guess.dates import why_mtimes_are_unreliable
 from fsmap.hints.generator import guesses_for
 from fsmap.messages import Notice
 from fsmap.settings import Settings
 from fsmap.settings.worked_out import Guess
 from fsmap.site.canonicals import usual_other_origin
 from fsmap.system.progress import ProgressBar
+from fsmap.update.summary import CHANGE_WORDS
 from fsmap.wording import counted
 
 _EXAMPLES_PER_KIND_OF_CHANGE = 5
@@ -34,7 +33,7 @@ class FirstBuild(NamedTuple):
 
 def try_first_build(settings: Settings, progress_bar: ProgressBar) -> FirstBuild:
     guesses = list(settings.guesses)
-    reason = why_mtimes_are_untrue(settings, Repository(settings.root))
+    reason = why_mtimes_are_unreliable(settings, Repository(settings.root))
     if reason:
         guesses.append(Guess("lastmod", "content", reason))
     if not os.path.isdir(settings.root):
@@ -68,16 +67,23 @@ def _find_problem(preview: Preview) -> Notice | None:
 
 
 def _change_lines(preview: Preview) -> list[str]:
-    """Return a line that counts the changes to the sitemap, and then a few examples of each kind."""
+    """Return the lines that say what the first build will change, with a few examples of each kind of change."""
     counts: Counter[str] = Counter()
-    examples = []
+    examples: defaultdict[str, list[str]] = defaultdict(list)
     for explained in diff(preview, None):
         kind = explained.change.change
         counts[kind] += 1
         if counts[kind] <= _EXAMPLES_PER_KIND_OF_CHANGE:
-            examples.append(f"  {as_text(explained)}")
-    not_shown = counts.total() - len(examples)
-    if not_shown:
-        examples.append(f"  and {not_shown:,} more, which `fsmap diff` shows")
-    changes = f": {change_counts(counts)}" if counts else ", and change none"
-    return [f"The first build will list {counted(preview.site.urls, 'URL')}{changes}.", *examples]
+            examples[kind].append(f"  {explained.change.url}  {explained.detail}".rstrip())
+
+    urls = counted(preview.site.urls, "URL")
+    if not counts:
+        return [f"The first build will list {urls}, and change none."]
+    lines = [f"The first build will list {urls}."]
+    for kind, word in CHANGE_WORDS.items():
+        if counts[kind]:
+            lines += [f"{counts[kind]:,} {word}:", *examples[kind]]
+        not_shown = counts[kind] - len(examples[kind])
+        if not_shown:
+            lines.append(f"  and {not_shown:,} more, which `fsmap diff` shows")
+    return lines

@@ -90,7 +90,7 @@ def command(
             for made in fixing.write_fixes(fixes, site, terminal):
                 still_broken.difference_update(made.urls)
         elif fixes:
-            terminal.say("To fix them, run `fsmap redirects --fix`.")
+            terminal.say("To fix them, run `fsmap redirects --fix` with the same arguments.")
         fixing.report_refused(refused, terminal)
 
         without_successor = [url for url, outcome in check.broken.items() if not outcome.successor]
@@ -119,7 +119,7 @@ def _as_json_line(outcome: Outcome) -> str:
 def _as_text(outcome: Outcome) -> str:
     line = f"{outcome.verdict:<10}  {outcome.url}  {outcome.why}"
     if outcome.successor:
-        line += f"; now at {outcome.successor.url} ({outcome.successor.evidence})"
+        line += f"; probably moved to {outcome.successor.url} ({outcome.successor.evidence})"
     return line
 
 

@@ -16,7 +16,7 @@ from fsmap.sitemap.extensions.locales import LocaleLinks
 from fsmap.sitemap.extensions.news import News
 from fsmap.sitemap.extensions.videos import Videos
 from fsmap.sitemap.reader import Element
-from fsmap.standards.hreflang import fault_of
+from fsmap.standards.hreflang import problem_with
 from fsmap.standards.players import is_player
 from fsmap.standards.urls import resolve
 
@@ -53,7 +53,7 @@ def _check_link(link: Element) -> Iterator[Problem]:
     if not _LANGUAGE.fullmatch(code):
         yield Problem(checks.BAD_EXTENSION, link.line, f'hreflang="{code}"')
         return
-    fault = fault_of(code)
+    fault = problem_with(code)
     if fault:
         yield Problem(checks.HREFLANG_CODE, link.line, str(fault))
 

@@ -260,7 +260,7 @@ class SitemapChecker:
             yield Problem(checks.DUPLICATE, line, f"{url} is also at {earlier.file}:{earlier.line}")
         self._robots = self._robots or _robots_for(self._start, scope.folder, partial(_stay_on_host, scope.folder))
         if self._robots.has_rules and host_of(url) == host_of(scope.folder):
-            robots_line = self._robots.line_against(url)
+            robots_line = self._robots.blocking_line(url)
             if robots_line:
                 yield Problem(checks.FORBIDDEN, line, f"{url} ({ROBOTS_FILE}:{robots_line})")
         yield from check_media(entry, url, self._now)

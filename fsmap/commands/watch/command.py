@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 from threading import Event
 
 from fsmap.commands.options import PUBLISHING, Json, with_settings, with_terminal
-from fsmap.commands.summary import change_counts, files_changed, print_changed_urls, print_summary
+from fsmap.commands.summary import files_changed, print_changes, print_summary
 from fsmap.commands.terminal import Terminal
 from fsmap.commands.watch.updates import SettingsFile, updates
 from fsmap.guess.locate import SettingsSource
@@ -47,19 +47,17 @@ def _print_update(summary: Summary, terminal: Terminal, as_json: bool) -> None:
         terminal.json(summary.as_json())
     else:
         terminal.say(_headline(summary))
-        print_changed_urls(summary, terminal)
+        print_changes(summary, terminal, indent="  ")
     for note in summary.notes:
         terminal.say(note)
 
 
 def _headline(summary: Summary) -> str:
     """Return the line that says when an update ran, what caused it, and what it changed."""
-    trigger = ", ".join(summary.touched[:EXAMPLES]) or "On checking"
+    trigger = ", ".join(summary.touched[:EXAMPLES]) or "Routine scan"
     if len(summary.touched) > EXAMPLES:
         trigger += " and more"
     urls = counted(summary.urls, "URL")
-    if any(summary.changes.values()):
-        urls += f" ({change_counts(summary.changes)})"
     milliseconds = summary.seconds * 1000
     return f"{time.strftime('%H:%M:%S')} {trigger}: {urls}; {files_changed(summary)} ({milliseconds:,.0f} ms)"
 

@@ -5,7 +5,7 @@ from turbohtml import Document, Element
 from fsmap.pages.facts import Selectors
 from fsmap.pages.fingerprint import patterns
 from fsmap.pages.fingerprint.content import chosen_content, prepare_document, usual_content
-from fsmap.pages.fingerprint.parts import squeezed
+from fsmap.pages.fingerprint.parts import without_whitespace
 from fsmap.pages.fingerprint.scripts import script_inputs
 from fsmap.pages.fingerprint.targets import ComparableUrls
 
@@ -25,12 +25,12 @@ def format_1_texts(
 
     texts = []
     for root in roots:
-        texts.append(squeezed(root.text))
+        texts.append(without_whitespace(root.text))
         code_blocks = [root] if root.tag == "pre" else root.select("pre:not(pre *)")
         texts += [pre.text for pre in code_blocks]
         for element in (root, *root.select("a[href], [src], [data-src], [alt]")):
             texts += [targets[element.attr(attribute) or ""] for attribute in ("href", "src", "data-src")]
-            texts.append(squeezed(element.attr("alt") or ""))
+            texts.append(without_whitespace(element.attr("alt") or ""))
     if scripts and not any(texts):
-        texts = list(map(squeezed, script_inputs(scripts, roots, version=1)))
-    return [squeezed(name), squeezed(description or ""), *filter(None, texts)]
+        texts = list(map(without_whitespace, script_inputs(scripts, roots, version=1)))
+    return [without_whitespace(name), without_whitespace(description or ""), *filter(None, texts)]

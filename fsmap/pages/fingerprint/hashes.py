@@ -12,7 +12,7 @@ from fsmap.pages.facts import UNLINKED_DIGITS, Fingerprint, Selectors
 from fsmap.pages.fingerprint.blocks import BLOCK_END
 from fsmap.pages.fingerprint.content import spaced_text
 from fsmap.pages.fingerprint.gather import Gathered
-from fsmap.pages.fingerprint.parts import Parts, squeezed
+from fsmap.pages.fingerprint.parts import Parts, without_whitespace
 from fsmap.pages.fingerprint.prose import prose_of
 from fsmap.pages.fingerprint.text import count_words, single_spaced
 
@@ -105,7 +105,7 @@ def _byline_field(page: Gathered) -> str:
     """Return the byline's date, a hash of its words and, since format 4, a sum over them."""
     if not page.byline:
         return ""
-    field = f"{page.byline.moment}.{_short_hash(squeezed(page.byline.words))}"
+    field = f"{page.byline.moment}.{_short_hash(without_whitespace(page.byline.words))}"
     if page.version < 4:
         return field
     words = " ".join(re.findall(r"\w+", page.byline.undated))

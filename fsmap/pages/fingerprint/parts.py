@@ -72,7 +72,7 @@ def parts_in(root: Element, links: PageLinks, seeks_byline: bool = True) -> tupl
         return texts | parts | visual_parts_in(root), byline
 
 
-def squeezed(text: str) -> str:
+def without_whitespace(text: str) -> str:
     """Return the text without any white space."""
     return "".join(text.split())
 

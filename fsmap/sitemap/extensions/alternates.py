@@ -23,7 +23,7 @@ from fsmap.sitemap.extensions.locales import (
     link_tags,
     warn_of_ignored_locales,
 )
-from fsmap.standards.hreflang import fault_of, in_usual_case
+from fsmap.standards.hreflang import in_usual_case, problem_with
 from fsmap.standards.urls import page_key, same_page
 
 if TYPE_CHECKING:
@@ -63,11 +63,11 @@ class Alternates(SiteExtension):
             return page.url, page.target, [], ""
 
         language = self._folders.code_of(page.path)
-        if not language and not fault_of(lang_attribute):
+        if not language and not problem_with(lang_attribute):
             language = in_usual_case(lang_attribute)
         clash = _clash_on_page(page.url, language, links)
         if clash:
-            tally.tell(messages.HREFLANG_CONFLICT, f"{os.fsdecode(page.path)} ({clash})")
+            tally.report(messages.HREFLANG_CONFLICT, f"{os.fsdecode(page.path)} ({clash})")
             links = []
         return page.url, page.target, links, language
 
@@ -76,7 +76,7 @@ class Alternates(SiteExtension):
         if not self._old_translations:
             return []
         links = self._old_translations.get(page_key(url), ())
-        return [(in_usual_case(code), target) for code, target in links if not fault_of(code)]
+        return [(in_usual_case(code), target) for code, target in links if not problem_with(code)]
 
     def on_change(self, keys: list[bytes], store: Store) -> None:
         """Mark the sets as out of date if the notes of any of these batches have changed."""
@@ -183,9 +183,9 @@ def _valid_links(written_links: list[tuple[str, str]], page: ListedPage, tally: 
     """Return the links that have a valid language code, with absolute URLs. Warn about the other codes."""
     links = []
     for code, reference in written_links:
-        fault = fault_of(code)
+        fault = problem_with(code)
         if fault:
-            tally.tell(messages.HREFLANG_CODE, f"{os.fsdecode(page.path)} ({fault})")
+            tally.report(messages.HREFLANG_CODE, f"{os.fsdecode(page.path)} ({fault})")
             continue
         url = page.url_for(reference)
         if url:

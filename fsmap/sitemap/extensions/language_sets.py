@@ -176,7 +176,7 @@ class SetMaker:
         if page.url in links.values():
             return
         if not page.language:
-            self._tally.tell(messages.HREFLANG_OWN_LANGUAGE, os.fsdecode(page.path))
+            self._tally.report(messages.HREFLANG_OWN_LANGUAGE, os.fsdecode(page.path))
             return
 
         clash = clash_in([*links.items(), (page.language, page.url)])
@@ -219,10 +219,10 @@ class SetMaker:
         if page.url not in links.values():
             return {}
         if links.get(X_DEFAULT) == _DISPUTED:
-            self._tally.tell(messages.HREFLANG_CONFLICT, f"{os.fsdecode(page.path)} (x-default names several pages)")
+            self._tally.report(messages.HREFLANG_CONFLICT, f"{os.fsdecode(page.path)} (x-default names several pages)")
             del links[X_DEFAULT]
         elif X_DEFAULT in links and not self._default_links_back(links, page):
-            self._tally.tell(messages.X_DEFAULT_SHARED, os.fsdecode(page.path))
+            self._tally.report(messages.X_DEFAULT_SHARED, os.fsdecode(page.path))
             del links[X_DEFAULT]
 
         urls = set(links.values())
@@ -244,7 +244,7 @@ class SetMaker:
                 continue
             translation = self._sets.listed(url)
             if translation is None:
-                self._tally.tell(messages.HREFLANG_NOT_LISTED, f"{os.fsdecode(page.path)} ({url})")
+                self._tally.report(messages.HREFLANG_NOT_LISTED, f"{os.fsdecode(page.path)} ({url})")
                 continue
             pairs.append((code, translation.url))
             if code != X_DEFAULT:
@@ -261,7 +261,7 @@ class SetMaker:
 
     def _give_up(self, members: Iterable[int], page: Declaration, reason: str) -> None:
         """Warn about a contradiction, and leave the sets of these pages with no links."""
-        self._tally.tell(messages.HREFLANG_CONFLICT, f"{os.fsdecode(page.path)} ({reason})")
+        self._tally.report(messages.HREFLANG_CONFLICT, f"{os.fsdecode(page.path)} ({reason})")
         self._sets.join(members, None)
 
 

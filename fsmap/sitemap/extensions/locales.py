@@ -13,7 +13,7 @@ from fsmap.scan.tree import folder_of
 from fsmap.settings import Settings
 from fsmap.sitemap.extensions.extension import ListedPage, SiteExtension, Tagger
 from fsmap.sitemap.tags import Tag, render
-from fsmap.standards.hreflang import fault_of
+from fsmap.standards.hreflang import problem_with
 from fsmap.standards.urls import HTML_SUFFIXES
 from fsmap.system.textfile import name_bytes
 
@@ -201,9 +201,9 @@ class LocaleLinks(SiteExtension):
 def warn_of_ignored_locales(settings: Settings, tally: Tally) -> None:
     """Warn about each code in `--locales` that search engines would ignore."""
     for code, _ in settings.locales:
-        fault = fault_of(code)
+        fault = problem_with(code)
         if fault:
-            tally.tell(messages.LOCALE_CODE, fault=fault)
+            tally.report(messages.LOCALE_CODE, fault=fault)
 
 
 def link_tags(links: UrlsByLanguage) -> str:

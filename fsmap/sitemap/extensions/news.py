@@ -82,7 +82,7 @@ class News(NotingExtension):
         written_date, title, written_language = data
         published = w3c.parse(written_date)
         if not published:
-            tally.tell(messages.UNREADABLE_DATE, os.fsdecode(page.path))
+            tally.report(messages.UNREADABLE_DATE, os.fsdecode(page.path))
             return None
         language = _news_language(written_language)
         if not language:
@@ -185,20 +185,20 @@ def news_part(news: News, articles: Articles, any_url: str, fingerprint_version:
     for article in articles.fresh:
         path = os.fsdecode(article.path)
         if not article.title:
-            tally.tell(messages.NEWS_INCOMPLETE, path, field="title", example="a <title>")
+            tally.report(messages.NEWS_INCOMPLETE, path, field="title", example="a <title>")
             continue
         if not article.language:
-            tally.tell(messages.NEWS_INCOMPLETE, path, field="language", example='<html lang="en">')
+            tally.report(messages.NEWS_INCOMPLETE, path, field="language", example='<html lang="en">')
             continue
         line = entry_line(article.url, "", render([news.tag(article)])).encode()
         size += len(line)
         if len(lines) >= MAX_ARTICLES or not partition.fits(len(lines) + 1, size):
-            tally.tell(messages.NEWS_TOO_MANY)
+            tally.report(messages.NEWS_TOO_MANY)
             break
         lines.append(line)
 
     if not articles.newest and not articles.upcoming:
-        tally.tell(messages.NEWS_NO_ARTICLES)
+        tally.report(messages.NEWS_NO_ARTICLES)
     if not lines:
         url = articles.newest.url if articles.newest else any_url
         lines.append(entry_line(url, "").encode())

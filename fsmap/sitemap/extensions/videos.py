@@ -58,7 +58,9 @@ class Videos(PageExtension[_CachedVideos]):
             video = video.filled_from(defaults)
             missing = _missing_fields(video)
             for field in missing:
-                tally.tell(messages.VIDEO_INCOMPLETE, os.fsdecode(page.path), field=field, fix=_REQUIRED_FIELDS[field])
+                tally.report(
+                    messages.VIDEO_INCOMPLETE, os.fsdecode(page.path), field=field, fix=_REQUIRED_FIELDS[field]
+                )
             if not missing:
                 yield _tag_for(video)
 

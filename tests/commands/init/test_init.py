@@ -36,7 +36,7 @@ def test_a_hand_written_site_on_github_pages(project, folder):
     for arguments in (["init"], ["add", "."], ["commit", "-m", "Add the site"]):
         git(project.root, *arguments)
     said = run("init").stderr
-    assert f"The first build will list 3 URLs: 3 added.\n  added     {BASE}/" in said
+    assert f"The first build will list 3 URLs.\n3 added:\n  {BASE}/" in said
     assert not Path(folder, "sitemap.xml").exists()
     assert "warning" not in said + run("build").stderr
     assert written()["lastmod"] == "content"

@@ -228,10 +228,8 @@ def test_beside_mkdocs_only_the_edited_pages_date_moves(site, tmp_path, watch):
 def test_the_command_prints_a_line_for_each_update(site, command):
     watching = command(site.add("a.html"))
     site.write("../new.html").rename(site.root / "new.html")
-    watching.wait_for_notice(f"added     {BASE}/new.html")
-    assert re.fullmatch(
-        r"\d\d:\d\d:\d\d new.html: 2 URLs \(1 added\); wrote sitemap.xml \([\d,]+ ms\)\n", watching.notices[-2]
-    )
+    watching.wait_for_notice(f"  1 added: {BASE}/new.html")
+    assert re.fullmatch(r"\d\d:\d\d:\d\d new.html: 2 URLs; wrote sitemap.xml \([\d,]+ ms\)\n", watching.notices[-2])
 
 
 @posix_only

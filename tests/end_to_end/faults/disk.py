@@ -75,7 +75,7 @@ class Disk:
 
     @contextmanager
     def _installed(self):
-        stand_ins = {
+        staged_copies = {
             "io.open": self._open,
             "builtins.open": self._open,
             "os.fsync": self._fsync,
@@ -86,7 +86,7 @@ class Disk:
             "os.chmod": self._counted("chmod", os.chmod),
         }
         with ExitStack() as stack:
-            for target, stand_in in stand_ins.items():
+            for target, stand_in in staged_copies.items():
                 stack.enter_context(patch(target, stand_in))
             yield
 

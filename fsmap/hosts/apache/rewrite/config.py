@@ -128,7 +128,7 @@ class RewriteConfig:
         for rule in rules_in(lines, tally):
             other_origin = config._other_origin_in(rule)
             if other_origin:
-                tally.tell(messages.RULE_MOVES_BASE, place=rule.place, origin=readable(other_origin))
+                tally.report(messages.RULE_MOVES_BASE, place=rule.place, origin=readable(other_origin))
             else:
                 rules.append(rule)
         options_above = frozenset() if "ignoreinherit" in config.options else self.options
