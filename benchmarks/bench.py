@@ -135,13 +135,15 @@ def peak_megabytes(usage: resource.struct_rusage) -> float:
     return usage.ru_maxrss / 1024
 
 
-def race(*commands: Command, rounds: int = 3, before: Callable[[], None] = lambda: None) -> list[Cost]:
+def race(
+    *commands: Command, rounds: int = 3, before: Callable[[], None] = lambda: None, exit_codes: tuple[int, ...] = (0,)
+) -> list[Cost]:
     """Return the median cost of each command. They take turns, so that a slow spell of the machine affects them all."""
     runs: list[list[Cost]] = [[] for _ in commands]
     for _ in range(rounds):
         for command, costs in zip(commands, runs, strict=True):
             before()
-            costs.append(cost_of(command))
+            costs.append(cost_of(command, exit_codes))
     return [median_cost(costs) for costs in runs]
 
 

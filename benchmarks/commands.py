@@ -27,7 +27,8 @@ def everyday_commands(bench: Bench) -> Iterator[Row]:
 
     bench.clear()
     race(build, rounds=2)
-    again, ours = race(build, bench.fsmap("redirects", root, "--lastmod", "mtime"))
+    # A real site may have redirect pages that lead nowhere, for which `redirects` exits 1.
+    again, ours = race(build, bench.fsmap("redirects", root, "--lastmod", "mtime"), exit_codes=(0, 1))
     work = "`redirects` with nothing changed, in CPU time"
     yield slower(work, ours.cpu_seconds, "a repeated build", again.cpu_seconds, 2)
 

@@ -82,7 +82,7 @@ SAME_CONTENT = _hint(
 )
 PAGE_FRAGMENT = _hint(
     "page-fragment",
-    "Listed files with no html, title or body tag, which may be parts of other pages (if so, exclude them)",
+    "The sitemap lists files with no html, title or body tag. If they are only parts of other pages, exclude them",
 )
 LINKED_PAGES = _hint(
     "linked-pages",
@@ -140,7 +140,8 @@ CANONICAL_CONFLICT = _warning(
 )
 CANONICAL_MISSPELT = _warning(
     "canonical-misspelt",
-    "A page's canonical link is a misspelling of its own URL, so the sitemap has the correct one (fix the link)",
+    "A page's canonical link differs from its URL only in capitals, slashes or an ending like .html. The sitemap "
+    "lists the page's real URL (make the link match it)",
 )
 CANONICAL_OTHER_SITE = _warning(
     "canonical-other-site",
@@ -150,11 +151,12 @@ CANONICAL_OTHER_SITE = _warning(
 CANONICAL_ONE_PAGE = _warning(
     "canonical-one-page",
     "Most pages name {target} as their canonical, so they are left out, and search engines may drop them too. Fix "
-    "the template so that each page names itself. Until then, --no-obey-canonical lists them",
+    "the template so that each page's canonical link is its own URL. Until then, --no-obey-canonical lists them",
 )
 CANONICAL_SHARED = _hint(
     "canonical-shared",
-    "Left out many pages that name {target} as their canonical. If they are not copies of it, make each name itself",
+    "Left out many pages that name {target} as their canonical. If they are not copies of it, point each "
+    "page's canonical link at its own URL",
 )
 CANONICAL_NO_FILE = _hint(
     "canonical-no-file",
@@ -190,16 +192,18 @@ RULE_TAKES_ALL = _hint(
 )
 RULE_MOVES_BASE = _hint(
     "rule-moves-base",
-    "Ignored {place}, which redirects the whole site to {origin}. If the site is served there, use that in --base-url",
+    "Ignored {place}, which redirects the whole site to {origin}. If the site is served there, put that URL in "
+    "--base-url",
 )
 MAYBE_PRIVATE = _hint(
     "maybe-private",
-    "Listed, though a host rule may deny access to it, on a condition that fsmap cannot check (if it is private, "
-    "exclude it)",
+    "The sitemap lists a page to which a host rule may deny access, on a condition that fsmap cannot check (if it "
+    "is private, exclude it)",
 )
 UNFORCED_REDIRECT = _hint(
     "unforced-redirect",
-    "Listed, though a redirect matches it. Cloudflare would redirect it, and Netlify would serve the file (set --host)",
+    "The sitemap lists a page that a redirect matches. Cloudflare would redirect it, and Netlify would serve the "
+    "file (name your host with --host)",
 )
 NETLIFY_CAPITALS = _hint(
     "netlify-capitals",
@@ -208,8 +212,8 @@ NETLIFY_CAPITALS = _hint(
 )
 CLOUDFLARE_FUNCTIONS = _hint(
     "cloudflare-functions",
-    "Listed pages in /functions/, a folder that Cloudflare Pages never uploads (rename it, unless you deploy to "
-    "Workers)",
+    "The sitemap lists pages in /functions/, a folder that Cloudflare Pages never uploads (rename it, unless you "
+    "deploy to Workers)",
 )
 FIREBASE_NO_SITE = _hint(
     "firebase-no-site",
@@ -259,7 +263,9 @@ NOT_FIXED = _hint(
     "Made no redirect for these URLs, because it would not work or would break another page (redirect them yourself)",
 )
 OVER_HOST_LIMIT = _warning(
-    "over-host-limit", "Wrote no rules, since they would exceed {host}'s limit of {limit}. Use wildcards, or --stubs."
+    "over-host-limit",
+    "Wrote no rules, since they would exceed {host}'s limit of {limit}. Write rules with wildcards by hand, or use "
+    "--stubs DIR to write redirect pages.",
 )
 
 # Dates
@@ -286,7 +292,7 @@ MANY_DATES_MOVED = _hint(
 )
 IGNORE_ONE_ELEMENT = _hint(
     "ignore-one-element",
-    "Most of these pages differ in only one element. If that should not change their dates, add this line to "
+    "In most of these pages, only one element has changed. If that should not change their dates, add this line to "
     "fsmap.toml: content-ignore = {setting}",
 )
 NO_OLD_PAGES = _hint(
@@ -343,13 +349,13 @@ OTHER_SITEMAPS = _hint(
 )
 NESTED_INDEX = _warning(
     "nested-index",
-    "--extra-sitemap names a sitemap index, and one index cannot list another (name its sitemaps instead)",
+    "--extra-sitemap names a sitemap index, and one index cannot list another (name its sitemaps instead, or give it a "
+    "Sitemap: line in robots.txt)",
 )
 OUT_INSIDE_ROOT = _warning(
     "out-inside-root",
-    "--out is inside the root, so the sitemap is served under /{folder}/, and {sitemap_url} and its parts answer "
-    "404. Remove --out, since a sitemap can list only pages under its own folder. If you copy the files to the top "
-    "later, exclude {pattern}/",
+    "--out is inside the root, so the sitemap is written to /{folder}/, but crawlers need it at {sitemap_url}. "
+    "Remove --out. Or, if you copy the sitemap there later, exclude {pattern}/",
 )
 SITEMAP_NOT_SERVED = _hint(
     "sitemap-not-served",

@@ -91,7 +91,7 @@ class StyleGuesser:
 
         reason = f"{_DESCRIPTIONS[key][style]}, as in {source}"
         if key == INDEX_URLS and style == "bare" and not self._known_host:
-            conflict = f"The {reason}, but most servers redirect /a to /a/. If yours does, set host."
+            conflict = f"The {reason}, but most servers redirect /a to /a/. If yours does, name it with --host."
             return Guess(key, style, reason, conflict)
         return Guess(key, style, reason)
 
@@ -103,7 +103,10 @@ class StyleGuesser:
         host = host_named(self._known_host).title
         on_host = _DESCRIPTIONS[key][usual]
         in_source = _DESCRIPTIONS[key][evidence.style]
-        conflict = f"On {host}, {on_host}, but in {evidence.source}, {in_source}. The sitemap follows {host}."
+        conflict = (
+            f"On {host}, {on_host}, but in {evidence.source}, {in_source}. The sitemap follows {host}. "
+            f"If that is wrong, set --{key}."
+        )
         return Guess(key, usual, f"{on_host} on {host}", conflict)
 
     def _published_style(self, key: str) -> _Evidence | None:

@@ -162,7 +162,10 @@ def _would_loop(source: str, target: str) -> bool:
 
 
 def _target(target: str, source: str) -> Target:
-    """Return a route's target. Cloudflare fills it in by replacing text, so `:id` also replaces the start of `:id2`."""
+    """Return a redirect's target, or a function that fills in its placeholders.
+
+    Like Cloudflare, the function replaces plain text, so `:id` also matches the start of `:id2`.
+    """
     names = [":splat" if wildcard == "*" else wildcard for wildcard in _WILDCARD.findall(source)]
 
     def fill_in(groups: Groups) -> str:

@@ -103,7 +103,11 @@ def _route(source: str, target: str, status: int, place: str) -> Route:
 
 
 def _write(old: str, new: str, origin: str) -> list[str]:
-    """Write a rule with the decoded path. If that has a space or the like, write the whole URL instead."""
+    """Return the line that redirects `old` to `new`, or no line if GitLab would read `old` as a wildcard.
+
+    The old path is written decoded. If it would then have whitespace or a reserved character, its full URL is written
+    instead.
+    """
     path = unquote(old, errors="surrogateescape")
     if _WILDCARD.search(path):
         return []

@@ -36,9 +36,9 @@ class _SentHeader(NamedTuple):
 
 
 def skip_by_headers(url: str, edits: Iterable[tuple[HeaderEdit, bool]], ignored_places: Set[str]) -> Skip | None:
-    """Return why the headers that result from these edits keep the page at `url` out of search engines, if they do.
+    """Apply the header edits, and return a skip if the headers then say noindex or name another canonical URL.
 
-    Each edit comes with whether it certainly applies. An uncertain edit is assumed to do whatever keeps the page.
+    Each edit comes with whether it certainly applies. Where that is uncertain, the page stays listed.
     """
     headers_by_key: dict[tuple[str, bool], list[_SentHeader]] = {}
     for edit, is_sure in edits:

@@ -24,7 +24,7 @@ class FolderLinks:
     """The links and anchors of the site's pages, which wait in the cache so that memory holds one folder at a time."""
 
     def __init__(self, site: Site, pages: Mapping[bytes, Mapping[bytes, str]]) -> None:
-        """`pages` has the URL of each page to read, by its folder and name."""
+        """`pages` names the pages to read. It maps each folder to its file names, and each name to its URL."""
         self._site = site
         self._anchors = {folder: self._refreshed(folder, urls).anchors for folder, urls in pages.items()}
 

@@ -84,7 +84,7 @@ class _Group:
         return False
 
     def _rules_with_prefix_of(self, path: str) -> list[_PathRule]:
-        """Return the rules whose first piece is a prefix of the path."""
+        """Return the rules that may match a path: those whose text before the first `*` is a prefix of it."""
         rules: list[_PathRule] = []
         for length in self._prefix_lengths:
             if length <= len(path):

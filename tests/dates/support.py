@@ -47,6 +47,10 @@ def blocks(doc, heading, language="sh"):
     return re.findall(rf"^```{language}\n(.*?)^```", section, re.MULTILINE | re.DOTALL)
 
 
+# With these variables, rsync reaches the server of the manual's recipes by running its other half on this machine.
+LOCAL_SERVER = {"SERVER": "server.test", "RSYNC_RSH": """sh -c 'shift; exec "$@"' sh"""}
+
+
 def shell(script, folder, **variables):
     """Runs commands as a user would, with this fsmap on the path."""
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.dates.support import blocks, date, day, shell
+from tests.dates.support import LOCAL_SERVER, blocks, date, day, shell
 from tests.support import BASE, Site, files_in, linux_only, listed_in, page, posix_only, program
 
 pytestmark = posix_only
@@ -38,7 +38,9 @@ def test_a_deploy_moves_only_the_edited_pages_date(tmp_path, serve, recipe, keep
     for number, text in ((1, "first"), (2, "edited")):
         public = generate(tmp_path, number, text)
         state = tmp_path / f"state-{0 if keeps_state else number}"
-        done = shell(script, tmp_path, SITE_URL=url, WEB_ROOT=live, RELEASE=number, FSMAP_STATE_DIR=state)
+        done = shell(
+            script, tmp_path, SITE_URL=url, WEB_ROOT=live, RELEASE=number, FSMAP_STATE_DIR=state, **LOCAL_SERVER
+        )
         assert done.returncode == 0 and "warning" not in done.stderr, done.stderr
         if recipe == "In CI":
             shutil.copytree(public.root, live, dirs_exist_ok=True)

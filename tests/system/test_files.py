@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.dates.support import blocks, date, day, shell
+from tests.dates.support import LOCAL_SERVER, blocks, date, day, shell
 from tests.support import BASE, Site, lacks, linux_only, page, posix_only, program
 
 INDEX = b'<sitemapindex xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"></sitemapindex>'
@@ -102,7 +102,7 @@ def test_the_rsync_recipe_spares_the_key_file(tmp_path):
     program("rsync")
     (script,) = blocks("deploy.md", "rsync, then build on the server")
     Site(tmp_path / "public").add("a.html")
-    variables = {"SITE_URL": BASE, "WEB_ROOT": "live", "FSMAP_INDEXNOW_KEY": "0123456789abcdef"}
+    variables = {"SITE_URL": BASE, "WEB_ROOT": "live", "FSMAP_INDEXNOW_KEY": "0123456789abcdef", **LOCAL_SERVER}
     for commands in (script, script.splitlines()[0]):
         assert shell(commands, tmp_path, **variables).returncode == 0
         assert Path("live/0123456789abcdef.txt").exists()

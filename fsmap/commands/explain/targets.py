@@ -9,7 +9,7 @@ from fsmap.standards.urls import host_of
 
 
 def other_readings(target: str, site: Site) -> list[str]:
-    """Return the paths or URLs that the target may mean, if it means nothing as it stands."""
+    """Guess which paths or URLs the user meant, when the argument of `explain` matches nothing."""
     if target.lower().startswith("file:"):
         return [url2pathname(urlsplit(target).path)]
     base = site.addresses.base

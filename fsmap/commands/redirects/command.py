@@ -95,7 +95,9 @@ def command(
 
         without_successor = [url for url, outcome in check.broken.items() if not outcome.successor]
         if without_successor:
-            terminal.say(f"Found no page for {some(without_successor)}. Redirect each yourself, or name it in --gone.")
+            terminal.say(
+                f"Found no page for {some(without_successor)}. Add a redirect, or use --gone if it is meant to be gone."
+            )
         for hint in check.hints:
             terminal.hint(hint)
         if not (against or preview.is_published):

@@ -163,7 +163,10 @@ def _serve_index(folders: Folders, attempt: Attempt, config: FolderConfig) -> Re
 
 
 def _serve_file(folders: Folders, attempt: Attempt, location: _Location) -> Response | InternalRedirect:
-    """Answer a request that no rule has redirected, with the headers that the rules add."""
+    """Answer a request that was not redirected: with the file, a refusal, the fallback page or a 404.
+
+    The response also records whether its headers keep the page out of search engines.
+    """
     request = attempt.request
     config = location.config
     name = location.name

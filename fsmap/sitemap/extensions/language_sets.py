@@ -68,7 +68,7 @@ class LanguageSets:
         self._database.execute("INSERT OR REPLACE INTO language_set VALUES (?, ?, ?)", (root, pack(links), fallback))
 
     def unshared_fallbacks(self) -> Iterator[tuple[int, str]]:
-        """Return a page's number and the fallback URL of each set whose fallback no other set has."""
+        """For each set of translations whose x-default URL no other set uses, return one page's number and that URL."""
         self._database.execute(
             "CREATE TABLE chosen AS SELECT root, fallback FROM language_set "
             "WHERE fallback != '' GROUP BY fallback HAVING count(*) = 1"
