@@ -77,10 +77,10 @@ def _print_in_utf8() -> None:
 
 
 def _ignore_repeated_ctrl_c() -> None:
-    """Ignore a Ctrl-C that comes within a second of another.
+    """Ignore a Ctrl-C that comes within a second of the last one that was handled.
 
-    Under npm, one Ctrl-C comes from the terminal and again from each parent. A repeat would break the clean-up.
-    To ignore every repeat would be plainer, but then nothing could stop a clean-up that hangs on a dead mount.
+    Under npm, one key press sends SIGINT from the terminal and again from each parent process, and a repeat would
+    interrupt the clean-up. A later Ctrl-C still works, so that the user can stop a clean-up that hangs on a dead mount.
     """
     ignored_until = 0.0
 
@@ -130,7 +130,7 @@ def _app() -> typer.Typer:
 
 
 def _placeholder() -> None:
-    """Stand for a command in the list of commands. It is never run."""
+    """Do nothing. This is the callback of each command that is listed in the help without being imported."""
 
 
 def _load(name: str) -> Any:

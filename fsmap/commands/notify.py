@@ -82,7 +82,7 @@ class _Notifier:
             self._fail(str(error))
 
     def _urls_to_send(self, log: Path, backlog: Backlog) -> list[str]:
-        """Return the log's URLs that belong to this site. The others are reported, and will leave the log."""
+        """Return the change log's URLs that belong to this site. Warn of the others, and mark them for removal."""
         base_url = self.settings.base_url
         if backlog.damaged_lines:
             places = [f"{log}:{line}" for line in backlog.damaged_lines]

@@ -48,10 +48,11 @@ def with_settings(
     described: Mapping[str, str] | None = None,
     **defaults: object,
 ) -> Callable[[Command], Command]:
-    """Give a command flags in place of its parameter `settings`. Each of `offered` is a setting, or a group of them.
+    """Return a decorator that replaces a command's `settings` parameter with a flag for each offered setting.
 
-    `described` replaces the help of settings whose defaults differ in this command. A command with a parameter
-    `source` gets a `SettingsSource` instead of settings, so that it can load them again when their file changes.
+    Each of `offered` names a setting, or a group of settings. `described` maps a setting to the help text to use in
+    this command. A command with a parameter `source` gets a `SettingsSource` instead of settings, so that it can load
+    them again when their file changes.
     """
     flags = [flag for flag in _flags(offered, root_flag, described or {}) if flag.name not in without]
     file = typer.Option(metavar="FILE", help="Read settings from this file.", rich_help_panel=RUNNING)

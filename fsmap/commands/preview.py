@@ -35,7 +35,7 @@ class SitemapFile(NamedTuple):
 
 
 class _DryStaging(Staging):
-    """A staging area that writes nothing. It records the size of each part, and which part lists `url`."""
+    """A `Staging` that writes nothing. It records the size of each sitemap part, and which part lists `url`."""
 
     def __init__(self, snapshot: Snapshot, url: str = "") -> None:
         super().__init__(snapshot.out, snapshot.site.settings.entry_name, is_dry=True)
@@ -91,7 +91,10 @@ class Preview:
         return self._comparison.against(against)
 
     def pages(self, part_ranges: list[PartRange] | None = None) -> Iterator[Page]:
-        """Yield the listed pages of these ranges, or by default of all, with the dates that a build would give them."""
+        """Yield the listed pages, with the dates that a build would give them.
+
+        If `part_ranges` is given, yield only the pages that belong in those parts of the sitemap.
+        """
         if part_ranges is None:
             part_ranges = self.site.part_ranges
         for part_range in part_ranges:
@@ -101,7 +104,7 @@ class Preview:
 
     @cached_property
     def files(self) -> list[SitemapFile]:
-        """Return the files that a build would write: the entry point, and then the parts."""
+        """Return the files that a build would write: the main sitemap file, and then any parts that it indexes."""
         if not self.site.urls:
             return []
         staging = _DryStaging(self._snapshot)
@@ -134,9 +137,10 @@ def with_preview(
     progress_bar: ProgressBar = no_progress_bar,
     against: NamedSitemap | None = None,
 ) -> _T:
-    """Scan the site, and return what `use` makes of its preview. If the cache is damaged, `use` is called again.
+    """Scan the site, call `use` with its `Preview`, and return the result.
 
-    `against` is a sitemap to compare with. Where there is no other history, the pages take their dates from it.
+    If the cache turns out to be damaged, `use` is called a second time. `against` is a sitemap to compare with. If the
+    site has no earlier sitemap of its own, the pages take their dates from `against`.
     """
     if against:
         against.whole()  # If there is no such sitemap, fail before the scan.

@@ -39,7 +39,10 @@ def with_plain_switches(parameters: list[Any]) -> list[Any]:
 
 
 def _for_short_help(parameter: Any) -> Any:
-    """Return a copy of an option that is in no group and has no `--no-` form. A rarely used option is hidden."""
+    """Return a copy of an option for the short help: ungrouped, without its `--no-` form, and hidden if rarely used.
+
+    A parameter that is not an option is returned unchanged.
+    """
     from fsmap.settings import Settings  # `fsmap --help` and `fsmap --version` need no settings.
 
     if not isinstance(parameter, TyperOption):

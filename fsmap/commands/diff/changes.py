@@ -20,7 +20,10 @@ class ExplainedChange(NamedTuple):
 
     @property
     def detail(self) -> str:
-        """Return the text to print after the URL: its date if it is added, both dates, or why it is removed."""
+        """Return the text to print after the URL.
+
+        That is the date of an added URL, the old and new dates of a re-dated one, or the reason why a URL is removed.
+        """
         change = self.change
         if change.change == "added":
             return change.lastmod

@@ -21,7 +21,7 @@ _MAX_SAMPLE_BYTES = 1_000_000
 
 
 class ContentDiff:
-    """An object that says what differs in one page after another, and then gives hints about them all."""
+    """An object that describes how each page differs from its published version, and then gives overall hints."""
 
     def __init__(self, site: Site, old_sitemap: str | None) -> None:
         """`old_sitemap` is the folder, file or URL that the user gave for the earlier sitemap, if any."""
@@ -62,7 +62,10 @@ class ContentDiff:
         return old.markup
 
     def _add_sample(self, page: PageVersions) -> None:
-        """Keep the pages whose paths have the lowest hashes, so that the samples come from all over the site."""
+        """Add a page to the sample from which a value for `content-ignore` is suggested, unless the page is too large.
+
+        Only the pages whose paths have the lowest hashes stay in the sample, so that it is spread over the site.
+        """
         if max(len(page.old), len(page.new)) > _MAX_SAMPLE_BYTES:
             return
         self._samples.append(page)

@@ -63,7 +63,10 @@ def _is_unchanged(page: PageVersions, selectors: Selectors) -> bool:
 
 
 def _changed_elements(page: PageVersions, selectors: Selectors) -> dict[str, int]:
-    """Return each selector whose elements have changed and are a small part of the page, with their text's length."""
+    """Return a dict that maps a selector to the length of the text that it matches in the new page.
+
+    A selector is included only if its elements have changed and are a small part of the page.
+    """
     old = _elements_by_selector(page.old, page.path, selectors)
     new = _elements_by_selector(page.new, page.path, selectors)
     page_size = _text_length(new[_WHOLE_CONTENT])
@@ -93,7 +96,7 @@ def _text_length(elements: list[Element]) -> int:
 
 
 def _elements_by_selector(markup: bytes, path: bytes, selectors: Selectors) -> defaultdict[str, list[Element]]:
-    """Return the elements of a page's content, under each simple selector that matches them."""
+    """Return a dict that maps each simple selector to the outermost elements that it matches in the page's content."""
     page = gathered_from(markup, path, selectors)
     roots = [root for root in (page.banner, page.content) if root]
     elements: defaultdict[str, list[Element]] = defaultdict(list)

@@ -55,9 +55,10 @@ def _changed_lines(kind: str, old: list[str], new: list[str], ignores_spaces: bo
 
 
 def _with_context(marks: list[tuple[slice, str]], words: list[str]) -> Iterator[str]:
-    """Yield lines that show each mark among the new words around it.
+    """Yield lines that show each change, like `[-May-] {+June+}`, with a few words on either side.
 
-    Marks that are close together share a line, since there would be too few words between them to give each its own.
+    `words` is the new text, and `marks` pairs a slice of it with the change to show there. Changes that are close
+    together share a line.
     """
     line: list[str] = []
     previous_end = 0
@@ -78,7 +79,7 @@ def _with_context(marks: list[tuple[slice, str]], words: list[str]) -> Iterator[
 def _differences(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[slice, slice]]:
     """Yield each place where two sequences differ, as a slice of `old` and a slice of `new`.
 
-    If too much lies between the first difference and the last, all of that counts as one.
+    If the stretch from the first difference to the last is too long to compare, it is yielded as one difference.
     """
     start = _common_prefix_length(old, new)
     suffix_length = _common_prefix_length(old[start:][::-1], new[start:][::-1])

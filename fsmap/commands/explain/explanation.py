@@ -30,7 +30,11 @@ class Explanation(NamedTuple):
 
 
 def explain(preview: Preview, target: str) -> Explanation:
-    """Return why the target is listed or not. It is a URL, or a path from the working folder or from the root."""
+    """Return why the target is listed or not.
+
+    The target is a URL, or a path relative to the working folder or to the root. Raise UsageError if it matches
+    nothing.
+    """
     site = preview.site
     explainer = Explainer(site)
     path, url = _path_and_url(site, target)
@@ -63,7 +67,10 @@ def explain(preview: Preview, target: str) -> Explanation:
 
 
 def _path_and_url(site: Site, target: str) -> tuple[bytes | None, str]:
-    """Return the target's path in the site, or None if it has no file, and its URL, or "" if it names a file."""
+    """Return the target's path in the site and its URL.
+
+    The path is None if the target has no file. The URL is "" if the target was given as the path of a file or folder.
+    """
     url = resolve(target) if "://" in target else None
     if not url:
         path = path_for_argument(site, target)
@@ -83,7 +90,10 @@ def _find_listed_page(preview: Preview, path: bytes | None, url: str) -> Page | 
 
 
 def _are_worth_showing(steps: list[Step], has_listed_file: bool) -> bool:
-    """Return whether the host does more than serve the file, or send a 404 for a URL that is not listed."""
+    """Return whether the host's responses tell the user something new.
+
+    They do if there is a redirect, if one of the host's rules matches, or if the URL of a listed file gets a 404.
+    """
     if len(steps) != 1:
         return bool(steps)
     response = steps[0].response

@@ -94,7 +94,7 @@ class Checkout:
         self._record_file.write_bytes(b"\0".join(fields))
 
     def _read_record(self) -> IndexEntries:
-        """Return the entries that the folder holds, or none if the record or any copy has been changed or lost."""
+        """Return the index entries that the folder has copies of, or {} if the record or a copy was changed or lost."""
         try:
             checksum, *fields = self._record_file.read_bytes().split(b"\0")
             entries = dict(zip(fields[::2], fields[1::2], strict=True))
@@ -113,7 +113,10 @@ class Checkout:
 
 @contextmanager
 def opened_checkout(git: Git, may_keep: bool) -> Iterator[Checkout]:
-    """Lock and yield the repository's copy. Yield a temporary one if none may be kept, or `.git` is not writable."""
+    """Lock and yield the `Checkout` in `.git/fsmap`, which lasts between runs.
+
+    Yield a temporary one instead if `may_keep` is false or `.git` is not writable.
+    """
     folder = git_folder_of(git) / "fsmap"
     if may_keep and _make_writable_folder(folder):
         with locked(folder):

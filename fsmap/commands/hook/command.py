@@ -96,7 +96,7 @@ def _check_flags(stage: bool, check: bool, ask_server: bool | None, news: str | 
 
 
 def _update(settings: Settings, terminal: Terminal, is_dry_run: bool, source: SettingsSource) -> Summary:
-    """Update the sitemap from the staged files, and keep any watch of the site from writing meanwhile."""
+    """Update the sitemap from the staged files, and stop any `fsmap watch` of the site from writing meanwhile."""
     observer = Observer(
         on_wait=terminal.say,
         shows_hints=not terminal.quiet,

@@ -45,7 +45,10 @@ def stashed_sitemap_files(settings: Settings) -> list[Path]:
 
 
 def _blobs_stashed_just_before(timestamp: float) -> set[bytes]:
-    """Return the short id of each staged blob that is changed by a patch that the framework wrote just before then."""
+    """Return the short ids of the staged blobs whose unstaged edits were stashed just before `timestamp`.
+
+    The ids are read from the patch files in which the pre-commit framework stashes those edits.
+    """
     cache_folder = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))
     framework_folder = Path(os.environ.get("PRE_COMMIT_HOME") or cache_folder / "pre-commit")
     blobs: set[bytes] = set()

@@ -9,7 +9,7 @@ from fsmap.system.git import Git, NoRepositoryError
 
 
 def committing_git(folder: Path) -> Git:
-    """Return a git that runs in `folder`, and uses the index that is being committed.
+    """Return a `Git` that runs in `folder`, and uses the index that is being committed.
 
     That is not always the usual index: `git commit -a` makes another, and names it in GIT_INDEX_FILE.
     """
@@ -29,7 +29,7 @@ def committing_git(folder: Path) -> Git:
 
 
 def at_top_of_work_tree(git: Git) -> Git:
-    """Return a git that uses the same index, and runs in the top folder of the work tree."""
+    """Return a `Git` that uses the same index as `git`, and runs in the top folder of the work tree."""
     top = git.folder / os.fsdecode(git.line("rev-parse", "--show-cdup"))
     return Git(Path(os.path.realpath(top)), git.index_file)
 

@@ -120,7 +120,10 @@ class _StagedSite:
         return any(self._status_letters[path] == _OUTSIDE_SPARSE_CHECKOUT for path in self._inputs)
 
     def _find_mount_paths(self) -> dict[Mount, bytes]:
-        """Return the path of the root and of each mount in the repository. One outside it is read as it is on disk."""
+        """Return a dict that maps the root and each mount to its path in the repository.
+
+        A mount outside the repository is omitted, and is read as it is on disk.
+        """
         paths = {}
         for mount in self._tree.mounts:
             path = self._path_in_repository(mount.folder)
@@ -148,7 +151,7 @@ class _StagedSite:
         return [path for path in self._files if path.rpartition(b"/")[2] in names]
 
     def _path_in_repository(self, file: Path) -> bytes | None:
-        """Return the file's path from the top of the repository, or None if it lies outside. The top's is empty."""
+        """Return the file's path relative to the top of the repository: b"" for the top itself, None if outside."""
         real = Path(os.path.realpath(file))
         if real == self.git.folder:
             return b""
@@ -160,9 +163,9 @@ class _StagedSite:
         return _names_by_real_folder(top, self._files, always_included=self._mount_paths.values())
 
     def _backdate_pages(self, paths: list[bytes], top: Path, dates: Mapping[bytes, int]) -> None:
-        """Give each new copy of a page its original's mtime, since the time of copying would become the page's date.
+        """Give each new copy of a page its original's mtime, or else the time of copying would become the page's date.
 
-        If the original has unstaged edits or is missing, its mtime says nothing, so the last commit's date is used.
+        If the original has unstaged edits or is missing, use the time of the page's last commit instead.
         """
         pages = set(self._pages)
         for path in filter(pages.__contains__, paths):
@@ -180,9 +183,9 @@ class _StagedSite:
 
 
 class _CommitDates(Mapping[bytes, int]):
-    """The time of each page's last commit, by the real path of its copy.
+    """A mapping from the real path of each page's copy to the time of that page's last commit.
 
-    It is read from git's history only when it is first used, since most commits do not need it.
+    It is read from git's history only when it is first used, since most runs of the hook do not need it.
     """
 
     def __init__(self, copies: dict[Mount, Mount], index_file: str | None, suffixes: tuple[bytes, ...]) -> None:
@@ -209,15 +212,15 @@ class _CommitDates(Mapping[bytes, int]):
 
 
 def _status_letters(git: Git) -> dict[bytes, bytes]:
-    """Return the letter that `git ls-files -t` gives each staged path."""
+    """Return a dict that maps each staged path to its status letter in `git ls-files -t`."""
     not_yet_added = git.differing("--diff-filter=A")  # after `git add --intent-to-add`
     return {line[2:]: line[:1] for line in git.fields("ls-files", "-z", "-t") if line[2:] not in not_yet_added}
 
 
 def _in_unicode_form_of_index(folder: bytes, staged_paths: Iterable[bytes]) -> bytes:
-    """Return a folder's path in the Unicode form that the index uses for it.
+    """Return a folder's path in the Unicode normalisation form that git's index uses for it.
 
-    On macOS, git joins each accent to its letter, while the disk may keep them apart.
+    On macOS, git stores names composed (NFC), while the disk may store them decomposed (NFD).
     """
     composed = os.fsencode(unicodedata.normalize("NFC", os.fsdecode(folder)))
     if composed == folder or any(path.startswith(folder) for path in staged_paths):
@@ -226,7 +229,10 @@ def _in_unicode_form_of_index(folder: bytes, staged_paths: Iterable[bytes]) -> b
 
 
 def _disk_has_same_unicode_forms(paths: Iterable[bytes], top: Path) -> bool:
-    """Return whether each path is on disk in the same Unicode form as in git. The server will have git's form."""
+    """Return whether each path has the same Unicode normalisation form on disk as in git.
+
+    The server will have git's form.
+    """
     names_by_folder = _names_by_real_folder(top, (path for path in paths if not path.isascii()))
     for folder, names in names_by_folder.items():
         if not (os.path.isdir(folder) and names.issubset(os.listdir(folder))):
@@ -237,9 +243,9 @@ def _disk_has_same_unicode_forms(paths: Iterable[bytes], top: Path) -> bool:
 def _names_by_real_folder(
     top: Path, paths: Iterable[bytes], always_included: Iterable[bytes] = ()
 ) -> dict[bytes, set[bytes]]:
-    """Return the names that these paths from `top` use in each folder, by the folder's real path.
+    """Return a dict that maps each folder's real path to the names of its children that occur in `paths`.
 
-    The folders that are `always_included` are in the result even if no path goes through them.
+    `paths` are relative to `top`. The `always_included` folders are in the result even if no path goes through them.
     """
     real_top = Mount.of(b"", top).real
     names: dict[bytes, set[bytes]] = {real_top + folder.replace(b"/", SEPARATOR): set() for folder in always_included}

@@ -75,7 +75,7 @@ def _vercel_command(files: Files) -> HostCommand | None:
 
 
 def _command_in(setting: Table) -> str:
-    """Return the shell command, or nothing if it has only comments, as in Netlify's `# no build command`."""
+    """Return the setting's shell command, or "" if it has none or only comments, like `# no build command`."""
     if not isinstance(setting.data, str):
         return ""
     lines = [line.strip() for line in setting.data.splitlines()]

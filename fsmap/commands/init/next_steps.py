@@ -49,7 +49,10 @@ def _steps_for_jekyll(files: Files, generator: SiteGenerator | None) -> list[Ste
 
 
 def _steps_to_run_fsmap(files: Files, generator: SiteGenerator | None, settings: Settings) -> list[Step]:
-    """Return the steps for the first way of building or deploying that the project shows. The surest come first."""
+    """Return the steps that add fsmap to the way in which this project is built or deployed.
+
+    The possible ways are checked from the most certain to the least, and the first that applies is used.
+    """
     root, host = settings.root, settings.host
     package = Package(files)
     host_command = find_host_command(files, host)

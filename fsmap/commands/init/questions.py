@@ -57,7 +57,10 @@ def _checked_base_url(text: str, error_prefix: str = "") -> str:
 
 
 def _ask(problem: str, fix: str, question: str, check: Callable[[str], str], terminal: Terminal) -> str:
-    """Ask until `check` accepts the answer. Without a terminal, or at the end of input, raise with the `fix`."""
+    """Ask until `check` accepts the answer, and return what `check` returns.
+
+    Without a terminal, or at the end of input, raise a UsageError that states the `problem` and the `fix`.
+    """
     if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty():
         terminal.say(problem)
         while True:

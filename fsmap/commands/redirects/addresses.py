@@ -18,7 +18,10 @@ _SITEMAP_STARTS = (b"<", b"\x1f")  # XML and gzip
 
 
 class Against(NamedTuple):
-    """This is what `--against` names. If both are None, the sitemap that a build would replace is used."""
+    """The sitemap or the list of URLs that `--against` names.
+
+    If both fields are None, the sitemap that a build would replace is used.
+    """
 
     sitemap: NamedSitemap | None = None
     addresses: AddressList | None = None
@@ -39,7 +42,10 @@ def opened(given: str | None, settings: Settings) -> Iterator[Against]:
 
 
 def outcomes(preview: Preview, against: Against, check: AddressCheck) -> Iterator[Outcome]:
-    """Check the addresses, and yield the outcome of each. The broken ones come last, with their successors."""
+    """Check the addresses, and yield the outcome of each.
+
+    The broken ones come last, each with the URL that it should redirect to, if one was found.
+    """
     settings = preview.site.settings
     sitemap, addresses = against
     changes = preview.compared(sitemap.files() if sitemap else None)

@@ -47,7 +47,7 @@ def print_rules(fixes: list[Fix], host: Host, site: Site, terminal: Terminal) ->
 
 
 def write_stubs(fixes: list[Fix], folders: list[Path], site: Site, terminal: Terminal) -> list[Fix]:
-    """Write the stubs into the first folder, copy them into any other, and return the fixes that were made."""
+    """Write a stub (an HTML page that only redirects) for each fix into every folder. Return the fixes made."""
     stubs, refused = stubs_for(fixes, site, folders[0])
     for stub in stubs:
         files = [write_stub(stub, folder) for folder in folders]
@@ -59,9 +59,9 @@ def write_stubs(fixes: list[Fix], folders: list[Path], site: Site, terminal: Ter
 
 
 def write_fixes(fixes: list[Fix], site: Site, terminal: Terminal) -> list[Fix]:
-    """Write rules or stubs among the site's sources, and return the fixes that were made.
+    """Write the host's redirect rules, or else redirect pages, into the site's sources. Return the fixes made.
 
-    The built site gets them too, as it would from the next build.
+    They are also written into the built site, so that it need not be built again.
     """
     settings = site.settings
     host = host_with_rules(site)

@@ -67,7 +67,7 @@ class Census:
 
     @property
     def totals(self) -> Counter[str]:
-        """Return the count of each kind as a build gives it, which omits the extra URLs that are left out."""
+        """Return the count of each kind of status. Like a build's summary, it omits extra URLs that are left out."""
         return self.kinds - self.extras_left_out
 
     @property

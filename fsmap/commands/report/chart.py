@@ -43,7 +43,7 @@ def _shortest_unit_that_fits(days: list[str]) -> str:
 
 
 def _top_of_scale(tallest_bar: int) -> int:
-    """Return the first round number that is high enough. It is even, so that the middle mark is a whole number."""
+    """Return the smallest round, even number that is at least `tallest_bar`. Half of it labels the middle mark."""
     magnitude = 1
     while True:
         for step in (2, 3, 4, 5, 6, 8, 10):

@@ -39,7 +39,7 @@ class ChangeRow(NamedTuple):
 
 
 class ShownChanges(NamedTuple):
-    """The number of changes of each kind, and the rows for the first of them."""
+    """The number of changes of each kind, and table rows for the first few of each kind."""
 
     counts: Counter[str]
     rows: dict[str, list[ChangeRow]]
@@ -86,7 +86,10 @@ def first_changes(changes: Iterable[ExplainedChange]) -> ShownChanges:
 
 
 def first_warnings(warnings: list[Notice], settings: Settings) -> list[Notice]:
-    """Return the warnings that fit, each with the places that fit. Those with many places get equal room."""
+    """Return the first warnings, each with its list of places (files or URLs) cut to fit in the report.
+
+    The warnings that have long lists share the available bytes equally.
+    """
     first = warnings[:MAX_WARNINGS]
     long_warnings = sum(len(warning.places) > EXAMPLES for warning in first)
     room_for_each = MAX_WARNING_BYTES // max(long_warnings, 1)
@@ -107,9 +110,10 @@ def _cut_to_fit(warning: Notice, room: int, settings: Settings) -> Notice:
 
 
 def folder_checksums(settings: Settings) -> list[tuple[int, str]]:
-    """Return a CRC-32 for each form of the path on disk of the root and of each mount, with its path in the site.
+    """Return pairs of a CRC-32 of a folder's path on disk and that folder's path in the site.
 
-    The search uses these to recognise a pasted `/var/www/a.html`, so the page need not say where the site is on disk.
+    The root and each mount get a pair for their absolute, real and relative paths. The report's search box uses these
+    to recognise a pasted `/var/www/a.html`, so the report need not reveal where the site is on disk.
     """
     checksums = set()
     for site_path, folder in (("", settings.root), *settings.mount):

@@ -1,4 +1,7 @@
-"""Gathers the report's dead links and orphans, and the URLs that only a host's rule answers. Each is cut to fit."""
+"""Gathers the report's dead links and orphans, and the URLs that only a host's rule answers.
+
+Each list is truncated to fit in the report.
+"""
 
 from collections import Counter
 from itertools import islice
@@ -26,14 +29,14 @@ class LinkRow(NamedTuple):
 
 
 class ShownLinks(NamedTuple):
-    """The number of findings of each kind, and the rows for the first of them."""
+    """The number of findings of each kind, and table rows for as many findings as fit."""
 
     counts: Counter[str]
     rows: list[LinkRow]
 
 
 class RuleAnswers(NamedTuple):
-    """How the host responds to the addresses that have a rule and no file. The search looks them up."""
+    """The host's responses to the addresses that match one of its rules and have no file, for the search box."""
 
     by_address: dict[str, str]
     has_rules: bool  # If so, a rule with a wildcard may answer any other address.

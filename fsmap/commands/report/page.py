@@ -88,7 +88,7 @@ def _template() -> Template:
 
 
 def _files_to_show(sitemap_files: list[SitemapFile]) -> list[SitemapFile]:
-    """Return the entry point and the largest parts, in their usual order."""
+    """Return the main sitemap file and the largest of its parts, in their original order."""
     parts = sitemap_files[1:]
     largest = set(heapq.nlargest(MAX_PARTS, parts, key=lambda part: part.size))
     return sitemap_files[:1] + [part for part in parts if part in largest]

@@ -42,7 +42,7 @@ class _TopRows:
             self.shrink_to(MAX_BYTES)
 
     def shrink_to(self, size: int) -> None:
-        """Drop the rows with the lowest ranks until the rest fit in this many bytes."""
+        """Drop the rows whose paths have the lowest hashes, until the rest fit in `size` bytes."""
         while self.size > size:
             row = heapq.heappop(self.rows)
             self.size -= len(row.json) + len(",")
@@ -75,7 +75,10 @@ class Sample:
         return _json_array(arrays), counts
 
     def _share_room(self) -> None:
-        """Shrink each kind to its share. The smallest go first, so that the room they leave goes to the larger ones."""
+        """Drop rows until all the kinds of status together fit in `MAX_BYTES`.
+
+        Each kind gets an equal share. The smallest kinds go first, so that what they do not use goes to larger ones.
+        """
         smallest_first = sorted(self._by_kind, key=lambda kind: (self._by_kind[kind].size, kind))
         room = MAX_BYTES
         kinds_left = len(smallest_first)

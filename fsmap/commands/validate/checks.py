@@ -11,7 +11,7 @@ MAX_ERRORS = 100_000  # in one file. A small gzip file can hold millions, and wo
 
 
 class CheckInfo(NamedTuple):
-    """This is one kind of error or warning."""
+    """One kind of error or warning."""
 
     name: str
     severity: Literal["error", "warning"]
@@ -20,7 +20,7 @@ class CheckInfo(NamedTuple):
 
 
 class Problem(NamedTuple):
-    """A problem is one place in a file at which a check fails."""
+    """One place in a file at which a check fails."""
 
     check: CheckInfo
     line: int | None = None

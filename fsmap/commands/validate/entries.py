@@ -42,7 +42,10 @@ def is_entry(element: Element, root: Element) -> bool:
 
 
 def check_non_entry(element: Element, root: Element, follows_entry: bool) -> Iterator[Problem]:
-    """Check a child of the root that is not an entry. Only an extension before the first entry is allowed."""
+    """Check a child of the root element that is not a `<url>` or `<sitemap>` entry.
+
+    The only such child that is allowed is an extension's element before the first entry.
+    """
     if not element.name:
         yield Problem(checks.UNEXPECTED, element.line, f"text between entries: {element.text.strip(XML_SPACE)}")
     elif not _is_extension(element, root):

@@ -1,6 +1,7 @@
 """Checks an entry's images, hreflang links, videos and news.
 
-What breaks Google's schemas is an error, unless its guidelines allow it. What only the guidelines forbid is a warning.
+A violation of Google's schemas is an error, unless Google's guidelines allow it. A violation of the guidelines alone is
+a warning.
 """
 
 import re
@@ -59,7 +60,10 @@ def _check_link(link: Element) -> Iterator[Problem]:
 
 
 def _unknown_extension(element: Element) -> Problem:
-    """Return an error for a near miss of Google's namespaces, which search engines refuse, or else a warning."""
+    """Return the problem to report for an element in an unknown namespace.
+
+    It is an error if the namespace is a misspelling of one of Google's, which search engines refuse, or else a warning.
+    """
     tag = f'<{element.name} xmlns="{element.namespace}">'
     for namespace, name in (_IMAGE, _NEWS, _VIDEO):
         if element.name == name and f"sitemap-{name}" in element.namespace.lower():
@@ -82,10 +86,10 @@ def has_news(entry: Element) -> bool:
 
 
 def purpose_of(entry: Element, file_name: str) -> str:
-    """Return what the entry lists its page for: "news", "video", "image", or just "page".
+    """Return the purpose for which the entry lists its page: "news", "video", "image", or just "page".
 
-    Sites keep a separate sitemap for each, so a URL in two of them is no duplicate. A news sitemap may keep an article
-    as a plain entry after its two days, and then only the file's name shows what it is for.
+    Sites often have a separate sitemap for each purpose, so a URL in two of them is not a duplicate. An article older
+    than two days may stay in a news sitemap without its news tags, so a file name that mentions news also gives "news".
     """
     if _NEWS_IN_A_NAME.search(file_name):
         return "news"

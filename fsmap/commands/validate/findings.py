@@ -1,4 +1,4 @@
-"""Groups the problems that a validation finds by their check. It counts them all, and keeps the first of each."""
+"""Groups a validation's problems by the check that failed. It counts all, and stores up to `MAX_EXAMPLES` per check."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ class Example(NamedTuple):
 
 @dataclass
 class Finding:
-    """A finding gathers all the problems of one check."""
+    """The number of problems that one check found, with the first of them as examples."""
 
     check: CheckInfo
     count: int = 0
@@ -27,7 +27,7 @@ class Finding:
 
 @dataclass
 class Findings:
-    """This is the result of a whole validation."""
+    """The result of a whole validation."""
 
     sitemaps: int = 0  # files read, the index included
     urls: int = 0  # page entries seen

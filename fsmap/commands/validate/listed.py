@@ -27,7 +27,7 @@ _ON_HOST = "(instr(url, 'https://' || ?1 || '/') = 1 OR instr(url, 'http://' || 
 
 
 class ListedUrl(NamedTuple):
-    """This is a URL with the sitemap file and the line that list it."""
+    """A URL, with the sitemap file and the line that list it."""
 
     url: str
     file: str
@@ -35,7 +35,7 @@ class ListedUrl(NamedTuple):
 
 
 class ListedUrls:
-    """This finds duplicates and missing hreflang links among the URLs, and chooses the pages to fetch."""
+    """A database of listed URLs, which finds duplicates and missing hreflang links, and chooses pages to fetch."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._files: list[str] = []  # the database refers to a file by its position here
@@ -44,7 +44,10 @@ class ListedUrls:
         self._database.executescript(_SCHEMA)
 
     def add(self, url: str, file: str, line: int, purpose: str) -> ListedUrl | None:
-        """Record a listing, or return the earlier one that it repeats: in the same file, or for the same purpose."""
+        """Record that `url` is listed and return None, or return the earlier listing if this one is a duplicate.
+
+        A duplicate has the same URL, and either the same file or the same `purpose`, such as "news" or "page".
+        """
         if self._files[-1:] != [file]:
             self._files.append(file)
         key = url, purpose, len(self._files) - 1
@@ -64,7 +67,7 @@ class ListedUrls:
             self._database.executemany("INSERT INTO target VALUES (?, ?)", ((links, each) for each in targets))
 
     def links_without_return(self) -> Iterator[tuple[ListedUrl, str]]:
-        """Yield each page that has a listed translation which does not link back to it, and that translation."""
+        """Yield (page, translation URL) for each listed translation that has no hreflang link back to the page."""
         self._database.executescript(_TARGETS_WITH_OTHER_LINKS)
         query = """
             SELECT linking.url, file, line, differing.url FROM linking JOIN differing USING (links)

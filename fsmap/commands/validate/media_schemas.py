@@ -16,7 +16,7 @@ _UNLIMITED = 1_000_000
 
 
 class _Child(NamedTuple):
-    """This says which text a child element accepts, and how often it may occur."""
+    """The schema for one child element: which text it accepts, and how often it may occur."""
 
     accepts: Callable[[str], object] = lambda text: True
     fewest: int = 0

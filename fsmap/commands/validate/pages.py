@@ -70,7 +70,7 @@ def _other_canonical(url: str, answer: PageResponse) -> str | None:
 
 
 def check_for_redirect(url: str, target: str) -> CheckInfo:
-    """Return the check that a redirect fails.
+    """Return the kind of problem to report when `url` redirects to `target`.
 
     That is `url-style`, with the settings that fix it, if the target is another form of the same URL. Otherwise it is
     `page-redirect`.

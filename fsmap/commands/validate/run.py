@@ -54,14 +54,18 @@ _CHECK_FOR = {
 
 
 class Fetching(NamedTuple):
-    """This says how many pages to fetch at once, and how many in all if not every one."""
+    """The number of pages to fetch at once, and the number to fetch in all. A `sample` of None means every page."""
 
     jobs: int
     sample: int | None = None
 
 
 def validate(start: Path | str, address: str | None, fetching: Fetching | None, progress_bar: ProgressBar) -> Findings:
-    """Check the sitemap at `start`, a file or URL. `address` is the URL of it or its folder, where that is known."""
+    """Check the sitemap at `start`, which is a file or a URL.
+
+    `address` is the URL at which the sitemap or its folder is served, if known. The listed pages are fetched and
+    checked only if `fetching` is given.
+    """
     with temporary_listed_urls() as listed_urls:
         with progress_bar("Reading") as progress:
             checker = SitemapChecker(start, address, listed_urls, progress)
@@ -107,9 +111,10 @@ def _stay_on_host(url: str, target: str) -> None:
 
 
 class SitemapChecker:
-    """This checks a sitemap and its parts, without fetching the pages.
+    """An object that checks a sitemap and its parts, without fetching the pages.
 
-    `address` is where `start` is served. Without one, the host of the first URL is taken as the sitemap's.
+    `address` is the URL at which `start` is served. If it is None, the sitemap is assumed to be on the host of its
+    first URL.
     """
 
     def __init__(
@@ -159,7 +164,10 @@ class SitemapChecker:
                 self.report.add(str(self._start), [Problem(check, line, str(error))])
 
     def _file_of(self, url: str, line: int, index: Path, scope: AllowedFolders) -> Path:
-        """Return where a part is on disk. One that would be served at another address is reported, and still read."""
+        """Return the path on disk of the sitemap part that the index lists as `url`.
+
+        If that file would be served at a different URL, report the mismatch, and return the path anyway.
+        """
         if not self._knows_address:
             return file_of_part(url, index, scope.folder)
         file = file_served_at(url, index, scope.folder)
@@ -271,9 +279,10 @@ class SitemapChecker:
 
 
 def _robots_for(start: Path | str, folder_url: str, on_redirect: OnRedirect) -> RobotsTxt:
-    """Return the robots.txt that applies, or an empty one if it cannot be read.
+    """Return the robots.txt that applies, or an empty one if there is none or it cannot be read.
 
-    For a URL, that is the host's. For a file, it is the one beside it, if that folder is served at the top of the host.
+    If `start` is a URL, the host's robots.txt is fetched. If it is a file, the robots.txt beside it is read, provided
+    that `folder_url` is the top of the host.
     """
     top = origin_of(folder_url) + "/"
     with suppress(FsmapError):

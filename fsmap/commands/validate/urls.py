@@ -16,7 +16,7 @@ _MUST_BE_ESCAPED = re.compile(r'[\0- "<>\[\\\]^`{|}\x7f-\x9f]|%(?![0-9A-Fa-f]{2}
 
 
 class AllowedFolders(NamedTuple):
-    """These are the folders, as URLs, under which a file may list pages: its own, and its index's."""
+    """The URLs of the folders under which a sitemap file may list pages: its own folder, and its index's folder."""
 
     folder: str
     index_folder: str
@@ -31,7 +31,7 @@ class AllowedFolders(NamedTuple):
         return cls.around(origin_of(url) + "/")
 
     def of_part(self, url: str) -> "AllowedFolders":
-        """Return the folders for the part at `url`, given that these are its index's."""
+        """Return the allowed folders for the sitemap part at `url`. `self` holds those of the part's index."""
         path = _folder_url(url).removeprefix(origin_of(url))
         return AllowedFolders(origin_of(self.folder) + path, self.folder)
 

@@ -48,7 +48,11 @@ class Work:
 
     @classmethod
     def around(cls, path: bytes, is_tree: bool = False, is_shown: bool = True) -> "Work":
-        """Return the work for an event at `path`, which is from the root, and ends in a slash if it is a folder."""
+        """Return the folders to scan after an event at `path`.
+
+        `path` is relative to the root, and ends in a slash if it is a folder. `is_tree` also scans everything under it,
+        and `is_shown` names it to the user as a cause of the update.
+        """
         folder = path[: path.rfind(b"/") + 1]
         work = cls(folders={folder})
         if is_tree:
@@ -66,7 +70,7 @@ class Deletion(NamedTuple):
 
 
 class Dirty:
-    """Passes work from the threads that receive events to the thread that updates the sitemap."""
+    """A thread-safe collection of pending `Work`. Event threads add to it, and the updating thread takes from it."""
 
     def __init__(self) -> None:
         self._changed = threading.Condition()
@@ -89,7 +93,10 @@ class Dirty:
             self._work.add(work)
 
     def take(self, timeout: float) -> Work | None:
-        """Return the work once events have paused, or have gone on too long. Return None if none comes in time."""
+        """Remove and return the pending work, once events have paused or have gone on for `CEILING_SECONDS`.
+
+        Return None if there is no work within `timeout` seconds.
+        """
         deadline = time.monotonic() + timeout
         with self._changed:
             while True:

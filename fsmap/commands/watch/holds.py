@@ -13,7 +13,7 @@ HOOK_SECONDS = 60  # The user has this long to stage the hook's sitemap.
 
 
 class WipeHold:
-    """Keeps a watch from writing while `rm -rf` may be running, which fails if a file appears in its way."""
+    """A pause in a watch's writing while `rm -rf` may be running, since a new file would make `rm` fail."""
 
     def __init__(self, dirty: Dirty) -> None:
         self._dirty = dirty
@@ -45,7 +45,7 @@ class WipeHold:
 
 
 class HookHold:
-    """Keeps a watch from writing just after the hook has.
+    """A pause in a watch's writing just after the pre-commit hook has written the sitemap.
 
     The hook's sitemap lacks untracked pages and unstaged edits. If the watch replaced it at once, no commit could pass.
     """
@@ -56,7 +56,10 @@ class HookHold:
         self._end_of_past_run = self._mark.busy_until()
 
     def is_on(self, has_work: bool) -> bool:
-        """Return whether to wait. That lasts until a page changes, or until a minute has passed and there is work."""
+        """Return whether the watch must still wait after the hook's last run.
+
+        The wait ends when a page changes, or when a minute has passed and there is work to do.
+        """
         end_of_run = self._mark.busy_until()
         if end_of_run == self._end_of_past_run or self._dirty.last_edit_at > end_of_run:
             return False

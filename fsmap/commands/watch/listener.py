@@ -46,7 +46,7 @@ _SYSCTL_BY_ERRNO = {errno.ENOSPC: "fs.inotify.max_user_watches", errno.EMFILE: "
 
 
 class Handler(events.FileSystemEventHandler):
-    """Marks the folders that each event affects. It runs in the observer's thread."""
+    """An event handler that queues a scan of the folders that each event affects. It runs in watchdog's thread."""
 
     def __init__(self, settings: Settings, tree: Tree, dirty: Dirty, links: KnownLinks) -> None:
         self._tree = tree
@@ -73,7 +73,7 @@ class Handler(events.FileSystemEventHandler):
                 self._mark(path, event, is_edit)
 
     def _mark(self, path: bytes, event: events.FileSystemEvent, is_edit: bool) -> None:
-        """Mark the work for an event at this path in the site. The path ends in a slash, even for a file."""
+        """Queue a scan for an event at this path in the site. The path ends in a slash, even for a file."""
         file_path = path[:-1]
         name = file_path.rpartition(b"/")[2]
         is_page = name.lower().endswith(self._page_suffixes)
@@ -88,9 +88,10 @@ class Handler(events.FileSystemEventHandler):
             self._dirty.mark(Work.around(file_path, is_shown=False))
 
     def _note_folder_move(self, event: events.FileSystemEvent) -> None:
-        """Stop trusting the observer when one folder arrives just as another leaves, in either order.
+        """Set `may_miss_events` if one folder appears just as another disappears, in either order.
 
-        watchdog can then lose track of a folder: after an exchange, or a move into one that is too new to be watched.
+        watchdog can then lose track of a folder. That happens when two folders are swapped, or when one is moved into a
+        folder that is too new to be watched.
         """
         now = time.monotonic()
         arrives = not isinstance(event, events.DirDeletedEvent)

@@ -41,14 +41,17 @@ OnNotice = Callable[[Notice], None]
 
 
 class _RootIdentity(NamedTuple):
-    """The folders that the site is read from. No event reports that one was renamed, or a link to it was swapped."""
+    """The real paths and inodes of the root and the mounts.
+
+    Comparing two of these shows that a folder was replaced, or a symlink to it repointed. No event reports either.
+    """
 
     tree: Tree
     devices_and_inodes: list[tuple[int, int]]
 
 
 class _SteadyCount(NamedTuple):
-    """A number of pages that a guard has found, and since when it has been the same."""
+    """The page count with which a safety check stopped an update, and the time since which it has not changed."""
 
     pages: int
     since: float
@@ -62,7 +65,11 @@ class Watch:
     """Keeps one site's sitemap up to date under one set of settings. Call `wait` and `update` in turn."""
 
     def __init__(self, settings: Settings, on_notice: OnNotice, are_known_good: bool) -> None:
-        """Unless the settings `are_known_good` from an earlier watch, the first update may raise a UsageError."""
+        """Set up the watch, without scanning yet.
+
+        `are_known_good` says that an earlier watch ran with these settings. If it is false, the first update may raise
+        a UsageError.
+        """
         self._settings = settings
         self._on_notice = on_notice
         self._are_settings_known_good = are_known_good
@@ -106,7 +113,10 @@ class Watch:
         self._engine.close()
 
     def wait(self) -> Work | None:
-        """Return the work that is due, if any. Wait for one tick at most, unless events keep coming."""
+        """Wait for work and return it, or return None if none is due within `TICK_SECONDS`.
+
+        The wait is longer while events keep coming. An empty `Work` asks for an update with no new folders to scan.
+        """
         next_task_at = min(self._scan_at, self._retry_at)
         work = self._dirty.take(min(TICK_SECONDS, next_task_at - time.monotonic()))
         now = time.monotonic()
@@ -168,7 +178,11 @@ class Watch:
         return None
 
     def _guards(self) -> Guards:
-        """Return the guards for the next update. They let a loss or a redesign pass once it has been steady."""
+        """Return the safety checks for the next update.
+
+        They stop an update that loses many pages or finds a site-wide redesign, until the number of pages concerned has
+        stayed the same for a while.
+        """
         now = time.monotonic()
         is_loss_steady = self._shrunk and now >= self._end_of_shrink_wait(self._shrunk.since)
         is_redesign_steady = now >= self._restyled.since + REDESIGN_SECONDS
@@ -228,7 +242,7 @@ class Watch:
             self._dirty.mark(Work.around(path, is_shown=False))
 
     def _mark_changed_links(self) -> None:
-        """Mark each link to a file outside the site, if that file has changed or was not polled before."""
+        """Queue a scan for each symlink to a file outside the site, if that file has changed or is newly polled."""
         old_signatures = self._linked_file_signatures
         self._linked_file_signatures = {real: _signature(real) for real in self._links.outside_files}
         for real, signature in self._linked_file_signatures.items():

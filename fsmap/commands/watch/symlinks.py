@@ -39,7 +39,7 @@ class KnownLinks:
         return new_paths
 
     def site_paths(self, real: bytes) -> Iterator[bytes]:
-        """Yield each path at which a link shows this real path in the site.
+        """Yield each path in the site that leads through a known symlink to the path `real` on disk.
 
         Even for a file, `real` must end in a separator, and each result ends in a slash.
         """
