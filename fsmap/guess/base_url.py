@@ -33,7 +33,7 @@ _ASF_FILE = ".asf.yaml"
 
 
 class Claim(NamedTuple):
-    """A claim is a base URL that one source, such as a CNAME file, gives for the site."""
+    """A candidate for the site's base URL, with the source that gives it, such as a CNAME file."""
 
     url: str
     source: str  # as it is named in messages
@@ -54,7 +54,11 @@ def checked_base_url(text: str) -> str:
 
 
 def guess_base_url(claims: list[Claim], project: Project, built: BuiltSite) -> Guess | None:
-    """Choose the most trustworthy claim. In a preview deploy, the live site's URL comes before the preview's."""
+    """Return a guess from the most trustworthy of the candidate base URLs, or None if there is no usable one.
+
+    Placeholder URLs are skipped, and a preview deploy's own URL is used only if there is no other candidate. The git
+    remote is the last resort.
+    """
     published = [claim for claim in claims if not claim.is_placeholder]
     live = [claim for claim in published if host_of(claim.url) not in preview_hosts()]
     candidates = live or published
@@ -98,7 +102,7 @@ def conflict_with(url: str, claims: list[Claim], built: BuiltSite) -> str:
 
 
 def claim_by_remote(project: Project, built: BuiltSite) -> Claim | None:
-    """Return the URL that follows from the name of a GitHub repository, if the site seems to be served there."""
+    """Return the base URL that the GitHub remote's name implies, or None unless the site seems to be served there."""
     try:
         remote_url = os.fsdecode(Git(project.folder).line("config", "remote.origin.url"))
     except FsmapError:
@@ -164,7 +168,10 @@ def _unchecked_claims(project: Project, built: BuiltSite) -> Iterator[Claim]:
 
 
 def _claim_by_own_sitemap(built: BuiltSite) -> tuple[Claim | None, bool]:
-    """Return the base URL in fsmap's own sitemap, and whether that sitemap is as new as the home page."""
+    """Return the base URL in fsmap's own sitemap, and whether that sitemap is as new as the home page.
+
+    Return `(None, False)` if the root has no sitemap by fsmap.
+    """
     file = built.root / built.entry_name
     with suppress(FsmapError):
         fetched = fetch(file)
@@ -176,7 +183,10 @@ def _claim_by_own_sitemap(built: BuiltSite) -> tuple[Claim | None, bool]:
 
 
 def _base_of_sitemap_url(url: str, root: Path) -> str:
-    """Return the base URL that a sitemap's URL implies. Its folder is part of that, unless the root has the folder."""
+    """Return the base URL that a sitemap's URL implies.
+
+    `https://a.com/x/sitemap.xml` gives `https://a.com/x`, or `https://a.com` if the root has a folder `x`.
+    """
     folder = urlsplit(url).path.rpartition("/")[0]
     if os.path.isdir(root / unquote(folder).lstrip("/")):
         return origin_of(url)
@@ -191,10 +201,11 @@ def _with_known_scheme(url: str) -> str:
 
 
 def _is_contradicted(claim: Claim, claims: list[Claim]) -> bool:
-    """Return whether no other source agrees with a claim, while two agree on another URL or one gives a shorter URL.
+    """Return whether the other sources outweigh this candidate base URL.
 
-    sphinx-sitemap, for example, adds a language to the base path, with or without a slash between them. robots.txt does
-    not count, since it says only where the sitemap is.
+    They do if none gives the same URL, and either two agree on another URL or one gives a prefix of this URL. A prefix
+    counts because sphinx-sitemap, for example, appends a language to the base path, with or without a slash. robots.txt
+    is ignored, since it says only where the sitemap is.
     """
     other_urls = [
         other.url for other in claims if other != claim and not other.is_placeholder and ROBOTS_FILE not in other.source

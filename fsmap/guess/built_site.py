@@ -106,7 +106,7 @@ class BuiltSite:
         return [page for page in sample if not page.facts.redirect]
 
     def shallowest_pages(self) -> Iterator[tuple[Path, bytes]]:
-        """Yield the file and the path of each HTML page, those nearest the root first."""
+        """Yield each HTML page's path on disk and its path in the site, those nearest the root first."""
         for folder, names in shallowest_folders(self.root):
             for name in names:
                 if html_stem(os.fsencode(name)) and not name.startswith("."):
@@ -115,9 +115,9 @@ class BuiltSite:
                         yield folder / name, path
 
     def urls_in_sitemap(self, base: str, on_fault: Callable[[FsmapError], None] = lambda fault: None) -> Iterator[str]:
-        """Yield the URLs in the other tool's sitemap, moved to `base`.
+        """Yield the URLs in the other tool's sitemap, with their base URL replaced by `base`.
 
-        The generator may have been given a dev server's URL, or no URL at all.
+        Their own may be wrong, since the generator may have been given a dev server's URL, or no URL at all.
         """
         if not self.sitemap:
             return
@@ -185,7 +185,10 @@ class BuiltSite:
         return None
 
     def base_of(self, urls: Iterable[str]) -> str | None:
-        """Return the base URL under which the most of these URLs lead to a page. The shortest wins a tie."""
+        """Return the base URL under which the most of these URLs lead to a page, or None if none does.
+
+        The shortest base URL wins a tie.
+        """
         votes: Counter[str] = Counter()
         for url in dict.fromkeys(urls):
             votes.update(self._possible_bases(url))

@@ -1,6 +1,7 @@
-"""Keeps what another tool's sitemap had besides URLs and dates: its extensions, and other sites' sitemaps.
+"""Carries over what another tool's sitemap had besides URLs and dates: its extensions, and other sites' sitemaps.
 
-Once fsmap has replaced that sitemap, it remembers these things in the memo of its own sitemap.
+Once fsmap has replaced that sitemap, it remembers these things in the memo: the notes that it stores in its own sitemap
+for the next build.
 """
 
 import os
@@ -63,7 +64,7 @@ def guess_extras(settings: Settings, built: BuiltSite, history: History) -> Iter
 
 
 def translations_to_keep(settings: Settings, built: BuiltSite, history: History) -> Translations:
-    """Return the translations that only a sitemap names. Return none if the pages name them too."""
+    """Return the hreflang links to copy from the old sitemap, or {} if the pages have such links themselves."""
     for sitemap in _replaced_sitemaps(built, history):
         if sitemap.extras.translations:
             translations = _moved_to_base(sitemap.extras, _base_of(sitemap, built), settings.base_url)
@@ -90,9 +91,10 @@ def _replaced_sitemaps(built: BuiltSite, history: History) -> list[ForeignSitema
 
 
 def _old_sitemaps(settings: Settings, built: BuiltSite, history: History) -> list[ForeignSitemap]:
-    """Return the replaced sitemaps and, on the first build, other tools' sitemap files in the root.
+    """Return the sitemaps that fsmap's replaces and, on the first build, any other tool's sitemaps in the root.
 
-    News and videos often have files of their own. One that has the name of fsmap's news sitemap does not count.
+    The latter are included because news and videos often have files of their own. A file with the name of fsmap's news
+    sitemap is skipped.
     """
     sitemaps = _replaced_sitemaps(built, history)
     if not sitemaps or history.has_own:

@@ -32,9 +32,9 @@ class Repository:
         return self._may_exist and b"./" in self._ls_files("--others", "--ignored", "--exclude-standard", "--directory")
 
     def checkout(self, is_deployed: bool) -> Checkout | None:
-        """Return the untracked files, or None if git tracks nothing in the root.
+        """Return a `Checkout` with the root's untracked files, or None if git tracks nothing in the root.
 
-        If the repository itself is what gets deployed, its .gitignore files are returned too.
+        `is_deployed` says that the repository itself is deployed. The result then has its .gitignore files too.
         """
         if not self._first_tracked:
             return None
@@ -48,7 +48,7 @@ class Repository:
 
     @cached_property
     def _first_tracked(self) -> list[bytes]:
-        """Return the tracked files as far as the first page. That is enough, and a full list may be long."""
+        """Return the tracked files in git's order, stopping after the first page, since a full list may be long."""
         paths = []
         if self._may_exist:
             with suppress(FsmapError), closing(self._git.fields("ls-files", "-z")) as tracked:
@@ -59,7 +59,10 @@ class Repository:
         return paths
 
     def _committed_gitignores(self, prefix: bytes, untracked: frozenset[bytes]) -> tuple[GitignoreFile, ...]:
-        """Return the .gitignore files above any untracked file. Uncommitted ones apply only on this machine."""
+        """Return the committed version of each .gitignore in a folder above an untracked file.
+
+        Uncommitted rules are left out, since they apply only on this machine.
+        """
         folders: set[bytes] = set()
         for untracked_path in untracked:
             folders.update(folders_down_to(prefix + untracked_path.removesuffix(b"/")))

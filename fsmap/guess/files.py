@@ -1,4 +1,4 @@
-"""Reads other tools' settings files. A broken file may lose a guess, but it never stops the run."""
+"""Reads other tools' settings files. A broken file may prevent a guess, but it never stops the run."""
 
 import json
 import os
@@ -42,7 +42,10 @@ class Table:
 
 @dataclass
 class Files:
-    """Reads the files of one project. Only `init` shows the warnings, since a build does not need these files."""
+    """A reader of one project's files, which collects a warning for each file that it cannot use.
+
+    Only `init` shows the warnings, since a build does not need these files.
+    """
 
     folder: Path = HERE
     warnings: dict[Path, Notice] = field(default_factory=dict)

@@ -81,7 +81,7 @@ def _tables(files: Files, *names: str) -> list[tuple[Path, Table]]:
 
 
 def _first_value(layers: list[tuple[Path, Table]], key: str) -> tuple[str, Path | None]:
-    """Return a setting's text from the first of these files that has it, with that file."""
+    """Return a setting's text from the first of these files that has it, and that file, or else `("", None)`."""
     for file, table in layers:
         if table[key].text:
             return table[key].text, file
@@ -173,7 +173,7 @@ def _sphinx(files: Files) -> Iterator[SiteGenerator]:
 
 
 def _sphinx_output(source: Path, project: Path) -> Path:
-    """Return the usual folder that has a Sphinx build in it, or else the one that sphinx-quickstart would use.
+    """Return the first of the usual output folders that holds a Sphinx build, or else sphinx-quickstart's default.
 
     The output folder is named on Sphinx's command line, so the settings do not show it.
     """
@@ -279,7 +279,10 @@ def _scripts(files: Files, stems: str) -> list[Path]:
 
 
 def _string_value(script: str, key: str, start: str = "") -> str:
-    """Return the first string of the form `key: "start…"` outside comments, or "". Both are regular expressions."""
+    """Return the string from the first `key: "string"` outside comments in the script, or "" if there is none.
+
+    `key` is a regular expression for the key, and `start` is one that the start of the string must match.
+    """
     if not key:
         return ""
     code = re.sub(r"(?m)^\s*(?://|/?\*).*", "", script)

@@ -1,7 +1,8 @@
 """Finds the pages that their author hid, by leaving them out of the generator's own sitemap.
 
-fsmap then replaces that sitemap. To keep the pages out of the next build too, it stores a token for each in the memo
-of its own sitemap. A token is a hash of the page's path and text, so it does not reveal the page's name.
+fsmap then replaces that sitemap. To leave the pages out of the next build too, it stores a token for each in the memo,
+which is a set of notes in its own sitemap. A token is a hash of the page's path and text, so it does not reveal the
+page's name.
 """
 
 import os
@@ -39,7 +40,7 @@ _COPY_SECONDS_PER_PAGE = 0.1
 
 
 def hidden_pages(site: Site, built: BuiltSite, history: History) -> Hidden:
-    """Return the token of each hidden page, by its path."""
+    """Return a dict that maps each hidden page's path to its token, a hash of its path and text."""
     if not site.settings.obey_generator:
         return {}
     return _Finder(site, built, history).find()
@@ -61,7 +62,10 @@ class _Finder:
         return hidden | self._hidden_before(lambda path: path in left_out)
 
     def _left_out_by_generator(self) -> set[bytes] | None:
-        """Return the HTML pages that the generator's sitemap lacks, or None if it did not write one in this build."""
+        """Return the HTML pages that the generator's sitemap lacks.
+
+        Return None if the generator wrote no sitemap in this build, or that sitemap is unreadable or lists no page.
+        """
         if not self._site.settings.traits.generator or not self._built.sitemap or self._is_kept_by_hand():
             return None
         faults: list[object] = []
@@ -110,10 +114,10 @@ class _Finder:
         return [path for path in generated if not self._site.is_reincluded(path)]
 
     def _times_of_this_run(self) -> tuple[float, float]:
-        """Return the earliest and latest mtime of the pages that the generator's sitemap applies to.
+        """Return the range of mtimes, as (earliest, latest), in which a page's absence from the sitemap hides it.
 
-        Hugo leaves the old file of a post that has become a draft, so there is usually no earliest time. But after
-        an incremental build, sphinx-sitemap lists only the pages that were written again.
+        The earliest is usually minus infinity, since Hugo leaves behind the old file of a post that has become a draft.
+        Only Sphinx has a lower limit: after an incremental build, sphinx-sitemap lists just the rewritten pages.
         """
         assert self._built.sitemap
         earliest = float("-inf")
@@ -128,7 +132,7 @@ class _Finder:
         return earliest, sitemap_time + ONE_RUN.total_seconds()
 
     def _hidden_before(self, is_still_left_out: Callable[[bytes], bool]) -> Hidden:
-        """Return the pages that have a token in the memo, and still the same text."""
+        """Return the pages that the last build hid, whose text is unchanged, and that pass `is_still_left_out`."""
         if not self._old_tokens:
             return {}
         hidden = self._with_old_tokens(self._site.hidden)
@@ -139,7 +143,7 @@ class _Finder:
         return {path: hidden[path] for path in still_hidden}
 
     def _not_rewritten_since(self, path: bytes) -> bool:
-        """Return whether the page is no newer than the sitemap that hides it, give or take the time of a copy."""
+        """Return whether the page is no newer than fsmap's last sitemap, allowing for the time to copy the site."""
         assert self._history.sitemap
         location = self._history.sitemap.location
         if self._is_sitemap_in_git:  # After a checkout, mtimes mean nothing.
@@ -148,7 +152,7 @@ class _Finder:
         return self._mtime(path) <= self._mtime_of(location) + min(copy_time, ONE_RUN).total_seconds()
 
     def _with_old_tokens(self, paths: Iterable[bytes]) -> Hidden:
-        """Return those of these pages whose tokens are in the memo."""
+        """Return a dict that maps path to token, for those of these pages whose tokens the last build stored."""
         tokens = {path: self._token(path) for path in paths}
         return {path: token for path, token in tokens.items() if token in self._old_tokens}
 
@@ -180,7 +184,7 @@ class _Finder:
 
     @cached_property
     def _pages(self) -> dict[bytes, str]:
-        """Return the URL of each HTML page that no other rule leaves out, by its path."""
+        """Return a dict that maps path to URL, for each HTML page that is listed or would be if it were not hidden."""
         return {path: url for path, url in self._site.listed_or_hidden() if html_stem(path)}
 
     @cached_property

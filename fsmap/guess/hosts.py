@@ -50,7 +50,7 @@ class FoundHost(NamedTuple):
 
 
 def find_hosts(files: Files, folder: Path, root: Path | None = None) -> list[FoundHost]:
-    """Return the hosts that have a sign in `folder`, the likeliest first.
+    """Return the hosts that have a telltale file in `folder`, such as netlify.toml, the likeliest first.
 
     `root` chooses the site, if a host's settings describe several.
     """
@@ -71,7 +71,7 @@ def find_hosts(files: Files, folder: Path, root: Path | None = None) -> list[Fou
 
 
 def hosts_by_address(base: str) -> list[FoundHost]:
-    """Return the host whose own domain the site is on, as `NAME.github.io` is on GitHub's."""
+    """Return a list of the one host whose domain the site is on, like GitHub for `NAME.github.io`, or else []."""
     domain = host_of(base).partition(".")[2]
     name = _HOSTS_BY_DOMAIN.get(domain)
     if not name:
@@ -80,7 +80,10 @@ def hosts_by_address(base: str) -> list[FoundHost]:
 
 
 def has_other_rule_files(root: Path, name: str) -> bool:
-    """Return whether naming this host would turn off rule files that a build reads while no host is named."""
+    """Return whether the root has rule files, such as .htaccess, that the host `name` does not use.
+
+    A build reads those files while no host is set, so guessing this host would turn them off.
+    """
     unnamed = host_named(None)
     named = host_named(name)
     if any(os.path.lexists(root / file) for file in unnamed.root_files if file not in named.root_files):

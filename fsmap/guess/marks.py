@@ -39,7 +39,7 @@ _ATTRIBUTE = re.compile(r"""([\w-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+))"""
 
 
 class Marks(NamedTuple):
-    """Holds the signs, in a page's head, of the program and the theme that made it."""
+    """The generator meta tags, style sheets and scripts in a page's head, which show what program and theme made it."""
 
     generator_tags: tuple[str, ...] = ()  # in lower case
     assets: tuple[str, ...] = ()  # the references to its style sheets and scripts
@@ -63,7 +63,10 @@ class Marks(NamedTuple):
 
 
 def marks_in(file: Path | bytes) -> Marks:
-    """Read a page's marks. Regular expressions are used, so that a build with no edits need not load the parser."""
+    """Return a page's generator meta tags, style sheets and scripts. A page that cannot be read has none.
+
+    Regular expressions are used, so that a build with no edits need not load the HTML parser.
+    """
     try:
         markup = read_start(file, _READ_BYTES)
     except OSError:
@@ -81,10 +84,10 @@ def marks_in(file: Path | bytes) -> Marks:
 
 
 def generator_of(built: BuiltSite, looks_past_home: bool) -> tuple[str, Marks]:
-    """Return the name of the generator that wrote the site, if any did, with the marks of a typical page.
+    """Return the name of the generator that wrote the site, or "" if unknown, and the `Marks` of a typical page.
 
-    Hugo puts its tag into the home page alone. On other sites the home page may be a hand-written redirect, so
-    `looks_past_home` also checks a few other pages.
+    The home page is checked first, since Hugo puts its meta tag only there. With `looks_past_home`, a few other pages
+    are checked too, since the home page may be a hand-written redirect.
     """
     home = marks_in(built.home_page) if built.home_page else Marks()
     if home.generator:

@@ -22,7 +22,7 @@ class Originals:
         self._folders_with = cache(self._find_folders_with)
 
     def has(self, path: bytes) -> bool:
-        """Return whether the project has the same file, at the same path under one of its folders."""
+        """Return whether a source folder has an identical copy of the built file at `path`, at that same path."""
         name = os.fsdecode(path)
         folders = self._folders_with(name.partition("/")[0])
         return any(_are_same(folder / name, self._built.root / name) for folder in folders)
@@ -35,7 +35,8 @@ class Originals:
     def _is_another_output(self, folder: Path) -> bool:
         """Return whether the folder is a copy of the site, or an intermediate build such as `.next/server/app`.
 
-        Both have the root's home page. A copy also has all else that the root has, and an intermediate build is hidden.
+        Either has the same home page as the root. A copy also has every other name that the root has, apart from
+        sitemaps. An intermediate build has a folder in its path whose name starts with a dot.
         """
         home = self._built.home_page
         if not (home and _are_same(folder / home.name, home)):

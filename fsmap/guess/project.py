@@ -39,10 +39,11 @@ class Project:
 
     @classmethod
     def around(cls, root: Path, working_folder: Path) -> Self:
-        """Return the project that makes or serves this root.
+        """Return the project that builds or serves this root.
 
-        That is the working folder or a folder above the root, whichever has a file that names the root. Failing
-        that, it is the working folder if it holds the root. The files of any other folder are unrelated to this site.
+        The working folder and then the folders above the root are searched for a generator's or host's settings that
+        point to the root. If none do, the project is the working folder if that contains the root, or else the root
+        itself.
         """
         others = [folder for folder in _folders_above(root) if not is_same(folder, working_folder)]
         for folder in dict.fromkeys([working_folder, *others]):
@@ -61,9 +62,10 @@ class Project:
         return None
 
     def generator_of(self, root: Path) -> SiteGenerator | None:
-        """Return the generator that builds into this root.
+        """Return the generator that builds into this root, or None.
 
-        A generator whose settings are code may build into any folder. So it counts too, if its usual folder is missing.
+        A generator whose settings are code may build into any folder. So if its default output folder is missing, it is
+        assumed to build into the root, provided that the root is a subfolder of the project.
         """
         for generator in self.generators:
             if is_same(generator.output, root):
@@ -76,7 +78,11 @@ class Project:
         return None
 
     def host_of(self, root: Path, base: str = "") -> FoundHost | None:
-        """Return the host whose file names the root, or else one with a sure sign, or else a likely one."""
+        """Return the host that serves this root, or None if it is unknown.
+
+        The best evidence is a host's settings that name the root, and the next is a file that only one host uses. Weak
+        evidence, such as the site's domain, counts only if the root has no other host's rule files.
+        """
         hosts = [*find_hosts(self.files, self.folder, root), *find_hosts(self.files, root)]
         for host in hosts:
             if _serves(host, root):

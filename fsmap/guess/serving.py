@@ -17,7 +17,10 @@ OWN_SERVERS = (None, "apache", "nginx", "none")
 
 
 def with_serving_traits(settings: Settings, built: BuiltSite, repository: Repository, is_hook: bool) -> Settings:
-    """Add the traits that tell which files are served: Jekyll's rules, file permissions and git's view."""
+    """Return the settings with the facts that decide which files are served.
+
+    Those are whether Jekyll runs on the site, the web server's Unix group, and which files git does not track.
+    """
     if _is_run_through_jekyll(settings, built, repository):
         config = Files().table(built.root / "_config.yml") or Table()
         includes = tuple(item.text.strip("/") for item in config["include"].each() if item.text)
@@ -51,7 +54,10 @@ def _is_run_through_jekyll(settings: Settings, built: BuiltSite, repository: Rep
 
 
 def _server_group(settings: Settings, built: BuiltSite) -> int | None:
-    """Return the home page's group, if this is a server's own docroot and everyone may read that page."""
+    """Return the Unix group id of the home page, which is taken to be the web server's group.
+
+    Return None unless a server such as nginx serves the root directly, and the home page is world-readable.
+    """
     is_docroot = settings.host in OWN_SERVERS and settings.traits.sources is None and not is_in_ci()
     if is_docroot and built.home_page and os.name == "posix":
         with suppress(OSError):

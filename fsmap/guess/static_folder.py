@@ -23,9 +23,10 @@ _COPIED_TO_THE_TOP = re.compile(r"""addPassthroughCopy\(\s*\{[^}]*?["']?([\w./-]
 
 
 def source_for(name: str, settings: Settings) -> Path | None:
-    """Return the source of the file that has this name at the top of the web root, or where to make one.
+    """Return the source file that a build copies to `name` in the web root, or None if it is unknown.
 
-    That is the file itself in a site that is written by hand. Return None if it is unknown.
+    If there is no such file yet, return the path at which to create it. In a hand-written site, the file in the web
+    root is its own source.
     """
     built = settings.root / name
     if not _is_generated(settings):
@@ -82,7 +83,7 @@ def _folder_of(generator: SiteGenerator, project: Project) -> Path | None:
 
 
 def _folder_with_copies(project: Project, root: Path) -> Path | None:
-    """Return a folder with a usual name, if the web root has a copy of each file at its top."""
+    """Return the project's `static` or `public` folder if the root has a copy of each file directly in it, or None."""
     for folder in (project.folder / name for name in ("static", "public")):
         files = [file for file in folder.glob("*") if file.is_file()]
         if files and not is_same(folder, root) and all(_are_same(file, root / file.name) for file in files):

@@ -51,9 +51,10 @@ class _Evidence(NamedTuple):
 
 
 class StyleGuesser:
-    """Guesses `file-urls`, `index-urls` and `index-name`. In the methods, `key` is one of the first two.
+    """An object that guesses `file-urls`, `index-urls` and `index-name`. In its methods, `key` is one of the first two.
 
-    It guesses as though no style were given, so that the sitemap's memo is the same with and without `init`.
+    It ignores any style that the user has set. The guesses are stored in the sitemap, which must be the same whether or
+    not `init` has written them into a settings file.
     """
 
     def __init__(self, settings: Settings, built: BuiltSite, tree: Tree, history: History) -> None:
@@ -76,9 +77,10 @@ class StyleGuesser:
         return guess.key in _DEFAULTS and guess.value == self._usual(guess.key)
 
     def _style(self, key: str) -> Guess | None:
-        """Return a guess if the style should differ from the host's usual one, or if the evidence conflicts.
+        """Return a guess for the setting `key`, or None if the host's usual style is right and nothing conflicts.
 
-        Published URLs keep their form while the host serves it. A new site gets the form that it uses itself.
+        A published site stays with the style of its last sitemap, as long as the host serves that style. A new site
+        gets the style of its generator's sitemap, or else of its links.
         """
         evidence = self._published_style(key) if self._history.sitemap else self._preferred_style(key)
         if evidence is None:
@@ -96,7 +98,10 @@ class StyleGuesser:
         return Guess(key, style, reason)
 
     def _conflict_with_host(self, key: str, evidence: _Evidence) -> Guess | None:
-        """Return a guess for the host's style that reports the conflict, if the generator's sitemap has another."""
+        """Return a guess of the host's usual style, with a warning that the generator's sitemap uses another.
+
+        Return None if the evidence came from the pages' links or from fsmap's last sitemap, which need no warning.
+        """
         if evidence.source in (LINKS, _PUBLISHED):
             return None
         usual = self._usual(key)
@@ -151,7 +156,7 @@ class StyleGuesser:
         return example.style if example and len(linked_pages) >= _MIN_LINKED_PAGES else ""
 
     def _style_of_framework(self, key: str) -> Guess | None:
-        """Return a guess for a framework on Vercel, such as Next.js, that brings its own routes which drop `.html`."""
+        """Return a guess that drops `.html` if a framework's own routes on Vercel do so, as Next.js's do, or None."""
         settings = self._settings
         if key != FILE_URLS or settings.host != "vercel":
             return None
@@ -213,7 +218,7 @@ class StyleGuesser:
         return bool(to_home) and len(with_slash) >= NEARLY_ALL * len(to_home)
 
     def _published_urls(self) -> list[str]:
-        """Return the URLs in the first part of fsmap's last sitemap, moved to the current base URL."""
+        """Return the URLs in the first part of fsmap's last sitemap, rewritten to use the current base URL."""
         assert self._history.sitemap
         old_base = self._history.sitemap.marker.base
         first_part = next(iter(self._history.parts))

@@ -26,9 +26,10 @@ class WorkedOut(NamedTuple):
 
 
 class Guesser:
-    """Makes the guesses for one update.
+    """An object that guesses the settings for one update.
 
-    They come in two steps, because the first decides where the history is found, and the second needs that history.
+    It works in two steps. `before_history` decides where to look for the earlier sitemaps (the history), and
+    `after_history` makes the guesses that depend on them.
     """
 
     def __init__(self, settings: Settings, tree: Tree, is_hook: bool) -> None:
@@ -88,7 +89,10 @@ class Guesser:
 
 
 def _with_generator(settings: Settings, built: BuiltSite) -> Settings:
-    """Add what the pages show of their generator, for a root whose sources are elsewhere."""
+    """Return the settings with the generator that the built pages reveal, unless one is already known.
+
+    Also record whether the theme reads the sitemap. This serves a root whose sources are elsewhere.
+    """
     # Once fsmap's sitemap is the only one, it records all that the pages would show, so only the home page is opened.
     is_new = bool(built.sitemap) or not os.path.exists(settings.out_folder / settings.entry_name)
     name, typical = marks.generator_of(built, looks_past_home=is_new)
@@ -100,7 +104,10 @@ def _with_generator(settings: Settings, built: BuiltSite) -> Settings:
 
 
 def _memo_of(guesses: list[Guess], settings: Settings) -> Memo:
-    """Return the memo for the guesses that are in force, including any for which the user gave the same value."""
+    """Return the memo to store in the sitemap for the next build, which maps a setting's key to its guessed value.
+
+    A guess is included only if the setting ended up with that value, whether from the guess or from the user.
+    """
     memo = {}
     for guess in guesses:
         value = getattr(Settings(**{guess.field: guess.value}), guess.field)
