@@ -63,7 +63,7 @@ class Addresses:
         return folder + name
 
     def _in_style(self, names: list[bytes]) -> list[bytes]:
-        """Return how the addresses of these files end, in the chosen URL style."""
+        """Return each file name as it appears in the chosen URL style: `a.html`, `a` or `a/`."""
         if self._file_urls == "keep":
             return names
         slash = b"/" if self._file_urls == "slash" else b""
@@ -75,7 +75,7 @@ class Addresses:
         return endings
 
     def usual_urls(self, folder: bytes, names: list[bytes], index_name: bytes | None) -> dict[bytes, str]:
-        """Return the URL of each of a folder's files in the chosen style, by name."""
+        """Return a dict that maps each of these file names in `folder` to its URL in the chosen style."""
         folder_url = self.url(folder)
         endings = encode_paths(self._in_style(names))
         urls = dict(zip(names, map(folder_url.__add__, endings), strict=True))
@@ -100,10 +100,11 @@ class Addresses:
         return path.removeprefix(self._base_path) if path.startswith(self._base_path) else None
 
     def owner(self, address: bytes, path: bytes, batch: Batch) -> bytes | None:
-        """Return the file that is served at `address`, or None if that is not a URL form of the file at `path`.
+        """Return the path of the file that is served at `address`, or None if `address` is no URL form of `path`.
 
-        It may be another file, as `a/index.html` is served at `a/` in preference to `a.html`. The answer depends on
-        which files exist, never on whether they are listed, so no page has to wait for another.
+        The result may differ from `path`: `a/` is a URL form of `a.html`, but `a/index.html` is served there if it
+        exists. The answer depends only on which files exist, and not on which are listed, so pages can be processed in
+        any order.
         """
         if address == path:
             return path

@@ -80,7 +80,10 @@ def _agreed_target(first_target: str | None, path: bytes, url: str, facts: Facts
 
 
 def implied_base(path: bytes, canonical: str) -> str | None:
-    """Return what stands before the page's own path in its canonical link, or None for a link to another page."""
+    """Return the base URL that a canonical link implies, if it ends in the page's own path, or else None.
+
+    For the page `a.html`, the link `https://example.com/docs/a` implies `https://example.com/docs/`.
+    """
     url = resolve(canonical)
     if not url or "?" in url:
         return None

@@ -149,7 +149,7 @@ def _line(element: Element) -> int:
 
 
 def _may_be_empty_or_a_stub(markup: bytes) -> bool:
-    """Return whether `_is_empty` or `script_redirect` could find anything. Both need the body to be parsed."""
+    """Return whether the page could be empty or could redirect by script. If so, its body must be parsed to tell."""
     return len(markup) <= _MOST_BYTES_IF_EMPTY or may_redirect_by_script(markup)
 
 

@@ -16,7 +16,11 @@ UNLINKED_DIGITS = 8  # This many digits at the start of a content hash leave out
 
 
 class Facts(NamedTuple):
-    """What a page says about itself. URLs and dates are kept as the page wrote them, and a line of 0 means none."""
+    """What a page says about itself.
+
+    URLs and dates are stored as the page wrote them. Each `_line` field is the line number of a tag, or 0 if the page
+    has no such tag.
+    """
 
     noindex_line: int = 0
     redirect: str = ""
@@ -88,7 +92,7 @@ class Fingerprint(NamedTuple):
         return self.moment[: len("20240108")]
 
     def has_same_content(self, other: "Fingerprint") -> bool:
-        """Return whether a reader sees the same content in both pages. Their methods must be the same."""
+        """Return whether a reader sees the same content in both pages. Their `method` fields must be equal."""
         return (self.content, self.byline) == (other.content, other.byline)
 
 
@@ -113,7 +117,7 @@ class Selectors(NamedTuple):
     ignored: str | None = None
 
     def method(self, format_version: int) -> str:
-        """Return the first field of a fingerprint that is made in this format with these selectors."""
+        """Return the value of `Fingerprint.method`: a hash of this format version and these selectors."""
         return _methods(self)[format_version - 1]
 
     def version_of(self, fingerprint: str) -> int | None:
@@ -125,7 +129,7 @@ class Selectors(NamedTuple):
 
 @cache
 def _methods(selectors: Selectors) -> list[str]:
-    """Return the `method` field for these selectors in each format, starting with format 1."""
+    """Return the value of `Fingerprint.method` for these selectors in each format, starting with format 1."""
     methods = []
     for version in range(1, LATEST_FORMAT + 1):
         fields = (version, selectors.content or "", selectors.ignored or "")
@@ -152,5 +156,5 @@ class Wanted(NamedTuple):
 
     @property
     def label(self) -> str:
-        """Return a text that is the same for two runs only if one can reuse the facts of the other."""
+        """Return a cache key for what is wanted. Two runs with the same key can reuse each other's facts."""
         return ascii(self._replace(extensions=())) + " ".join(extension.prefix for extension in self.extensions)

@@ -86,7 +86,7 @@ def text_of(thing: Thing, *names: str) -> str:
 
 
 def types_of(thing: Thing) -> list[str]:
-    """Return the thing's types without prefixes, like `VideoObject` for `schema:VideoObject` or for its full URL."""
+    """Return a JSON-LD object's types without prefixes, like `VideoObject` for `schema:VideoObject` or its full URL."""
     names = (value for value in values_of(thing, "@type") if isinstance(value, str))
     return [name.rpartition("/")[2].rpartition(":")[2] for name in names]
 

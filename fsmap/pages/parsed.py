@@ -19,7 +19,8 @@ _SELF_CLOSED = re.compile(
 class ParsedPage:
     """A page that is parsed once, for all the code that needs something from it.
 
-    Finding the content takes the document apart, so reading `metadata` for the first time after that parses it again.
+    Reading `content` removes elements from the document. If `metadata` is first read after that, the page is parsed
+    again.
     """
 
     def __init__(self, markup: bytes, content_selector: str | None, ignored: str | None) -> None:

@@ -28,9 +28,10 @@ _WELCOME_TITLE = re.compile(
 
 
 def is_template(markup: bytes, is_fragment: bool) -> bool:
-    """Return whether a template's tag stands where no page would quote one: at the start, or in the head.
+    """Return whether the file is an unrendered template, with a tag like `{{` or `{%` at its start or in its head.
 
-    A file with front matter is a page, since GitHub Pages renders it before serving it.
+    Tags in the body are ignored, since a page may quote them, unless the file `is_fragment` and has no head. A file
+    with front matter is not a template, since GitHub Pages renders it before serving it.
     """
     start = markup[:_SEARCHED_BYTES]
     has_braces = b"{%" in start or b"{{" in start

@@ -62,7 +62,10 @@ def spellings_in(urls: Iterable[str], addresses: Addresses, is_file: Callable[[b
 
 
 def usual_style(spellings: Iterable[Spelling], key: str) -> Spelling | None:
-    """Return an example of the style that nearly all URLs have, among those that the setting `key` decides."""
+    """Return one `Spelling` in the style that nearly all the URLs share, or None if no style is that common.
+
+    Only the URLs whose form depends on the setting `key`, `file-urls` or `index-urls`, are counted.
+    """
     relevant = [spelling for spelling in spellings if spelling.key == key]
     counts = Counter(spelling.style for spelling in relevant)
     for spelling in relevant:

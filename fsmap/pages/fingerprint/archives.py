@@ -20,7 +20,7 @@ _MOST_TEXTS_BEFORE_A_DATE = 40  # This also keeps the search cheap on other page
 
 
 def archive_entries_in(content: Element, targets: ComparableUrls) -> Parts:
-    """Return the days, text and URLs of the entries that `content` lists, or nothing if it is not just such a list."""
+    """Return the days, text and URLs of the posts that `content` lists, or {} unless it is just a dated list."""
     if content.select_one("pre"):
         return {}
     first_texts = islice(content.stripped_strings, _MOST_TEXTS_BEFORE_A_DATE)

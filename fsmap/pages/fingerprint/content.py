@@ -31,14 +31,14 @@ def spaced_text(node: Node) -> str:
 
 
 def source_of(element: Element) -> str:
-    """Return the URL of what the element shows. A script that loads images lazily keeps the real one in `data-src`."""
+    """Return the URL of an image or other media element. `data-src` comes before `src`, since lazy loaders use it."""
     return (element.attr("data-src") or element.attr("src") or "").strip()
 
 
 def prepare_document(document: Document, ignored: str | None, version: int) -> list[Element]:
-    """Put streamed parts where a browser would, and then remove templates and whatever matches `ignored`.
+    """Move React's streamed HTML to its placeholders, then remove `<template>` elements and matches of `ignored`.
 
-    Return the streamed parts that had no place to go.
+    Return the streamed elements that have no placeholder.
     """
     templates = document.select("template")
     unplaced = []
@@ -117,9 +117,9 @@ def _main_elements(document: Document, version: int) -> list[Element]:
 
 
 def _stripped(elements: list[Element], also_unwanted: tuple[str, ...], version: int) -> list[Element]:
-    """Remove scripts, menus, pagers and the `also_unwanted` selectors from `elements`, and return the outermost ones.
+    """Strip `elements` of scripts, menus, pagers and matches of `also_unwanted`, and return the outermost elements.
 
-    Keeping the inner ones too would multiply the work by their depth.
+    An element inside another is not returned, since its content would be processed twice. Format 1 returns them all.
     """
     unwanted = _unwanted_selector(also_unwanted, version)
     if version == 1:

@@ -68,7 +68,10 @@ def drop_dated_lines_and_find_byline(root: Element, seeks_byline: bool, version:
 
 
 def short_line_around(text: Text, root: Element) -> Node | None:
-    """Return the largest short box around the text that could be a byline, having no title, sentence or price."""
+    """Return the largest short node around the text that could be a byline, or None if there is none.
+
+    A byline has no title, sentence or price. The node may be the text itself.
+    """
     boxes = list(takewhile(_may_be_a_byline, _boxes_around(text, root, _LONGEST_LINE)))
     return boxes[-1] if boxes else None
 
@@ -89,7 +92,10 @@ def _drop_second_date(text: Text) -> None:
 
 
 def _drop_copyright(root: Element) -> None:
-    """Remove the copyright line of a theme whose footer is not marked. An image's credit or a long licence is kept."""
+    """Remove a copyright line near the end of `root`, for themes that do not mark up their footer.
+
+    An image's credit or a long licence is not removed.
+    """
     blocks = list(root.iter_elements(("p", "div", "small")))[-_CLOSING_BLOCKS:]
     for block in reversed(blocks):
         if block.select_one(f"p, div, {patterns.TITLES}"):

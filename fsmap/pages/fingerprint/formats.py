@@ -11,9 +11,10 @@ from fsmap.standards.urls import html_stem
 def fingerprint_in(
     version: int, known: str, path: bytes | None, read: Callable[[bytes], bytes | None], selectors: Selectors
 ) -> str:
-    """Return the fingerprint of the page at `path` in the format `version`, given its `known` one in another format.
+    """Return the fingerprint of the page at `path` in the format `version`.
 
-    The result is empty if the page can no longer be read.
+    `known` is the page's fingerprint in another format. Return "" if that is empty, or if the page can no longer be
+    read.
     """
     if not known:
         return ""

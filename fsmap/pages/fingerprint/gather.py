@@ -30,9 +30,9 @@ class Gathered(NamedTuple):
 
 
 def gather(document: Document, path: bytes, canonical: str, selectors: Selectors, version: int) -> Gathered:
-    """Return what counts in the page at `path` in the site.
+    """Return everything that goes into the fingerprint of the page at `path` in the site.
 
-    This takes `document` apart, so the order of the steps matters.
+    This removes elements from `document` as it goes, so the order of the steps matters.
     """
     links = page_links_for(path, canonical or _open_graph_url(document), version)
     title_element = document.select_one("title:not(svg *)")

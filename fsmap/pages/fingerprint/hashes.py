@@ -39,7 +39,7 @@ _LONGEST_CACHED = 4000
 
 
 def fingerprint_of(page: Gathered, selectors: Selectors) -> Fingerprint:
-    """Return the page's fingerprint. This takes its `content` apart, so it must come last."""
+    """Return the page's fingerprint. This removes elements from `page.content`, so call it after any other use."""
     method = selectors.method(page.version)
     content = content_hash(page)
     if page.version == 1:
@@ -56,7 +56,8 @@ def fingerprint_of(page: Gathered, selectors: Selectors) -> Fingerprint:
 def content_hash(page: Gathered, map_url: Callable[[str], str] | None = None) -> str:
     """Return the hash of the page's content. If `map_url` is given, each URL is passed through it first.
 
-    Since format 3, the first digits leave out the title, the links and whatever else `_links_field` covers.
+    Since format 3, the first `UNLINKED_DIGITS` digits do not depend on the title, the links or anything else that
+    `_links_field` covers. So they show whether the rest of the content has changed.
     """
     if page.version == 1:
         return xxh3_64_hexdigest(_encoded("\0".join(page.parts["all"])))
@@ -87,9 +88,9 @@ def _prose_hash(page: Gathered) -> str:
 
 
 def _links_field(page: Gathered) -> str:
-    """Return sums over the links, the title and any version number.
+    """Return `Fingerprint.links`: sums of the checksums of the words in the links, the title and version numbers.
 
-    A change to the template alters a sum by the same amount on every page, which is how it is recognised.
+    A change to the site's template shifts a sum by the same amount on every page, which distinguishes it from an edit.
     """
     parts = page.parts
     all_texts = chain.from_iterable(parts[kind] for kind in _KINDS_IN_LINKS_FIELD)
@@ -102,7 +103,10 @@ def _links_field(page: Gathered) -> str:
 
 
 def _byline_field(page: Gathered) -> str:
-    """Return the byline's date, a hash of its words and, since format 4, a sum over them."""
+    """Return `Fingerprint.byline`, or "" if the page has no byline.
+
+    It has the byline's date, a hash of its words and, since format 4, a sum of the words' checksums, joined by dots.
+    """
     if not page.byline:
         return ""
     field = f"{page.byline.moment}.{_short_hash(without_whitespace(page.byline.words))}"
@@ -119,7 +123,10 @@ def _sum_of_words(text: str, digits: int) -> str:
 
 
 def hashed_lines(page: Gathered) -> Parts:
-    """Return what is hashed, for people to read. Text has one sentence per line, so that two builds can be compared."""
+    """Return a dict that maps each kind of hashed content to lines for people to read.
+
+    Text has one sentence per line, so that two builds can be compared.
+    """
     parts = {kind: texts for kind, texts in page.parts.items() if kind not in _UNSHOWN_KINDS}
     parts["cell"] = [" ".join(parts["cell"])]
     parts["byline"] = [spaced_text(page.byline.box)] if page.byline else []

@@ -26,7 +26,8 @@ _LAST_LABELS = 12  # A label like "Read next" is sought only at the end of the p
 def drop_neighbour_links(root: Element, version: int, is_after_article: bool) -> bool:
     """Remove the pagers, sidebars and related posts from `root`.
 
-    `is_after_article` says whether an article came before `root`. Return the same for whatever follows `root`.
+    `is_after_article` says whether an `<article>` came before `root`. Return whether one came before or is in `root`,
+    which is the value to pass for the next root.
     """
     articles = [article for article in root.select("article") if not article.closest(patterns.ASIDE)]
     if articles:
@@ -200,7 +201,10 @@ def _holds_only_links(block: Element) -> bool:
 
 
 def _is_foreign_to_pagers(node: Node) -> bool:
-    """Return whether no pager would have this node: words outside links, a download, or an image with no words."""
+    """Return whether this node rules out a pager (a block of previous and next links).
+
+    Such a node is unlinked text other than a label or a date, a download link, or an image outside a link with text.
+    """
     if isinstance(node, Text):
         if not patterns.WORD.search(node.data):
             return False

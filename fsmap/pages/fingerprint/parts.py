@@ -37,9 +37,10 @@ _WORDS_AT_EACH_END = 40
 
 
 def parts_in(root: Element, links: PageLinks, seeks_byline: bool = True) -> tuple[Parts, Byline | None]:
-    """Remove what does not count from `root`, and return its parts and its byline.
+    """Remove from `root` what the fingerprint ignores, and return the parts to hash and the byline, if any.
 
-    The byline is kept apart, since only the whole site shows whether a change to it is an edit.
+    The byline is returned separately, since it takes a comparison across the whole site to tell whether a change to it
+    is an edit.
     """
     version = links.version
     if version == 2:
@@ -118,7 +119,10 @@ def _linked_text(root: Element) -> str:
 
 
 def _figures_in_links(root: Element) -> list[str]:
-    """Return the numbers in the links' text that may be prices. A link to a tag or an archive counts posts instead."""
+    """Return the numbers in the links' text that may be prices.
+
+    Links to tags and archives are skipped, since their numbers are counts of posts.
+    """
     figures: list[str] = []
     for link in root.iter_elements("a"):
         in_link = _figures_in(link.text)
@@ -191,7 +195,7 @@ def _links_and_media_in(root: Element, links: PageLinks) -> Parts:
 
 @contextmanager
 def _temporarily_replaced(replacements: dict[Node, str]) -> Iterator[None]:
-    """Replace each of these nodes with its text, and put the nodes back afterwards."""
+    """Replace each node with the text that `replacements` maps it to, and put the nodes back afterwards."""
     pairs = [(node, Text(text)) for node, text in replacements.items()]
     for node, replacement in pairs:
         node.replace_with(replacement)
@@ -201,7 +205,7 @@ def _temporarily_replaced(replacements: dict[Node, str]) -> Iterator[None]:
 
 
 def _without_noise(code: str) -> str:
-    """Return the code without trailing white space, or the parts of an example's output that differ in each run."""
+    """Return the code without trailing white space, and with example output that differs in each run masked."""
     if "#> " in code or "## " in code:
         code = patterns.OUTPUT_LINE.sub(lambda line: patterns.DIFFERS_IN_EACH_RUN.sub("…", line[0]), code)
     if " \n" in code:

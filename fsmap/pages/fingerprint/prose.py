@@ -16,9 +16,9 @@ from fsmap.pages.fingerprint.writing import drop_surroundings, writing_in
 
 
 def prose_of(page: Gathered) -> Parts:
-    """Return the page's writing with its links and images, or nothing if it cannot be told from the theme.
+    """Return the author's text with its links and images, or {} if it cannot be distinguished from the theme.
 
-    This takes the page's `content` apart.
+    This removes elements from `page.content`.
     """
     targets = page.links.targets
     entries = archive_entries_in(page.content, targets)
@@ -55,9 +55,10 @@ def prose_of(page: Gathered) -> Parts:
 
 
 def _take_names(page: Gathered) -> list[str]:
-    """Remove the `h1` headings from the content, and return the letters of the page's name and of those headings.
+    """Remove the `h1` headings from the content, and return the page's name followed by those headings.
 
-    They are kept apart from the text, since each theme puts them in a different place.
+    Each is reduced to lower-case letters and digits, and repeats are dropped. They are hashed separately from the text,
+    since each theme puts them in a different place.
     """
     page_name = letters_of(page.name)
     headings = [letters_of(heading.extract().text) for heading in page.content.select("h1:not(h1 *)")]

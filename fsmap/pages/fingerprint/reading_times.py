@@ -44,9 +44,10 @@ def _may_have_reading_times(root: Element) -> bool:
 
 
 def _drop_from(line: Node, is_marked: bool) -> None:
-    """Remove the reading time and the word count from one short line. `is_marked` says that its class names one.
+    """Remove the reading time and the word count from one short line.
 
-    An amount is removed only in context, since "20 min" alone may be a recipe's, and "500 words" an essay's limit.
+    `is_marked` says that the line's CSS class identifies it as one of those. A bare "20 min" or "500 words" is removed
+    only if the line is evidently about a post, since it may be a cooking time or an essay's limit.
     """
     texts = [node for node in (line, *line.descendants) if isinstance(node, Text)]
     words = " ".join(text.data for text in texts)

@@ -6,7 +6,10 @@ from fsmap.pages.fingerprint import patterns
 
 
 def script_inputs(scripts: list[Element], roots: list[Element], version: int) -> list[str]:
-    """Return what an empty page is filled in from: its scripts, and the attributes in `roots` that give them data."""
+    """Return the strings to hash for an empty page that scripts fill in.
+
+    Those are each script's URL and text, and the values of all attributes under `roots` except `class` and `style`.
+    """
     inputs = []
     for script in scripts:
         inputs += [script.attr("src") or "", script.text]
@@ -23,9 +26,10 @@ def script_inputs(scripts: list[Element], roots: list[Element], version: int) ->
 
 
 def is_static_despite_scripts(document: Document) -> bool:
-    """Return whether the scripts are only the theme's bundle, so that an empty `main` is an empty page and not an app.
+    """Return whether an empty `main` is really empty, and not an app that the page's scripts will fill in.
 
-    The menu is then in the HTML, and `main` has nothing by which a script could find a place in it.
+    That is assumed if the scripts include a theme's bundle, the menu is already in the HTML, and `main` has no mount
+    point or custom element for a script to render into.
     """
     main = document.select_one(patterns.MAIN)
     if not (main and document.select_one(patterns.BUNDLES) and document.select_one(patterns.MENU_LINKS)):
@@ -40,7 +44,10 @@ def _has_custom_element(root: Element) -> bool:
 
 
 def data_scripts(scripts: list[Element]) -> dict[Element, Node | None]:
-    """Return the scripts that hold data, each with its parent, which shows where it was after it has been removed."""
+    """Return a dict that maps each script that holds a chart's or table's JSON to its parent.
+
+    The parent shows where the script was, once scripts have been removed from the document.
+    """
     return {script: script.parent for script in scripts if _holds_data(script)}
 
 
@@ -54,7 +61,7 @@ def data_inside(content: Element, parents: dict[Element, Node | None]) -> list[s
 
 
 def _holds_data(script: Element) -> bool:
-    """Return whether the script is the JSON of a chart or a table. A theme keeps its own at the end of the body."""
+    """Return whether the script is the JSON of a chart or a table, as opposed to a theme's JSON outside the content."""
     if script.attr("type") != "application/json" or (script.attr("id") or "").startswith("__"):
         return False
     return bool(script.attr("data-for") or script.closest("main, [role=main], article, figure"))

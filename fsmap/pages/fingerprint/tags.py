@@ -11,10 +11,10 @@ from fsmap.pages.fingerprint.titles import first_headings
 
 
 def normalise_tag_page(document: Document, address: str, title: Element | None, headings: list[Element]) -> None:
-    """If this is the page of a tag, put the tag's name in lower case, and remove excerpts that were cut short.
+    """If this page lists the posts with one tag, put the tag's name in lower case, and remove truncated excerpts.
 
-    Each generator cuts an excerpt in a different place. It is also another page's text, so an edit to it changes the
-    date of that page.
+    Each generator truncates an excerpt in a different place. An edit to the excerpt's text still changes the date of
+    the post that it comes from.
     """
     tag_page = patterns.TAG_PAGE.search(address)
     if not tag_page:

@@ -45,9 +45,10 @@ _CAPITAL_WITHIN = re.compile(r"[a-z\d][A-Z]|[A-Z]\d+[a-z]")
 
 
 class ComparableUrls(dict[str, str]):
-    """A mapping from a reference in the pages of one folder to its target, or to "" for a place in the same page.
+    """A mapping from an `href` or `src` in the pages of one folder to its target: a normalised form of its URL.
 
-    Each target is computed when it is first asked for, and is then cached, since those pages share most of their links.
+    A link to a place in the same page maps to "". Each target is computed when it is first asked for, and is then
+    cached, since those pages share most of their links.
     """
 
     def __init__(self, folder: str, own_origin: str, version: int) -> None:

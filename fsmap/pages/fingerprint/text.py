@@ -17,7 +17,10 @@ def letters_of(text: str) -> str:
 
 
 def count_words(text: str) -> int:
-    """Count the runs of ASCII letters and digits. White space is not hashed, so only this tells "in to" from "into"."""
+    """Count the runs of ASCII letters and digits.
+
+    The hashes ignore white space, so this count is all that distinguishes "in to" from "into".
+    """
     return (b" " + text.encode(errors="replace")).translate(_TO_A_OR_SPACE).count(b" a")
 
 
@@ -32,7 +35,10 @@ def single_spaced(text: str) -> str:
 
 
 def has_a_sentence(text: str, fewest_words: int) -> bool:
-    """Return whether the text has a complete sentence of at least so many words, or any in Chinese or Japanese."""
+    """Return whether the text has a complete sentence of at least `fewest_words` words.
+
+    A Chinese or Japanese sentence counts whatever its length.
+    """
     if patterns.CJK_SENTENCE_END.search(text):
         return True
     sentences = patterns.SENTENCE_END.split(text)[:-1]

@@ -30,7 +30,11 @@ def read_title(
     headings: list[Element],
     inner_headings: list[Element],
 ) -> Title:
-    """Find the page's own segment of its title. The `inner_headings` are the `h1` elements in the content."""
+    """Split the `<title>` element into segments, and find the one that names the page rather than the site.
+
+    `logos` are the `h1` elements that name the site, and `headings` are the others. `inner_headings` are those in the
+    content.
+    """
     whole = element.text if element else ""
     segments = _segments_of(whole)
     in_content = _repeated_segment(segments, inner_headings)
@@ -98,7 +102,7 @@ def _is_logo(heading: Element, links: PageLinks) -> bool:
 
 
 def _segments_of(title: str) -> dict[str, str]:
-    """Return the segments of the title in order, keyed by their letters."""
+    """Split a title like "Beans | Seeds" into a dict that maps `letters_of(segment)` to each segment, in order."""
     segments: dict[str, str] = {}
     for segment in patterns.TITLE_SEPARATOR.split(title):
         segments.setdefault(letters_of(segment), segment)
@@ -115,7 +119,7 @@ def _repeated_segment(segments: dict[str, str], headings: list[Element]) -> str:
 
 
 def _first_segment_but_site_name(segments: dict[str, str], logos: list[Element]) -> str:
-    """Return the first segment of the title that no logo repeats, or "" if there is none."""
+    """Return the first segment of the title that is not the site's name, as `logos` give it, or "" if there is none."""
     site_names = [letters_of(logo.text) for logo in logos]
     for letters, segment in segments.items():
         if letters not in site_names:

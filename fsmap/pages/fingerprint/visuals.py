@@ -6,7 +6,10 @@ from fsmap.pages.fingerprint import patterns
 
 
 def visual_parts_in(root: Element) -> dict[str, list[str]]:
-    """Return a description of each table cell, struck-out text, ticked box and drawn shape in `root`, by kind."""
+    """Return a dict that maps `cell`, `struck`, `ticked` and `drawing` to a text for each such thing in `root`.
+
+    They stand for table cells, struck-out text, ticked checkboxes and the shapes in inline SVG.
+    """
     parts: dict[str, list[str]] = {"cell": [], "struck": [], "ticked": [], "drawing": []}
     checkboxes = 0
     for element in root.iter_elements(("td", "del", "s", "strike", "input", "svg")):

@@ -18,8 +18,9 @@ _FEWEST_WORDS_IN_A_SENTENCE = 3
 def writing_in(content: Element) -> list[Element]:
     """Strip what themes add from `content`, and return the elements that hold the author's writing.
 
-    A theme puts the writing in one box, with its own dates, tags and breadcrumbs around it. So all of that box counts,
-    however short it is, but outside it only code and long paragraphs do. The list is empty if in doubt.
+    A theme puts the writing in one container element, with its own dates, tags and breadcrumbs around it. The result is
+    that container, however short, and any code and long paragraphs outside it. It is [] if the writing cannot be
+    distinguished from the theme.
     """
     _drop_controls(content)
     blocks = list(content.iter_elements(patterns.WRITTEN_BLOCK_TAGS))
@@ -101,7 +102,7 @@ def _drop_licence(rest: Element) -> None:
 
 
 def _first_and_last(blocks: list[Element], least_length: int) -> tuple[Element, Element] | None:
-    """Return the first and last of the blocks that have at least so many characters outside links.
+    """Return the first and last of the blocks that have `least_length` or more characters outside links, or None.
 
     A block does not count if it is inside another one, or in a sidebar, header, footer or form.
     """
