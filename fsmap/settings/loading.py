@@ -36,12 +36,13 @@ class _GivenValue(NamedTuple):
 def load_settings(
     flags: Mapping[str, object], file: Path | None = None, say: Say | None = None, /, **defaults: object
 ) -> Settings:
-    """Gather the settings that are given in the file, the variables and the flags.
+    """Gather the settings that are given in the file, the environment variables and the flags.
 
-    `flags` holds None for each flag that was not given. `defaults` are the command's own.
+    `flags` holds None for each flag that was not given. `defaults` are the command's own default values.
 
-    If the root or the base URL is still missing, a file in a parent folder is used, and that is reported through `say`.
-    It never replaces a file that is named or is in the working folder, since that file's excludes would be lost.
+    If the root or the base URL is still missing, a settings file in a parent folder is used, and that is reported
+    through `say`. This does not happen if a file was named, or if one in the working folder has settings, since that
+    file's excludes would be lost.
     """
     named_file = file or file_in_variable()
     file = named_file or _file_in_working_folder()
@@ -75,7 +76,10 @@ def is_list_setting(field: str) -> bool:
 
 
 def _settings_from(file: Path | None, flags: Mapping[str, object], defaults: Mapping[str, object]) -> Settings:
-    """Combine the sources of settings. A later source overrides an earlier one, except that excludes add up."""
+    """Combine the defaults, the file, the environment variables and the flags into one `Settings`.
+
+    Each overrides those before it, except that the `exclude` patterns of all are combined.
+    """
     values = dict(defaults)
     places: dict[str, str] = {}
     exclude_places: dict[str, str] = {}
@@ -177,7 +181,10 @@ def _resolve_mounts(value: object, folder: Path) -> object:
 
 
 def _settings_table(file: Path, text: str) -> dict[str, Any]:
-    """Return the `[tool.fsmap]` table of a TOML file. Without one, any file but pyproject.toml is read whole."""
+    """Return the `[tool.fsmap]` table of a TOML file.
+
+    If there is none, return the whole document, or {} if the file is pyproject.toml.
+    """
     try:
         document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:

@@ -279,7 +279,7 @@ class Settings(BaseModel):
         return copy
 
     def with_style(self, file_urls: str, index_urls: str, drops_any_suffix: bool) -> Self:
-        """Return a copy with the host's URL style. `model_fields_set` does not change, so it counts as not given."""
+        """Return a copy with the host's URL style. The style is not recorded as given by the user."""
         copy = self.model_copy()
         vars(copy).update(file_urls=file_urls, index_urls=index_urls)
         copy._drops_any_suffix = drops_any_suffix

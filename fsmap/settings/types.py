@@ -138,7 +138,7 @@ def _extension(text: str) -> str:
 
 
 def _with_usual_extensions(given: tuple[str, ...]) -> tuple[str, ...]:
-    """Return the extensions of pages. `+docx` adds to the usual list, while `docx` replaces it."""
+    """Return the file extensions that count as pages. `+docx` adds to the default list, while `docx` replaces it."""
     extensions = [_extension(text.removeprefix("+")) for text in given]
     if any(text.startswith("+") for text in given):
         extensions = [*USUAL_EXTENSIONS, *extensions]

@@ -11,7 +11,7 @@ Translations = Mapping[str, list[tuple[str, str]]]
 
 
 class Guess(NamedTuple):
-    """A guess is the value that fsmap chose for a setting that was not given, with the reason."""
+    """The value that fsmap chose for a setting that was not given, with the reason."""
 
     key: str
     value: str | bool | int | list[str]
@@ -53,7 +53,7 @@ class Checkout(NamedTuple):
 
 
 class SourceFolder(NamedTuple):
-    """Names a folder in which each file becomes one page, at the same path under `prefix`."""
+    """A folder of source files, each of which becomes one page at the same relative path under `prefix`."""
 
     folder: Path
     prefix: str = ""  # such as "docs/"
