@@ -22,8 +22,9 @@ PAUSES: tuple[float, ...] = (0.01, 0.02, 0.05, *[0.1] * 20) if sys.platform == "
 class StagedFile:
     """The next version of a file, written beside it under a hidden name. The caller must hold the file's lock.
 
-    It takes the mode of the file that it replaces, and the owner and group where this user may set them. If it replaces
-    none, it takes those of the file `like`, but is writable by its owner and not executable.
+    It takes the mode of the file that it replaces, and that file's owner and group where this user may set them. If
+    there is no file to replace, it takes them from the file `like`, but is always writable by its owner and never
+    executable.
     """
 
     def __init__(self, path: Path, chunks: Iterable[bytes], like: Path | None = None) -> None:
@@ -69,18 +70,18 @@ class StagedFile:
 
 
 def sync_together(files: list[StagedFile]) -> None:
-    """Sync these files at once. The file system then commits them together, which is several times quicker."""
+    """Fsync these files in parallel. The file system can then batch the writes, which is several times quicker."""
     with ThreadPoolExecutor(_SYNC_THREADS) as threads:
         list(threads.map(StagedFile.sync, files))
 
 
 def replace_file(path: Path, chunks: Iterable[bytes], like: Path | None = None) -> None:
-    """Stage one file and put it in place. Where `path` is a link, the link stays and its target is replaced."""
+    """Atomically replace the file at `path` with `chunks`. If `path` is a symlink, its target is replaced."""
     StagedFile(Path(os.path.realpath(path)), chunks, like).put_in_place()
 
 
 def copy_files(sources: dict[Path, Path]) -> None:
-    """Replace each key with a copy of its value. Each file is replaced atomically, but not the set as a whole."""
+    """Copy files. `sources` maps each destination to its source. Each copy is atomic, but the set as a whole is not."""
     copies = list(sources)
     for start in range(0, len(copies), MOST_UNSYNCED):
         staged: list[StagedFile] = []
@@ -112,7 +113,7 @@ def sync(handle: int) -> None:
 
 
 def sync_folder(folder: Path) -> None:
-    """Write the renames in a folder to the disk, before any that follow."""
+    """Fsync a folder, so that the renames made in it so far reach the disk before any later ones."""
     if sys.platform != "win32":
         handle = os.open(folder, os.O_RDONLY)
         try:
@@ -132,9 +133,9 @@ def _retry_while_open(change: Callable[[], object]) -> None:
 
 
 def _copy_access(model: Path, handle: int, adjusted: Callable[[int], int]) -> None:
-    """Give the new file the mode and owner of the old.
+    """Give the open file `handle` the owner and group of `model`, and its mode as changed by `adjusted`.
 
-    Otherwise a run as root, or under a strict umask, would lock out those who used it before.
+    Otherwise a run as root, or under a strict umask, would lock out the users of the old file. Failures are ignored.
     """
     if sys.platform != "win32":
         # The refusals vary: a container may not know the owner, and a file system may have no modes.

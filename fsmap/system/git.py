@@ -53,7 +53,8 @@ class Git:
     def differing(self, *arguments: str) -> set[bytes]:
         """Return the paths under the folder that `git diff` lists with these arguments.
 
-        Git lists a file that was only touched unless it may refresh its index, which rewrites it. So it gets a copy.
+        Git must refresh its index, or it would list files whose mtime alone has changed. A refresh rewrites the index,
+        so git is given a temporary copy of it.
         """
         config = ("-c", "diff.autoRefreshIndex=true", "-c", "core.splitIndex=false")
         options = ("-z", "--name-only", "--relative", "--no-renames", "--ignore-submodules")

@@ -1,7 +1,8 @@
-"""Provides locks between processes and between users, which leave no file behind where users look.
+"""Provides locks between processes and between users, by calling `flock` on an existing file or folder.
 
-filelock alone would be plainer, but it needs a file. One in the web root would be published, and one elsewhere would
-not be shared by two containers that mount the same folder. So it serves only Windows, which cannot lock a folder.
+The `filelock` package would be simpler, but it needs a lock file. One in the web root would be published, and one
+elsewhere would not be shared by two containers that mount the same folder. So `filelock` is used only on Windows, which
+cannot lock a folder.
 """
 
 import os

@@ -15,7 +15,7 @@ class SpecialFileError(OSError):
 
 
 def name_bytes(text: str) -> bytes:
-    """Return a file name or pattern that a user wrote as bytes. Unlike `os.fsencode`, this ignores the locale."""
+    """Encode a file name or pattern from the user as UTF-8. Unlike `os.fsencode`, this ignores the locale."""
     return text.encode("utf-8", "surrogateescape")
 
 

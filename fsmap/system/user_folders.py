@@ -13,8 +13,8 @@ _NO_HOME = Path("/nonexistent")  # This is what Debian gives a user who has no h
 def default_folders(kind: _Kind, built_in_ci: Path | None) -> list[Path]:
     """Return the folders to try for the cache or the state, the best first.
 
-    `built_in_ci` is the web root, if this runs in CI. Hosts keep `node_modules` between builds, so a Node project's
-    comes before the user's own folder.
+    `built_in_ci` is the project's folder if this runs in CI, and otherwise None. Hosts preserve `node_modules` between
+    builds, so a folder in the project's `node_modules` comes before the user's own folder.
     """
     modules = _node_modules_of(built_in_ci.absolute()) if built_in_ci else None
     if modules:
@@ -25,7 +25,7 @@ def default_folders(kind: _Kind, built_in_ci: Path | None) -> list[Path]:
 def user_folder(kind: _Kind) -> Path:
     """Return the user's own folder for the cache or the state.
 
-    A user with no home gets a folder that cannot be made, and is then treated like one whose home is read-only.
+    If the user has no home folder, return a path that cannot be created. Callers then act as for a read-only home.
     """
     find = platformdirs.user_cache_path if kind == "cache" else platformdirs.user_state_path
     try:
