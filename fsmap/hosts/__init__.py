@@ -18,10 +18,10 @@ docs/hosts.md gives the main rules. The details of each model are:
 - No host: In `_headers`, a later block replaces an earlier block's header. A line that would hide every page is obeyed
   only if it exempts some page or folder.
 
-A redirect keeps the request's query, unless its target has one. Vercel and Firebase join the two, and Azure drops the
-request's. Only `.html` is dropped from a name, except that Apache, nginx and unknown hosts may drop `.htm`, `.xhtml`
-and `.shtml` too. Names are escaped as by JavaScript's `encodeURIComponent`, because Cloudflare Workers redirects any
-other spelling, and S3 needs `+` as `%2B`.
+In these models, a redirect keeps the request's query, unless its target has one. The real Vercel and Firebase join the
+two queries, and the real Azure drops the request's. A URL may omit only the suffix `.html`, except that on Apache,
+nginx and unknown hosts it may omit `.htm`, `.xhtml` and `.shtml` too. File names are percent-encoded as by JavaScript's
+`encodeURIComponent`, because Cloudflare Workers redirects any other encoding, and S3 needs `+` as `%2B`.
 
 The tests compare each model with the host's own code, on random rules and URLs. They find only these differences:
 
@@ -35,5 +35,6 @@ The tests compare each model with the host's own code, on random rules and URLs.
 - @azure/static-web-apps-cli 2.0.10: `/a*` is a prefix here, and not in the emulator.
 
 These are not compared with any host's code: netlify.toml, Workers, Vercel's bulk redirects, Azure's headers, fallback
-and URL style, the ignore lists, GitHub and GitLab. Nor is the choice that Netlify's header pattern `/a/*` misses `/ab`.
+and URL style, the ignore lists, GitHub and GitLab. Nor is the assumption that Netlify's header pattern `/a/*` does not
+match `/ab`.
 """

@@ -112,9 +112,10 @@ def _pattern(route: str) -> PathPattern | None:
 
 
 def _paths_to_match(request: Request) -> Sequence[str]:
-    """Return the request's path, and its `index.html` if the path may name a folder.
+    """Return the paths to match the routes against: the request's path, and perhaps the `index.html` below it.
 
-    A route for a folder's index matches the folder too, unless the path has a dot or is the URL of a page.
+    On Azure, a route for `/a/index.html` also matches `/a/` and `/a`. The index is not included if the path contains a
+    dot, or if the path is `/a` and the file `a.html` exists.
     """
     path = request.path
     if "." in path:
@@ -132,7 +133,11 @@ def _write(old: str, new: str, origin: str) -> list[str]:
 
 
 def _route_for(path: str) -> str:
-    """Return the `route` to write for a path. That of a folder's index covers the folder too, unless it has a dot."""
+    """Return the `route` value to write in a redirect from `path`.
+
+    For `/a/` it is `/a/index.html`, which Azure also matches against the folder's URL. Azure does not do that for a
+    path that contains a dot, so such a path is returned unchanged, as is any path without a trailing slash.
+    """
     if path.endswith("/") and "." not in path:
         return f"{path}index.html"
     return path

@@ -105,14 +105,17 @@ def _style(html_handling: str, is_stated: bool, is_worker: bool) -> Style:
 
 
 def _hint_at_functions(listing: Listing) -> None:
-    """Give a hint for each page that Pages would not upload, where it is unknown if the site uses Pages or Workers."""
+    """Give a hint for each page under /functions/, which Cloudflare Pages does not upload but Workers does.
+
+    This is called only when it is unknown which of the two the site uses.
+    """
     if (b"/" + listing.path).startswith(_FUNCTIONS.encode()):
         for name in listing.pages:
             listing.tally.report(messages.CLOUDFLARE_FUNCTIONS, os.fsdecode(listing.path + name))
 
 
 def _read_redirects(file: RuleFile, tally: Tally) -> tuple[list[Route], dict[str, str]]:
-    """Return the routes in `_redirects`, and the value of `HostConfig.dropped` for the rules that are ignored."""
+    """Return the routes in `_redirects`, and a dict that maps the path of each ignored rule to why it is ignored."""
     routes_by_source: dict[str, Route] = {}
     dropped: dict[str, str] = {}
     static_count = dynamic_count = 0
@@ -157,7 +160,10 @@ def _problem_with_target(target: str, status: str) -> str:
 
 
 def _would_loop(source: str, target: str) -> bool:
-    """Return whether the rule sends a folder to an index page, which Cloudflare takes for a loop and ignores."""
+    """Return whether the rule is like `/a/* /index.html`, which Cloudflare treats as a loop and ignores.
+
+    Such a rule has a source that ends in `/` or `/*`, and a target path that ends in `/index` or `/index.html`.
+    """
     return "://" not in target and source.endswith(("/*", "/")) and bool(_INDEX_PAGE.search(target))
 
 
@@ -195,7 +201,8 @@ def header_routes(file: RuleFile, settings: Settings, tally: Tally) -> Iterator[
 def _header_edits(block: HeaderBlock, is_host_known: bool) -> list[HeaderEdit]:
     """Return a block's edits as Cloudflare applies them: it removes headers first, and then appends the new values.
 
-    With no `--host`, a block replaces an earlier block's header, as on Netlify. So only what both hosts send counts.
+    With no `--host`, the site may be on Netlify, where a block's header replaces that of an earlier block. The edits
+    then replace too, so that a header value counts only if both hosts would send it.
     """
     edits = [edit for edit in block.edits if edit.action == "unset"]
     names_set: set[str] = set()

@@ -1,6 +1,7 @@
-"""Reads a host's file as lines, JSON or TOML, and keeps the place (the file and line) of each part.
+"""Reads a host's configuration file as lines, JSON or TOML, and records the place of each part.
 
-A mistake in such a file causes a warning, and never stops a build.
+A place is a file name and line number, like `_redirects:3`. A mistake in such a file causes a warning, and never stops
+a build.
 """
 
 import json
@@ -47,7 +48,10 @@ class Fields:
         return value
 
     def status(self, key: str, default: int) -> int:
-        """Return an HTTP status, which may be written as a number or as text. An invalid one counts as 200."""
+        """Return the HTTP status under `key`, written as a number or a string, or `default` if the key is missing.
+
+        If the value is invalid, warn and return 200.
+        """
         text = str(self.values.get(key) or default).removesuffix(".0")
         if re.fullmatch(r"[0-9]{3}", text):
             return int(text)
@@ -67,7 +71,7 @@ class Fields:
         report_mistake(problem, self.place, self._tally)
 
     def _as_fields(self, table: "Fields | dict[str, Any]") -> "Fields":
-        """Return a nested table as `Fields`. One that does not know its own place gets the place of this table."""
+        """Return a nested table as `Fields`. A plain dict has no `file:line`, so it inherits that of this table."""
         if isinstance(table, Fields):
             return table
         return Fields(table, self.place, self._tally)
@@ -159,7 +163,10 @@ def json_in(file: RuleFile, tally: Tally, allows_trailing_commas: bool = False) 
 
 
 def _without_comment(token: re.Match[str]) -> str:
-    """Return a string unchanged, and of a comment only its line breaks, so that the line numbers stay the same."""
+    """Return the replacement for a token: a JSON string stays as it is, and a comment becomes its line breaks.
+
+    Keeping the line breaks keeps the line numbers the same.
+    """
     return token[1] or "\n" * token[0].count("\n")
 
 
@@ -176,7 +183,10 @@ def _json_object(text: str, file_name: str, tally: Tally) -> Fields:
 
 
 def _line_numbers_of_objects(text: str) -> Iterator[int]:
-    """Yield the line on which each JSON object starts. They come in the order in which they end, as from the parser."""
+    """Yield the number of the line on which each JSON object starts.
+
+    The objects are ordered by their closing braces, which is the order in which `json.loads` calls its `object_hook`.
+    """
     line_number = 1
     open_objects = []
     for piece in _UP_TO_A_BRACE.finditer(text):
@@ -209,7 +219,7 @@ def toml_in(file: RuleFile, tally: Tally) -> Fields:
 
 
 def _places_of_tables(text: str, file_name: str) -> dict[str, list[str]]:
-    """Return the places of the `[[name]]` lines in a TOML text, by name."""
+    """Return a dict that maps each name in a TOML `[[name]]` header to the `file:line` of every such header."""
     places: dict[str, list[str]] = {}
     for number, raw_line in enumerate(text.split("\n"), 1):
         line = raw_line.lstrip()
@@ -234,7 +244,10 @@ def gitignore_in(file: RuleFile, tally: Tally) -> list[Pattern]:
 
 
 def not_uploaded_by(patterns: list[Pattern]) -> Callable[[bytes], Skip | None] | None:
-    """Return the value of `HostConfig.not_uploaded` for a host that skips the files which match these patterns."""
+    """Return a function that gives a `Skip` for a path that these patterns ignore, and None for any other path.
+
+    The function is for `HostConfig.not_uploaded`. If there are no patterns, return None instead of a function.
+    """
     if not patterns:
         return None
     pattern_list = PatternList(patterns)

@@ -58,7 +58,10 @@ def _sites_in(document: Fields) -> list[Fields]:
 
 
 def _own_site(sites: list[Fields], file: RuleFile, settings: Settings) -> Fields | None:
-    """Return the only site, or else the one whose `public` is the web root."""
+    """Return the entry of `hosting` that configures the site being scanned, or None if no entry does.
+
+    That is the only entry, or else the one whose `public` folder is the web root.
+    """
     if len(sites) == 1:
         return sites[0]
     project_folder = os.path.dirname(file.name) if file.input.where is Where.PATH else settings.root
@@ -70,7 +73,7 @@ def _own_site(sites: list[Fields], file: RuleFile, settings: Settings) -> Fields
 
 
 def _style(clean_urls: bool | None, trailing_slash: bool | None) -> Style:
-    """Return the style for the two settings, each of which is None if the file does not give it."""
+    """Return the URL style for Firebase's `cleanUrls` and `trailingSlash`. Each is None if the file omits it."""
     index_spelling = "bare" if trailing_slash is False else "slash"
     if not clean_urls:
         other_spellings = {"keep": "keep", "slash": index_spelling, "bare": index_spelling}
@@ -109,7 +112,11 @@ def _routes(site: Fields, tally: Tally) -> Iterator[Route]:
 
 
 def _redirect(rule: Fields, tally: Tally) -> Route | None:
-    """Return the route for a redirect. A colon in its source starts a placeholder only if the destination has one."""
+    """Return the route for an item of `redirects`, or None if it has neither a glob nor a regex.
+
+    A `:name` in the source is a placeholder only if the destination has a placeholder too. Otherwise the source is read
+    as a glob.
+    """
     status = rule.status("type", 301)
     destination = rule.text("destination")
     source = rule.text("glob") or rule.text("source")
@@ -154,9 +161,10 @@ def _pattern_of(rule: Fields, tally: Tally) -> PathPattern | None:
 
 
 def _not_uploaded(site: Fields, file: RuleFile, tally: Tally) -> Callable[[bytes], Skip | None] | None:
-    """Return the value of `HostConfig.not_uploaded` for the site's `ignore` list.
+    """Return a function that gives a `Skip` for each file that the site's `ignore` list matches.
 
-    A glob must match a file's whole path below `public`, so neither `d` nor `/d/**` ignores anything in `d/`.
+    The function is for `HostConfig.not_uploaded`. Return None instead if the list has no usable glob. A glob must match
+    a file's whole path below `public`, so neither `d` nor `/d/**` ignores anything in `d/`.
     """
     globs = [glob for glob in site.texts("ignore") if not glob.startswith(("!", "/"))]
     if not globs:
@@ -195,7 +203,10 @@ def _line_numbers_of_strings(file: RuleFile, first_line: int) -> dict[str, int]:
 
 
 def _write_glob(old: str, new: str, origin: str) -> list[str]:
-    """Write a rule with a glob, which matches both `/a/` and `/a`. A path with any special character gets no rule."""
+    """Return a redirect rule whose source is a glob. If `old` is `/a/`, the glob matches `/a` too.
+
+    Return an empty list if `old` is `/`, or has a character that is special in a glob.
+    """
     path = unquote(old).removesuffix("/")
     if not path or not is_literal(path) or set(path) & set(":)]},+@|"):
         return []
@@ -204,13 +215,16 @@ def _write_glob(old: str, new: str, origin: str) -> list[str]:
 
 
 def _write_regex(old: str, new: str, origin: str) -> list[str]:
-    """Write a rule with a regex, which matches only the one spelling."""
+    """Return a redirect rule whose source is a regex that matches exactly the path `old`."""
     regex = "^" + re.sub(r"[\\^$.|?*+()\[\]{}]", r"\\\g<0>", unquote(old)) + "$"
     return [json.dumps({"regex": regex, "destination": new, "type": 301})]
 
 
 def _keys_to_redirects(files: HostFiles, settings: Settings) -> list[str | int]:
-    """Return the keys that lead to this site's `redirects`, or no keys if none of several sites is this one."""
+    """Return the JSON path of this site's `redirects` list, like `["hosting", 1, "redirects"]`.
+
+    Return an empty list if `hosting` is a list, and none of its entries is for this site.
+    """
     if _FILE in files:
         document = json_in(files[_FILE], Tally())
         hosting = document.values.get("hosting")

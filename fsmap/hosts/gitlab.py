@@ -33,7 +33,7 @@ def _read(files: HostFiles, settings: Settings, tally: Tally) -> HostConfig:
 
 
 def _read_redirects(file: RuleFile, origin: str, tally: Tally) -> tuple[list[Route], dict[str, str]]:
-    """Return the routes in `_redirects`, and the value of `HostConfig.dropped` for the rules that are ignored."""
+    """Return the routes in `_redirects`, and a dict that maps the path of each ignored rule to why it is ignored."""
     lines = [(line.split(), place) for line, place in lines_in(file, tally)]
     file_problem = _problem_with_file(file, lines)
     if file_problem:

@@ -39,7 +39,7 @@ def glob_pattern(glob: str) -> PathPattern:
 
 
 def _expand_braces(glob: str) -> list[str]:
-    """Return the globs `a` and `b` for `{a,b}`. Return none at all if there would be too many."""
+    """Expand a glob's braces, so that `x{a,b}` gives `xa` and `xb`. Return [] if there would be too many globs."""
     expanded: list[str] = []
     pending = [glob]
     while pending:

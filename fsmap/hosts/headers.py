@@ -36,9 +36,10 @@ class _SentHeader(NamedTuple):
 
 
 def skip_by_headers(url: str, edits: Iterable[tuple[HeaderEdit, bool]], ignored_places: Set[str]) -> Skip | None:
-    """Apply the header edits, and return a skip if the headers then say noindex or name another canonical URL.
+    """Apply the header edits, and return a `Skip` if the headers then say noindex or name another canonical URL.
 
-    Each edit comes with whether it certainly applies. Where that is uncertain, the page stays listed.
+    Otherwise return None. Each edit is paired with whether it certainly applies, and an uncertain edit never causes a
+    `Skip`. An edit whose `file:line` is in `ignored_places` is not applied.
     """
     headers_by_key: dict[tuple[str, bool], list[_SentHeader]] = {}
     for edit, is_sure in edits:
@@ -71,7 +72,10 @@ def _skip_by_canonical(url: str, links: list[_SentHeader]) -> Skip | None:
 
 
 def _after_edit(headers: list[_SentHeader], edit: HeaderEdit, is_sure: bool) -> list[_SentHeader]:
-    """Return the headers of one name, after an edit to them."""
+    """Apply an edit to `headers`, which all have the edit's header name, and return the resulting headers.
+
+    If the edit may not apply (`is_sure` is false), assume the outcome that is likelier to keep the page listed.
+    """
     if edit.action == "unset":
         return []
     if not is_sure:

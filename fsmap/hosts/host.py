@@ -56,7 +56,10 @@ class HostConfig(NamedTuple):
 
 
 class Sign(NamedTuple):
-    """A file, in the project's folder or in the root, that shows which host a site uses."""
+    """A file whose presence suggests which host a site uses, such as `netlify.toml`.
+
+    It is looked for in the project's folder and in the web root.
+    """
 
     name: str
     regex: str = ""  # must match somewhere in the file's text
@@ -116,7 +119,10 @@ class Host(NamedTuple):
         return inputs
 
     def files_among(self, files: Iterable[RuleFile]) -> HostFiles:
-        """Return the files that exist, by name. If two have the same name, the first is kept."""
+        """Return a dict that maps each file's name to the file, leaving out the files that do not exist.
+
+        If two files have the same name, the first wins.
+        """
         by_name: dict[str, RuleFile] = {}
         for file in files:
             if isinstance(file.error, FileNotFoundError):

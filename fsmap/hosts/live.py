@@ -64,7 +64,7 @@ def responses(items: Iterable[_T], request: Callable[[_T], _R], jobs: int) -> It
 
 
 def get_page(url: str) -> PageResponse:
-    """Request a URL with GET. If the response is HTML, the result includes the page's facts."""
+    """Request a URL with GET. For an HTML page, the result includes its `Facts`, such as noindex and canonical tags."""
     return _request("GET", url, reads_page=True)
 
 
@@ -100,7 +100,7 @@ def _request(method: str, url: str, reads_page: bool) -> PageResponse:
 
 
 def _start_of(body: Iterator[bytes]) -> bytes:
-    """Read as much of a response's body as would be inspected of a file."""
+    """Read the start of a response's body, stopping after `INSPECTED_BYTES`, the same limit as for a local file."""
     page = bytearray()
     while len(page) < INSPECTED_BYTES:
         chunk = next(body, b"")

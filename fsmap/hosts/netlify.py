@@ -100,7 +100,7 @@ def _line_redirects(file: RuleFile, settings: Settings, tally: Tally) -> Iterato
 
 
 def _toml_redirects(toml: Fields) -> Iterator[_Redirect]:
-    """Yield the redirects in `netlify.toml`. Netlify accepts older names for some of the keys, and so does this."""
+    """Yield the redirects in `netlify.toml`. Like Netlify, accept older key names too, such as `origin` for `from`."""
     for rule in toml.tables("redirects"):
         source = rule.text("from") or rule.text("origin")
         if not source:
@@ -125,7 +125,7 @@ def _routes(redirects: Iterator[_Redirect], settings: Settings) -> Iterator[Rout
 
 
 def _routes_of_rule(rule: _Redirect, path: str, settings: Settings) -> Iterator[Route]:
-    """Yield the routes for one rule, whose source has this path."""
+    """Yield the routes for one rule. `path` is the rule's source, without any scheme and host."""
     pattern, names = _pattern(path)
     conditions = {name.lower() for name in rule.conditions} - {"sign", "signed"}
     if conditions == {"role"}:  # A visitor without the role gets the next rule that matches, or else is refused.
@@ -148,9 +148,10 @@ def _routes_of_rule(rule: _Redirect, path: str, settings: Settings) -> Iterator[
 
 
 def _may_apply_to_visitor(parameters: Collection[str], request: Request) -> bool | None:
-    """Return False if the query lacks any of a rule's parameters, and otherwise None.
+    """Test a conditional rule: return False if the query lacks one of its `parameters`, or else None for unknown.
 
-    It is never True, because a visitor's country and cookies are unknown, and the query may be copied into the target.
+    The result is never True, because a visitor's country and cookies are unknown, and the query may be copied into the
+    target.
     """
     query = dict(parse_qsl(request.query, keep_blank_values=True))
     if all(name in query for name in parameters):
@@ -256,7 +257,10 @@ def _write(old: str, new: str, origin: str) -> list[str]:
 
 
 def _write_forced(old: str, new: str, origin: str) -> list[str]:
-    """Write a rule that overrides a file. That is needed where the old URL has a stub page that leads nowhere."""
+    """Return a forced (`301!`) rule, which applies even if a file exists at the old path.
+
+    That is needed when the file is a stub (an HTML page that only redirects) whose own target is broken.
+    """
     return [f"{line}!" for line in _write(old, new, origin)]
 
 

@@ -57,7 +57,7 @@ class PathIndex:
         return False
 
     def _candidates(self, path: str) -> list[int]:
-        """Return the positions of the patterns that their literal text does not rule out, in no order."""
+        """Return the positions of the patterns whose literal text allows them to match `path`, in any order."""
         key = _key(path)
         candidates: list[int] = []
         group = bisect_right(self._prefixes, key) - 1
@@ -72,7 +72,7 @@ class PathIndex:
         return candidates
 
     def _sieve(self, group: int) -> Sieve[str, int]:
-        """Return a sieve that tells a large group's patterns apart, by the literal text after their prefix."""
+        """Return a `Sieve` that indexes a large group's patterns by the literal text after their prefix."""
         if group not in self._sieves:
             items = []
             for position in self._positions[group]:

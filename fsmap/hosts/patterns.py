@@ -45,7 +45,7 @@ class PathPattern(NamedTuple):
 
     @property
     def required_text(self) -> str:
-        """Return the longest literal text that occurs in everything that the regex matches. It may be empty."""
+        """Return the longest literal text that every match of the regex must contain, or "" if none is known."""
         if self.is_negated or _VERBOSE_FLAG.search(self.rest):
             return ""
         regex = _ESCAPE_OR_CLASS.sub(_class_as_dot, self.rest)

@@ -14,9 +14,10 @@ _TARGET_PLACEHOLDER = re.compile(r"(?P<slash>/?):(?P<name>\w+)(?:[*+]|\?(?=/|$))
 
 
 def placeholder_pattern(source: str, end: str = "$") -> tuple[PathPattern, list[str]]:
-    """Return the pattern for a rule's source, and the name of each of its groups. `end` is a regex for what may follow.
+    """Return the pattern for a rule's source, and the placeholder name of each of its capture groups.
 
-    If the source is invalid, raise a ValueError that says what is wrong.
+    `end` is a regex that is appended to the pattern, such as `/?$`. If the source is invalid, raise a ValueError that
+    says what is wrong.
     """
     if not _SPECIAL_CHARACTER.search(source):
         return PathPattern(source, f"^{end}"), []
@@ -49,9 +50,10 @@ def placeholder_pattern(source: str, end: str = "$") -> tuple[PathPattern, list[
 
 
 def with_placeholders(target: str, names: list[str], drops_slash: bool = False) -> Target:
-    """Return a route's target in which each `:name` and `$1` is replaced with what the pattern captured.
+    """Return a function that fills in each `:name` and `$1` in `target` from the groups that a pattern captured.
 
-    With `drops_slash`, a `/:name*` that captured nothing leaves no slash behind.
+    If `target` has no placeholder, return `target` itself. `names` lists the names of the groups in order. With
+    `drops_slash`, a `/:name*` that captured nothing leaves no slash behind.
     """
     if not _TARGET_PLACEHOLDER.search(target):
         return target

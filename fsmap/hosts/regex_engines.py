@@ -63,9 +63,10 @@ _PCRE_VERB_OR_QUOTE = re.compile(r"\(\*|\\Q")
 
 @lru_cache(maxsize=50_000)
 def compiled(regex: str) -> Search | str:
-    """Return a function that searches a text for `regex`.
+    """Return a function that tests whether `regex` matches anywhere in a text.
 
-    If the regex cannot be compiled, return its syntax error, or "" if it may be valid on the host.
+    If the regex cannot be compiled, return a string instead. That is the syntax error, or "" if the regex may be valid
+    on the host but is not supported here.
     """
     try:
         schema = core_schema.str_schema(pattern=_in_rust_syntax(regex), regex_engine="rust-regex")
@@ -98,7 +99,7 @@ def captured_groups(regex: str, text: str) -> Groups | None:
 
 
 class _Capturer:
-    """An object that captures the groups of one regex, until that regex has used up its time."""
+    """A runner that captures the groups of one regex, and gives up for good once it has spent its CPU time budget."""
 
     def __init__(self, source: str) -> None:
         import regex  # Only a rule with a group in its target needs this slow import.

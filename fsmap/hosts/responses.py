@@ -16,7 +16,11 @@ _TRY_LATER = (408, 429)
 
 
 class Response(NamedTuple):
-    """What the host answers: a file, a redirect, a refusal, nothing (a 404 with no `place`), or `UNKNOWN`."""
+    """The host's response to a request: a file, a redirect, a refusal, a plain 404, or the status `UNKNOWN`.
+
+    A refusal is an error status that a rule causes, so its `place` has the rule's file and line. A plain 404 means that
+    no file was found, and has no `place`.
+    """
 
     status: int
     # This is the file and line of the deciding rule or condition. It is empty if the host acts without a rule.
@@ -38,7 +42,7 @@ class Response(NamedTuple):
 
     @property
     def is_refusal(self) -> bool:
-        """Return whether a rule answers with a lasting 4xx. A 429 or a 503 does not count, since crawlers come back."""
+        """Return whether a rule answers with a 4xx status. 408 and 429 do not count, since crawlers retry those."""
         return bool(self.place) and 400 <= self.status < 500 and self.status not in _TRY_LATER
 
 
@@ -46,7 +50,7 @@ NOT_FOUND = Response(404)
 
 
 class SiteFiles(Protocol):
-    """The questions that a host's model may ask about the site's files. Paths are relative to the root."""
+    """The interface through which a host's model looks up the site's files. Paths are relative to the root."""
 
     def is_file(self, path: bytes) -> bool: ...
 
@@ -70,10 +74,11 @@ class Request:
     unknown_places: list[str] = field(default_factory=list)  # the places of the unknown conditions met so far
 
     def rule_applies(self, matches: bool | None, place: str) -> bool:
-        """Return whether to obey the rule at `place`.
+        """Return whether to obey the rule at `place`, which is its file and line.
 
-        `matches` is None if it is unknown whether the rule matches. The place is then recorded, so that the server can
-        answer the request both with the rule and without it.
+        `matches` says whether the rule matches, and is None if that is unknown. An unknown rule is obeyed only if it is
+        in `assumed_places`. It is also added to `unknown_places`, so that `Server.respond` can try the request both
+        with the rule and without it.
         """
         if matches is False or place in self.ignored_places:
             return False
@@ -84,14 +89,14 @@ class Request:
         return place in self.assumed_places
 
     def address_of(self, path: str) -> bytes | None:
-        """Convert a URL's path to a path in the site. Return None if no file could have it."""
+        """Decode a URL's path and make it relative to the base URL. Return None if no file could have that path."""
         decoded = decode_path(path)
         if not decoded.startswith(self.base_path) or b"\0" in decoded or b"/../" in decoded + b"/":
             return None
         return decoded[len(self.base_path) :]
 
     def redirect(self, status: int, target: str | None, place: str = "") -> Response:
-        """Return a redirect to `target`, which is None if it is unknown.
+        """Return a response that redirects to `target`. Pass None if the target is unknown.
 
         As on nearly all hosts, the request's query is kept unless the target has its own.
         """
@@ -139,7 +144,10 @@ _Candidate = tuple[bytes, bytes, Spellings, str]
 
 
 def _candidates(address: bytes, style: Style, index_names: tuple[bytes, ...]) -> list[_Candidate]:
-    """Return the files that could answer for an address, in the order in which the host tries them."""
+    """Return the files that the host might serve for `address`, in the order in which it tries them.
+
+    `address` is a URL's decoded path, relative to the base URL.
+    """
     stem = address.removesuffix(b"/")
     if not stem:  # The root has no address without its slash.
         return [(index_name, stem, Spellings.all("slash"), "slash") for index_name in index_names]

@@ -22,7 +22,8 @@ Target = str | Callable[[Groups], str]
 class Route(NamedTuple):
     """One of a host's rules.
 
-    Its status makes it a redirect or a refusal. With status 200 it serves its target, or the usual file if it has none.
+    With a 3xx status it redirects, and with an error status it refuses the request. With status 200 it rewrites the
+    request to its target, or serves the requested file if it has no target.
     """
 
     # This is matched against the URL's path as it is requested: percent-encoded, and in one spelling.
@@ -72,7 +73,7 @@ class Routes:
         self._paths_to_match = paths_to_match
 
     def answer(self, request: Request, serve: Serve) -> Response:
-        """Return the response to a request. `serve` is called if the routes leave the request to the files."""
+        """Return the response to a request. `serve` is called whenever a file must be looked up."""
         if not self._routes:
             return serve(request, request.path, False)
         edits: list[tuple[HeaderEdit, bool]] = []
@@ -88,7 +89,7 @@ class Routes:
         return bool(self._paths_to_match) or self._index.may_match_under(folder)
 
     def may_yield_to_file(self, place: str) -> bool:
-        """Return whether it is unknown if the route at this place overrides a file."""
+        """Return True if the route at `place` (a file and line) may or may not take priority over an existing file."""
         return place in self._places_that_may_yield
 
     @cached_property
@@ -96,7 +97,10 @@ class Routes:
         return {route.place for route in self._routes if route.beats_files is None}
 
     def _try_routes(self, request: Request, serve: Serve, edits: list[tuple[HeaderEdit, bool]]) -> Response:
-        """Return the response without its headers, and add each header edit to `edits`, with whether it is certain."""
+        """Try the routes in order, and return the response before any header edits are applied to it.
+
+        Each header edit is appended to `edits`, paired with whether it certainly applies.
+        """
         rewrite: _Rewrite | None = None
         refusal: Response | None = None  # which stands unless a later route matches
         has_missed_file = False
@@ -156,9 +160,9 @@ class Routes:
         return refusal or _serve_file(request, serve, rewrite)
 
     def _matching(self, request: Request, rewritten_path: str | None, start: int) -> list[tuple[int, str, bool | None]]:
-        """Return the routes from the position `start` on that may match, with the earliest at the end of the list.
+        """Return the routes at position `start` or later that may match, reversed so that `pop` gives the first.
 
-        Each item has the route's position, the path that it matches, and True, or None if the match is uncertain.
+        Each item is `(position, matched path, matches)`. `matches` is True, or None if the match is uncertain.
         """
         paths: Sequence[str] = [request.path]
         if rewritten_path:

@@ -32,7 +32,7 @@ class Server:
 
     @classmethod
     def of(cls, settings: Settings, files: RuleFiles) -> "Server":
-        """Return the server that `files` configure. They are the host's files in the root and beside the settings."""
+        """Return the server that `files` configure: the host's files in the root and beside fsmap's settings file."""
         # The files mean the same in every URL style, so a fixed style lets all of them share one cached result.
         with_fixed_style = settings.with_style("keep", "slash", drops_any_suffix=True)
         config, routes, faults = _read(with_fixed_style, files)
@@ -48,7 +48,7 @@ class Server:
         self._index_names = tuple(map(name_bytes, settings.index_name))
 
     def respond(self, url: str, files: SiteFiles, ignored_places: Set[str] = frozenset()) -> Response:
-        """Return the response for a URL on the base URL's host, ignoring the rules at `ignored_places`.
+        """Return the response for a URL on the base URL's host, ignoring the rules at `ignored_places` (`file:line`).
 
         Each condition whose value is unknown is tried as false and as true. If that makes a difference, the response's
         status is `UNKNOWN`.
@@ -81,7 +81,7 @@ class Server:
         return Response(UNKNOWN, deciding_place, possible=possible)
 
     def _serve(self, request: Request, path: str, is_rewritten: bool) -> Response:
-        """Return the response for a path that the routes have left to the files."""
+        """Return the response for a path by looking up its file. `is_rewritten` is true for a rewrite's target."""
         if self.config.serve and not is_rewritten:
             return self.config.serve(request)
         response = serve_file(request, path, self._index_names)
@@ -147,7 +147,10 @@ def follow(url: str, respond: Respond, may_follow: Callable[[str], bool]) -> Ite
 
 
 def is_catch_all(step: Step, respond: Respond, base: str) -> bool:
-    """Return whether the step's rule answers a made-up URL in the same way, and so says nothing about this URL."""
+    """Return whether the step's response comes from a catch-all rule, which gives a made-up URL the same response.
+
+    Such a response says nothing about whether a page exists at the step's URL.
+    """
     response = step.response
     if not response.place:
         return False
@@ -158,10 +161,11 @@ def is_catch_all(step: Step, respond: Respond, base: str) -> bool:
 
 
 def imaginary_sibling(step: Step, base: str) -> str:
-    """Return a URL that no page has, and that a catch-all rule would answer as it does this step.
+    """Return a made-up URL to request, in order to test whether the step's response came from a catch-all rule.
 
-    If the step serves a page, the URL is in the same folder, to detect rules like `/app/* /app/index.html 200`.
-    Otherwise it is directly under `base`, because a redirect or a refusal of one whole folder is deliberate.
+    If the step has status 200, the URL is in the same folder as the step's, to detect rules like `/app/*
+    /app/index.html 200`. Otherwise it is directly under `base`, because a redirect or a refusal of one whole folder is
+    deliberate.
     """
     url = step.url.partition("?")[0]
     folder = url.removesuffix("/").rpartition("/")[0] + "/"

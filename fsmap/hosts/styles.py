@@ -1,4 +1,4 @@
-"""Describes a host's URL style: which spellings of a page's URL it serves, and which it redirects."""
+"""Describes a host's URL style: which spellings of a page's URL (/a.html, /a, /a/) it serves or redirects."""
 
 from collections.abc import Mapping, Set
 from typing import NamedTuple
@@ -24,12 +24,12 @@ class Spellings(NamedTuple):
 
     @classmethod
     def only(cls, usual: str, is_stated: bool = False) -> "Spellings":
-        """Return the style in which every other spelling redirects to `usual`."""
+        """Return the `Spellings` in which only `usual` is served, and the other two spellings redirect to it."""
         return cls(usual, dict.fromkeys(_SPELLINGS, usual), is_stated=is_stated)
 
     @classmethod
     def all(cls, usual: str, is_stated: bool = False) -> "Spellings":
-        """Return the style in which every spelling is served."""
+        """Return the `Spellings` in which all three spellings are served, and pages are listed in `usual`."""
         return cls(usual, {spelling: spelling for spelling in _SPELLINGS}, is_stated=is_stated)
 
     def leads_to(self, spelling: str) -> str | None:
@@ -37,7 +37,11 @@ class Spellings(NamedTuple):
         return spelling if spelling == self.usual else self.others.get(spelling)
 
     def with_setting(self, given: str) -> "Spellings":
-        """Return the style for a site whose settings ask for the spelling `given`."""
+        """Return these spellings, adjusted for a user who asks that pages be listed in the spelling `given`.
+
+        If the host serves `given`, it becomes the usual spelling. If not, the request is ignored when `is_stated` is
+        true, and otherwise the host is assumed to be configured to serve `given`.
+        """
         if self.leads_to(given) == given:
             return self._replace(usual=given, others={**self.others, self.usual: self.usual})
         if self.is_stated:
@@ -56,7 +60,10 @@ class Style(NamedTuple):
     redirects_after_rewrite: bool = False  # whether a rewrite to an unusual spelling is redirected, as a request is
 
     def with_settings(self, given: Set[str], file_urls: str, index_urls: str) -> "Style":
-        """Return this style as the user's settings change it. `given` names the settings that the user has set."""
+        """Return this style, adjusted for the `file_urls` and `index_urls` settings.
+
+        `given` has the names of the settings that the user has set. A setting that is not among them changes nothing.
+        """
         style = self
         if "file_urls" in given:
             style = style._replace(files=self.files.with_setting(file_urls))

@@ -79,15 +79,19 @@ def _bulk_files(settings: Settings) -> list[str]:
 
 
 def _route_for_unread_file(name: str, why: str, tally: Tally) -> Route:
-    """Give a hint that a file's rules cannot be read, and return a route that makes every URL with no file unknown."""
+    """Give a hint that a file's rules cannot be read, and return a route that stands in for those rules.
+
+    The route gives the status `UNKNOWN` to every URL at which no file is found.
+    """
     tally.report(messages.RULE_NOT_CHECKED, f"{name} ({why})")
     return Route(ANY_PATH, UNKNOWN, place=name, beats_files=False)
 
 
 def _style(clean_urls: bool | None, trailing_slash: bool | None) -> Style:
-    """Return the spellings at which files are found. `_style_routes` has the redirects between spellings.
+    """Return the URL style, which says at which forms of its URL (/a.html, /a, /a/) each file is found.
 
-    If the file does not give a setting, a framework's preset may, and so fsmap's own settings may override it.
+    The redirects between those forms come from `_style_routes`. An argument is None if Vercel's configuration omits
+    that setting. A framework's preset may then set it, so fsmap's own settings are allowed to override the default.
     """
     without_suffix = {"bare": "bare", "slash": "slash"}
     index_spelling = "bare" if trailing_slash is False else "slash"
@@ -105,7 +109,7 @@ def _style(clean_urls: bool | None, trailing_slash: bool | None) -> Style:
 
 
 def _style_routes(clean_urls: bool | None, trailing_slash: bool | None) -> Iterator[Route]:
-    """Yield the redirects between spellings. They come before the files, and depend on the URL alone."""
+    """Yield the redirects that `cleanUrls` and `trailingSlash` cause. They apply whether or not a file exists."""
     if clean_urls:
         ending = "/" if trailing_slash else ""
         yield _redirect_to_group(r"^/(?:(.+)/)?index(?:\.html)?/?$", ending)
@@ -197,7 +201,7 @@ def _legacy_route(rule: Fields, regex: str, host_name: str, tally: Tally) -> Rou
 
 
 def _with_groups(target: str) -> Target:
-    """Return a route's target in which each `$1` and `$name` is replaced with what the pattern captured."""
+    """Return a function that fills in each `$1` and `$name` in `target`, or `target` itself if it has no `$`."""
 
     def fill_in(groups: Groups) -> str:
         return _GROUP_REFERENCE.sub(lambda reference: groups.get(reference[1], ""), target)
@@ -226,7 +230,10 @@ def _condition(rule: Fields, host_name: str) -> Condition | None:
 
 
 def _is_present(test: Fields, request: Request, host_name: str) -> bool | None:
-    """Return whether the request has what a test names, or None if that is unknown, as for a cookie or a header."""
+    """Return whether the request matches one item of a `has` or `missing` list, or None if that is unknown.
+
+    It is always unknown for a cookie or a header.
+    """
     kind = test.values.get("type")
     value = test.values.get("value")
     if kind == "host" and isinstance(value, str):

@@ -34,13 +34,19 @@ def _read(files: HostFiles, settings: Settings, tally: Tally) -> HostConfig:
 
 
 def _write_redirect_match(old: str, new: str, origin: str) -> list[str]:
-    """Write a `RedirectMatch`, because `Redirect` would match everything below the path too."""
+    """Return a `RedirectMatch` line, or an empty list if Apache would alter the target by escaping it.
+
+    A plain `Redirect` would match everything below the path too.
+    """
     is_left_unescaped = re.fullmatch(r"(?:https?:)?[\w/~.-]+", new, re.ASCII)  # Apache would alter any other target.
     return [f"RedirectMatch 301 {_regex_for(old)} {new}"] if is_left_unescaped else []
 
 
 def _write_rewrite(old: str, new: str, origin: str) -> list[str]:
-    """Write a `RewriteRule`, which is the only kind of rule that Apache applies before the file's other rewrites."""
+    """Return the lines of a redirect that uses `RewriteRule`.
+
+    Unlike a `RedirectMatch`, this can take priority over the rewrite rules that are already in the file.
+    """
     target = re.sub(r"[%$]", r"\\\g<0>", new)
     condition = f"RewriteCond %{{REQUEST_URI}} {_regex_for(old)}"
     return ["RewriteEngine On", condition, f"RewriteRule ^ {target} [R=301,NE,L]"]

@@ -23,7 +23,11 @@ _OPENNESS = {False: 0, None: 1, True: 2}
 
 
 class AccessPolicy(NamedTuple):
-    """The result of a section's `Require` lines, or of its old-style ones. It replaces any earlier one of its style."""
+    """Whether one section of a file lets a crawler in, according to one style of access directive.
+
+    The new style is `Require`, and the old style is `Order`, `Allow`, `Deny` and `Satisfy`. A policy replaces any
+    earlier policy of the same style.
+    """
 
     is_old_style: bool
     is_open: bool | None
@@ -65,7 +69,10 @@ def _openness(policy: AccessPolicy) -> tuple[int, bool]:
 
 
 def _merged(earlier: AccessPolicy, later: AccessPolicy, surely_matches: bool) -> AccessPolicy:
-    """Return the later policy if it certainly applies, and otherwise one that is unknown wherever the two disagree."""
+    """Return the policy in force when `later` follows `earlier`.
+
+    That is `later` if it certainly applies. Otherwise the result's `is_open` is None (unknown) unless the two agree.
+    """
     if surely_matches and later.is_sure:
         return later
     is_open = earlier.is_open if earlier.is_open == later.is_open else None
@@ -107,9 +114,9 @@ def _asks_for_login(line: Directive) -> bool:
 
 
 def _require_results(lines: Iterable[Directive], tally: Tally) -> Iterator[bool | None]:
-    """Yield the result of each line or container that affects a crawler.
+    """Yield, for each `Require` line or container, whether it lets a crawler in, or None if that is unknown.
 
-    `Require not` and `<RequireNone>` do not, because they name particular visitors to keep out.
+    `Require not` and `<RequireNone>` are skipped, because they name particular visitors to keep out.
     """
     for line in lines:
         if not line.is_for_get or line.name == "requirenone":
@@ -129,7 +136,7 @@ def _require_results(lines: Iterable[Directive], tally: Tally) -> Iterator[bool 
 
 
 def _require_result(line: Directive, tally: Tally) -> bool | None:
-    """Return whether one `Require` line lets a crawler in."""
+    """Return whether one `Require` line lets a crawler in, or None if that is unknown."""
     kind, *values = line.lower_case_words or [""]
     if _NEEDS_A_LOGIN.fullmatch(kind):
         return False
@@ -151,7 +158,11 @@ def _require_result(line: Directive, tally: Tally) -> bool | None:
 
 
 def _old_style_policies(directives: list[Directive], tally: Tally) -> Iterator[AccessPolicy]:
-    """Yield a policy for the old-style lines that certainly apply, and then one that adds those that may apply."""
+    """Yield the policies for a section's `Order`, `Allow`, `Deny` and `Satisfy` lines.
+
+    The first is for the lines that certainly apply. If other lines may apply too, an uncertain policy for all the lines
+    follows.
+    """
     lines = [line for line in directives if line.name in _OLD_STYLE]
     sure_lines = [line for line in lines if line.is_sure]
     if sure_lines:

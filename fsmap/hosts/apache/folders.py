@@ -92,7 +92,11 @@ class Folders:
                 yield name
 
     def check(self, listing: Listing) -> None:
-        """Set a folder's index names, report the mistakes in its file, and leave it out if its rules are unreadable."""
+        """Apply a folder's configuration to its listing: set the index names, and report mistakes in its `.htaccess`.
+
+        If an `.htaccess` below the root cannot be read, it may require a login, so the folder is left out of the
+        sitemap.
+        """
         config = self.config(listing.rule_files)
         listing.index_names = config.index_names
         has_own_file = any(file.input.name == _HTACCESS and file.folder == listing.path for file in listing.rule_files)
@@ -163,7 +167,8 @@ def _has_multi_views(options: Directive, was_on: bool) -> bool:
 def _index_names(sections: list[Section]) -> tuple[bytes, ...] | None:
     """Return the names in the file's `DirectoryIndex` lines, or None if it has no such line.
 
-    If a line may or may not apply, return no names. Each page is then listed under its own name.
+    If it is uncertain whether one of the lines applies, return an empty tuple. An index page is then listed under its
+    file name, and not under its folder's URL.
     """
     lines = []
     for section in sections:
@@ -199,7 +204,10 @@ def _header_edits(sections: list[Section], tally: Tally) -> Iterator[tuple[Secti
 
 
 def _header_edit(line: Directive, tally: Tally) -> _ConditionalEdit | None:
-    """Parse the arguments `[always] ACTION NAME [VALUE [CONDITION]]`. Return None if the line has no effect here."""
+    """Parse the arguments `[always] ACTION NAME [VALUE [CONDITION]]` into an edit and whether it certainly applies.
+
+    Return None if the line is invalid, or is not about `X-Robots-Tag` or `Link`.
+    """
     words = line.words
     is_always = False
     if words and words[0].lower() in ("always", "onsuccess"):

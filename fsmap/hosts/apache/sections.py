@@ -33,7 +33,10 @@ class SectionKind(IntEnum):
 
 
 class Section(NamedTuple):
-    """The directives that apply to the same files. Those in an `<IfModule>` or the like join the section around it."""
+    """A group of directives that apply to the same files.
+
+    A container such as `<IfModule>` is not a section. Its directives belong to the section that encloses it.
+    """
 
     kind: SectionKind
     names: PathPattern  # matches the names of the files that it applies to
@@ -42,7 +45,10 @@ class Section(NamedTuple):
 
 
 class ByFileName(Generic[_T]):
-    """Values from the sections of a folder and of the folders above it, which can be looked up by a file's name."""
+    """A lookup from a file's name to the values, such as access policies, whose sections apply to that file.
+
+    The sections come from the `.htaccess` files of one folder and of the folders above it.
+    """
 
     def __init__(self, entries: Iterable[tuple[Section, _T]] = ()) -> None:
         self.entries = sorted(entries, key=lambda entry: entry[0].kind)
@@ -63,7 +69,7 @@ class ByFileName(Generic[_T]):
 
 
 def sections_in(file: RuleFile, tally: Tally) -> list[Section]:
-    """Return the file's sections. The first is the folder's own."""
+    """Return the file's sections. The first holds the directives that are outside any `<Files>` or `<If>`."""
     sections = [Section(SectionKind.FOLDER, ANY_PATH, [])]
     _sort_into(sections, sections[0], directives_in(file, tally), is_sure=True, is_for_get=True)
     return sections

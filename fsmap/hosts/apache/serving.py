@@ -98,7 +98,10 @@ def _answer(folders: Folders, attempt: Attempt) -> Response | InternalRedirect:
 
 
 def _locate(folders: Folders, request: Request, address: str) -> _Location:
-    """Follow an address down through the site's folders, as far as they exist."""
+    """Walk a path down the site's folders as far as they exist, and return where it ends.
+
+    `address` is a URL's decoded path, relative to the base URL.
+    """
     files = request.files
     segments = address.encode("latin-1").split(b"/")
     folder = b""

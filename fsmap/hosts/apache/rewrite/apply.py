@@ -14,7 +14,7 @@ from fsmap.standards.urls import resolve
 def apply_rewrites(
     config: RewriteConfig, attempt: Attempt, filename: str, path_info: str
 ) -> Response | InternalRedirect | None:
-    """Return what the rules make of a request, or None if they leave it unchanged.
+    """Run the rewrite rules, and return the response or internal redirect that results, or None if nothing changes.
 
     `filename` is the request's path on the server's disk, up to the first segment that is not a folder. `path_info` is
     the rest of that path.
@@ -85,7 +85,7 @@ class _Rewriter:
         return request.rule_applies(True if is_certain else None, rule.place)
 
     def _only_blocks_some_clients(self, rule: RewriteRule) -> bool:
-        """Return whether a rule with an unknown condition refuses every URL of the site alike.
+        """Return whether the rule refuses every URL of the site, subject to a condition that fsmap cannot evaluate.
 
         Such a rule keeps out some visitors, such as bad bots. It does not make any file private.
         """
@@ -142,7 +142,7 @@ class _Rewriter:
         self._last_rewrite = rule
 
     def _outcome(self, is_final: bool) -> Response | InternalRedirect | None:
-        """Return the result, once no more rules apply."""
+        """Return the response or internal redirect after the last rule has run, or None if the path is unchanged."""
         rule = self._last_rewrite
         if not rule:
             return None

@@ -43,7 +43,11 @@ class RuleIndex:
         self._index_by_condition = PathIndex(list(path_conditions.values()))
 
     def matching(self, subject: str, url_path: str, query: str, start: int = 0) -> list[tuple[int, bool]]:
-        """Return the position of each rule from `start` on that may match `subject`, and whether it certainly does."""
+        """Return the position of each rule from `start` on that may match `subject`, and whether it certainly does.
+
+        `subject` is the path as a `RewriteRule` pattern sees it, relative to the folder of the `.htaccess`. `url_path`
+        and `query` only serve to skip rules whose conditions must fail.
+        """
         matches = []
         positions, index = self._index_for_query(query)
         for number, is_sure in index.matching(subject):
@@ -59,9 +63,10 @@ class RuleIndex:
         return matches
 
     def _make_index_for_query(self, query: str) -> tuple[list[int], PathIndex]:
-        """Return the positions of the rules that the site and the query allow, and an index of their patterns.
+        """Return the positions of the rules whose conditions may hold for this query, and an index of their patterns.
 
-        A file may have hundreds of rules that are each for one old query, and no page needs to meet those.
+        A file may have hundreds of rules that each redirect one old query, and this saves trying those on every page.
+        The rules in `_index_by_condition` are not included.
         """
         state = RewriteState(self._site_variables, query)
         indexed_by_condition = set(self._positions_by_condition)
@@ -157,9 +162,10 @@ class RewriteConfig:
         return replace(self, options=frozenset(options), uncertain_place=uncertain_place)
 
     def _other_origin_in(self, rule: RewriteRule) -> str:
-        """Return the origin to which the rule redirects the base URL itself, such as https or www, or "" if none.
+        """Return the other origin to which the rule redirects the base URL itself, or "" if it does no such thing.
 
-        Such a rule shows that either the base URL or the file is wrong, so it is reported and not obeyed.
+        For example, the rule may force https or add `www.`. That shows that either the base URL or the file is wrong,
+        so the rule is reported and not obeyed.
         """
         if not self._tests_site_variable(rule) or "p" in rule.flags:
             return ""

@@ -76,7 +76,7 @@ class RewriteRule(NamedTuple):
 
     @property
     def path_condition(self) -> PathPattern | None:
-        """Return the pattern of the rule's only condition, if that is one which the request's path must match."""
+        """Return PATTERN if the rule's only condition is `RewriteCond %{REQUEST_URI} PATTERN`, or else None."""
         if len(self.conditions) != 1:
             return None
         condition = self.conditions[0]
@@ -85,7 +85,10 @@ class RewriteRule(NamedTuple):
 
     @property
     def may_affect_file(self) -> bool:
-        """Return whether this can be the first rule that changes the response to a request for an existing file."""
+        """Return whether this rule could change the response for an existing file, if no earlier rule has done so.
+
+        It cannot if it only sets variables or steers other rules, or if it requires `%{REQUEST_FILENAME} !-f`.
+        """
         if self.target == "-" and self.status == 200:  # It only sets variables, or steers other rules.
             return False
         follows_or = False

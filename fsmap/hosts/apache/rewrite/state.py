@@ -22,7 +22,10 @@ _Match = tuple[PathPattern, str]  # a pattern and the text that it matched, whos
 
 @dataclass(slots=True)
 class RewriteState:
-    """What the rules have made of a request so far. Without an `attempt`, only the site and the query are known."""
+    """The path, query and variables of a request, as the rewrite rules have changed them so far.
+
+    Without an `attempt`, only the query and `site_variables` are known, and every other variable is unknown.
+    """
 
     site_variables: Mapping[str, str]
     query: str
@@ -84,7 +87,7 @@ class RewriteState:
         """Return whether a rule's conditions are met, or None if that is unknown.
 
         Conditions that `[OR]` joins form a group, and one in each group must be true. If the last condition has `[OR]`,
-        its group never ends, and Apache takes it as true.
+        Apache treats that last group as true whatever its conditions say.
         """
         self.condition_match = None
         result: bool | None = True
