@@ -1,1 +1,1 @@
-"""Checks what the addresses that leave the sitemap answer now, and works out where the broken ones should lead."""
+"""Checks whether the URLs that have left the sitemap still work, and finds where broken ones should redirect."""

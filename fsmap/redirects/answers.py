@@ -1,4 +1,8 @@
-"""Works out what an address answers, following its redirects to the end."""
+"""Works out the response for a URL, and follows its redirects to the end.
+
+A stub is an HTML page that only redirects, as with a meta refresh. A catch-all is a rule in the host's files that gives
+any URL the same response, such as `/* /index.html 200`.
+"""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -19,7 +23,7 @@ _PAGES_REMEMBERED = 64
 
 
 class RememberedFiles:
-    """This remembers the latest lookups in the site's files. A host repeats most of them for each page of a folder."""
+    """An LRU cache in front of `SiteFiles`. A host's model repeats most lookups for each page of a folder."""
 
     def __init__(self, files: SiteFiles) -> None:
         self.is_file = lru_cache(_PAGES_REMEMBERED)(files.is_file)
@@ -28,10 +32,18 @@ class RememberedFiles:
 
 
 class Answers:
-    """This adds to the host's responses what only the site knows: its stubs, and the URLs of its listed pages."""
+    """The host's responses, corrected with what the scan of the site found.
+
+    A stub (an HTML page that only redirects) counts as a redirect, and a URL in the sitemap counts as served even if
+    the host's model finds no file for it.
+    """
 
     def __init__(self, site: Site, host: Respond | None = None, new_stubs: Mapping[bytes, str] = {}) -> None:
-        """A trial passes a `host` with other rules or files, and the target of each stub that is not on disk."""
+        """Set up the responses for `site`. The optional arguments let a `Trial` simulate a change.
+
+        `host` replaces the function that gives the host's response for a URL. `new_stubs` maps the path of each stub
+        that is not yet on disk to its target.
+        """
         self._site = site
         self._base = site.addresses.base
         self._new_stubs = new_stubs
@@ -42,7 +54,7 @@ class Answers:
         self._facts_in = lru_cache(_FOLDERS_REMEMBERED)(site.facts_in)
 
     def respond(self, url: str) -> Response:
-        """Return the response for a URL on the base URL's host. A stub counts as a redirect that has a `file`."""
+        """Return the response for a URL on the base URL's host. A stub gives a 301 whose `file` is the stub's path."""
         response = self._host(url)
         if response.possible:
             return response._replace(possible=tuple(self._adjusted(url, each) for each in response.possible))
@@ -53,14 +65,14 @@ class Answers:
         return list(follow(url, self.respond, self.is_inside))
 
     def chains(self, urls: Iterable[str]) -> Iterator[tuple[str, list[Step]]]:
-        """Yield each URL with its `chain`."""
+        """Yield `(url, self.chain(url))` for each URL."""
         return ((url, self.chain(url)) for url in urls)
 
     def chain(self, url: str) -> list[Step]:
-        """Return the steps by which to judge a URL. An answer from a catch-all rule counts as a 404.
+        """Follow a URL's redirects, and return each request with its response. A catch-all's response becomes a 404.
 
-        A URL that differs from the base URL only by `www.` or the scheme is assumed to be redirected there. Any other
-        URL outside the base URL has no steps.
+        A URL that differs from the base URL only by `www.` or the scheme is assumed to be redirected there. For any
+        other URL outside the base URL, return an empty list.
         """
         url = self._at_own_origin(url)
         if not self.is_inside(url):
@@ -76,7 +88,10 @@ class Answers:
         return steps
 
     def may_follow(self, url: str) -> bool:
-        """Return whether to check a redirect's target. An extra URL is trusted, since a program may serve it."""
+        """Return whether to follow a redirect to `url`, which must be under the base URL.
+
+        A URL from `--extra-urls` is assumed to work and is not followed, since a program may serve it.
+        """
         return self.is_inside(url) and url not in self._site.extra_urls
 
     def is_listed(self, url: str) -> bool:
@@ -96,7 +111,7 @@ class Answers:
         return not is_own_page
 
     def redirected_urls(self) -> Iterator[str]:
-        """Yield the URLs that a rule is written for, and those of the stubs."""
+        """Yield the URLs that the site means to redirect: those from `ruled_urls`, and the URL of each stub."""
         yield from self.ruled_urls()
         addresses = self._site.addresses
         for path in self._site.stubs():
@@ -104,7 +119,10 @@ class Answers:
             yield addresses.usual_url(folder_of(path), name, name in addresses.index_names)
 
     def ruled_urls(self) -> Iterator[str]:
-        """Yield the URLs that a rule is written for, with no wildcard and no condition, even if the host ignores it."""
+        """Yield the source URL of each of the host's redirect or rewrite rules that has no wildcard or condition.
+
+        The rules that the host ignores, such as those past its limits, are included.
+        """
         for path in self._paths_in_rules():
             url = resolve(self._site.addresses.origin + (path or "/"))
             if url and self.is_inside(url):
@@ -133,7 +151,7 @@ class Answers:
         return origin + url.removeprefix(origin_of(url))
 
     def _adjusted(self, url: str, response: Response) -> Response:
-        """Return the host's response, corrected by what the site knows."""
+        """Return the host's response, but turn a stub into a redirect, and a 404 for a listed page into a 200."""
         if response.status == 404 and not response.place:
             return self._adjusted_not_found(url, response)
         if response.status == 200 and response.file:

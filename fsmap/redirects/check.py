@@ -1,4 +1,4 @@
-"""Judges the addresses that leave the sitemap, and those that the site's rules and stub pages were written for."""
+"""Checks whether old URLs still work: those that left the sitemap, and those that rules or stub pages redirect."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -19,7 +19,10 @@ _LONGEST_URL = 8192
 
 
 class AddressCheck:
-    """A check collects the broken addresses. It only counts the others, since a whole site may move at once."""
+    """A check of old URLs, which collects the broken ones in `broken`.
+
+    The URLs that work are only counted, and not stored, since a whole site may move at once.
+    """
 
     def __init__(self, site: Site, asks_server: bool) -> None:
         self._site = site
@@ -35,7 +38,10 @@ class AddressCheck:
         return self._tally.hints
 
     def judge(self, urls: Iterable[str]) -> Iterator[Outcome]:
-        """Add the broken addresses to `broken`, and yield the others. Those that are listed and work are skipped."""
+        """Check the URLs, add the broken ones to `broken`, and yield the outcomes of the others.
+
+        Nothing is yielded for a URL that is still in the sitemap, unless it redirects.
+        """
         for outcome in self._judge.of_each(map(_of_usable_length, urls)):
             if not outcome.steps:
                 self._tally.report(messages.ADDRESS_OUTSIDE, outcome.url, base=self._site.settings.base_url)
@@ -59,7 +65,10 @@ class AddressCheck:
                 self._add_broken(outcome)
 
     def judge_redirects(self) -> None:
-        """Check each stub and each rule without a wildcard. Their addresses may have left the sitemap long ago."""
+        """Check the URL of each stub page, and the source of each rule with no wildcard. Add broken ones to `broken`.
+
+        These URLs may have left the sitemap long ago.
+        """
         urls = dict.fromkeys(url for url in self.answers.redirected_urls() if url not in self.broken)
         newly_broken = []
         for outcome in self._judge.of_each(urls):
@@ -77,10 +86,11 @@ class AddressCheck:
                     self._add_broken(outcome)
 
     def suggest(self, comparison: SiteChanges, earlier: str | None, given: Mapping[str, Successor] = {}) -> None:
-        """Give the broken addresses their successors. `earlier` says where the old pages can be read.
+        """Set the successor of each broken URL, which is the page that it should redirect to, if one is found.
 
-        A successor in `given` is used if it works. Otherwise an address gets the successor of the URL at which its
-        redirects end, or else its own.
+        `earlier` is the location of the earlier sitemap, beside which the old pages are read. `given` maps URLs to
+        successors that were chosen before, and each of those is used if it works. Otherwise a URL gets the successor
+        found for the end of its redirect chain, or else the one found for the URL itself.
         """
         site = self._site
         chosen = {url: successor for url, successor in given.items() if self._works(successor.url)}
@@ -100,7 +110,7 @@ class AddressCheck:
         self.broken[outcome.url] = outcome
 
     def _works(self, url: str) -> bool:
-        """Return whether a target that someone chose leads anywhere. One outside the site is taken on trust."""
+        """Return whether a given successor's URL leads to a page. A URL outside the base URL is assumed to work."""
         address = _of_usable_length(url.partition("#")[0])
         outcome = self._judge.of(address)
         return self.answers.is_listed(address) or not outcome.steps or outcome.verdict in ("served", "redirected")
@@ -149,7 +159,7 @@ def _live_answers(site: Site) -> Answers:
 
 
 def _identity(outcome: Outcome) -> tuple[str, frozenset[str]]:
-    """Return a key that two spellings of one address share, if they go through the same rules."""
+    """Return a key for removing duplicates, which /a and /a/ share if their redirects pass through the same rules."""
     return page_key(outcome.url), frozenset(step.response.place for step in outcome.steps) - {""}
 
 

@@ -11,7 +11,7 @@ _TRACKING_PARAMETER = re.compile(r"(?:utm_\w+|gclid|fbclid|msclkid|mc_[ce]id)(?:
 
 
 class Fix(NamedTuple):
-    """A fix is one redirect that would make broken addresses work again."""
+    """One redirect that would make broken URLs work again."""
 
     old: str  # a URL's path, percent-encoded
     new: str  # a path, or a whole URL on another origin, with any query and fragment
@@ -22,7 +22,10 @@ Refused = dict[str, str]  # the reason why each address cannot be fixed, by its 
 
 
 def fixes_for(broken: Iterable[Outcome], origin: str) -> tuple[list[Fix], Refused]:
-    """Return the fixes for the broken addresses that have a successor, and the reasons why any cannot be fixed."""
+    """Return the fixes for the broken URLs, and a dict that maps each URL that cannot be fixed to the reason.
+
+    A URL with no successor (a page to redirect to) appears in neither.
+    """
     fixes: dict[str, Fix] = {}  # by the decoded path, which is all that some hosts see
     refused: Refused = {}
     # The missing addresses choose first, since a dead end has a second path at which it can be fixed.
@@ -65,7 +68,10 @@ def _has_meaningful_query(url: str) -> bool:
 
 
 def _as_target(url: str, origin: str) -> str:
-    """Escape the characters that some host would take for syntax. On the site's own origin, return only the path."""
+    """Return `url` as a redirect's target, percent-encoding the characters that some host would read as syntax.
+
+    If the URL is on the site's own `origin`, the origin is removed.
+    """
     address, mark, fragment = url.partition("#")
     if address.startswith(f"{origin}/"):
         address = quote(address.removeprefix(origin), safe="/%?=&")

@@ -1,4 +1,4 @@
-"""Puts rules at the top of a host's file, where they take priority. The rest of the file keeps every byte."""
+"""Inserts rules at the top of a host's file, where they take priority. No other byte of the file changes."""
 
 import json
 import re
@@ -58,7 +58,10 @@ def with_items_first(data: bytes, path: KeyPath, items: Sequence[str]) -> bytes 
 
 
 def _inserted(data: bytes, position: int, text: bytes, before_closing: bytes) -> bytes:
-    """Return the data with `text` first in the list or object whose opening bracket ends at `position`."""
+    """Return `data` with `text` as the first item of the JSON list or object whose opening bracket ends at `position`.
+
+    If that list or object is written as `[]` or `{}`, the whitespace `before_closing` goes before its closing bracket.
+    """
     following = next(_tokens(data, position)).text
     is_empty = following in (b"]", b"}")
     if not is_empty:

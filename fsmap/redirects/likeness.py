@@ -1,4 +1,8 @@
-"""Measures how alike the texts of old and present pages are, by the runs of three words that they share."""
+"""Measures how similar the texts of removed pages and current pages are, by the shingles that they share.
+
+A shingle, called a run in the code, is three consecutive words. A page's sketch is the lowest hashes of its shingles,
+as in bottom-k MinHash.
+"""
 
 import re
 from array import array
@@ -31,7 +35,7 @@ _LEAST_WEIGHT = 8  # an old page whose runs weigh less has too little text of it
 
 
 class Likeness(NamedTuple):
-    """This holds the result of comparing some old pages with some present ones."""
+    """The similarity scores from comparing some removed (old) pages with some current (present) ones."""
 
     scores: dict[str, dict[str, float]]  # from 0 to 1, by the URL of the old page and then that of the present one
     compared: set[str]  # the present pages that were read, and have some text
@@ -44,7 +48,7 @@ class Likeness(NamedTuple):
 
 
 class Texts:
-    """This compares the texts of pages, named by their URLs. It reads each once, and only a limited number."""
+    """A comparer of pages' texts, which are identified by URL. It reads each page once, up to a limit on pages."""
 
     def __init__(self, site: Site, old_pages: OldPages) -> None:
         self._site = site
@@ -53,7 +57,10 @@ class Texts:
         self._present: dict[str, _Sketch] = {}
 
     def compare(self, old: Iterable[str], present: Iterable[str]) -> Likeness:
-        """Score the old pages against the present ones. Put the likeliest first, since the rest may not be read."""
+        """Score the old pages against the present ones.
+
+        The caller should put the likeliest matches first in `present`, since only a limited number of pages are read.
+        """
         old_sketches = _sketches(old, self._sketch_of_old)
         if not old_sketches:
             return Likeness({}, set())
@@ -74,7 +81,10 @@ class Texts:
         return self._present.get(url, ())
 
     def _with_neighbours(self, urls: Iterable[str]) -> list[str]:
-        """Return those of the URLs that have a file, and then a few pages from the root and from their folders."""
+        """Return those of the URLs that have a file, followed by a few pages from the root and from the same folders.
+
+        The added pages show which text is boilerplate that many pages share.
+        """
         with_file = []
         folders = [b""]
         for url in urls:
@@ -91,13 +101,16 @@ class Texts:
 
 
 def _sketches(urls: Iterable[str], sketch_of: Callable[[str], _Sketch]) -> dict[str, _Sketch]:
-    """Return the sketch of each page that has one, by its URL."""
+    """Return a dict that maps each URL to its page's sketch, leaving out the pages whose sketch is empty."""
     sketches = {url: sketch_of(url) for url in urls}
     return {url: sketch for url, sketch in sketches.items() if sketch}
 
 
 def _sketch(markup: bytes | None, path: bytes, site: Site) -> _Sketch:
-    """Return the sketch of a page's main content. It is empty if the page is not HTML, or is too large to parse."""
+    """Return the sketch of a page's main content: the lowest hashes of its three-word shingles.
+
+    It is empty if the page is not HTML, or is too large to parse.
+    """
     # These are imported late, since the parser is slow to load.
     from fsmap.pages.fingerprint.content import content_of, spaced_text
     from fsmap.pages.parsed import parse
@@ -112,9 +125,11 @@ def _sketch(markup: bytes | None, path: bytes, site: Site) -> _Sketch:
 
 
 def _scores(old: Mapping[str, _Sketch], present: Mapping[str, _Sketch]) -> dict[str, dict[str, float]]:
-    """Score each pair of pages: the weight of the runs that they share, over the mean weight of all their runs.
+    """Return the similarity of each pair of pages, from 0 to 1, as `scores[old_url][present_url]`.
 
-    A run weighs less the more pages have it, so that a shared theme or boilerplate does not make two pages alike.
+    The score is a weighted Dice coefficient: the weight of the shingles that the two pages share, divided by the mean
+    of their total weights. A shingle weighs less the more pages have it, so that a shared theme or boilerplate does not
+    make two pages alike. An old page with too little text of its own has no entry.
     """
     old_pages_with = Counter(run for sketch in old.values() for run in sketch)
     present_pages_with: dict[int, list[str]] = defaultdict(list)

@@ -33,7 +33,10 @@ def read_list(file: Path, base: str) -> AddressList:
 
 
 def saved_list(settings: Settings) -> tuple[Path, AddressList]:
-    """Return the file in the state folder that lists the addresses which builds have broken, and those addresses."""
+    """Return the path of the saved list of URLs that earlier builds broke, and the list's contents.
+
+    The file is in the state folder. The contents are empty if it is missing or invalid.
+    """
     folder = saved_copies(settings)[0].folder
     file = folder.with_name(f"{folder.name}-broken.jsonl")
     with suppress(UsageError):
@@ -42,7 +45,7 @@ def saved_list(settings: Settings) -> tuple[Path, AddressList]:
 
 
 def save_list(outcomes: Iterable[Outcome], settings: Settings) -> bool:
-    """Add broken addresses to the list in the state folder, and return whether that could be written."""
+    """Add broken URLs to the list in the state folder, and return whether the file could be written."""
     file, addresses = saved_list(settings)
     for outcome in outcomes:
         addresses[outcome.url] = outcome.successor
@@ -62,7 +65,7 @@ def _saved_line(url: str, successor: Successor | None) -> bytes:
 
 
 def _json_lines(text: str, file: Path, base: str) -> Iterator[tuple[str, Successor | None]]:
-    """Yield the URL of each line, and the successor that the line suggests, if any."""
+    """Yield each line's URL with the redirect target that the line suggests, or with None if it suggests none."""
     for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
             continue

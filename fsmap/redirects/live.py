@@ -16,7 +16,7 @@ _PAGES_REMEMBERED = 1024
 
 
 class LiveAnswers(Answers):
-    """These answers come from the live site, and not from the rule files."""
+    """Responses that come from requests to the live site, and not from the host's rule files."""
 
     def __init__(self, site: Site) -> None:
         super().__init__(site)
@@ -24,7 +24,10 @@ class LiveAnswers(Answers):
         self._has_answered = False
 
     def chains(self, urls: Iterable[str]) -> Iterator[tuple[str, list[Step]]]:
-        """Follow several URLs at a time. Raises FsmapError if the server is down or blocks fsmap."""
+        """Yield each URL with its chain of redirects, following several URLs in parallel.
+
+        Raises FsmapError if the server is down or blocks fsmap.
+        """
         failures = 0
         for url, steps in responses(self._after_checking_server(urls), self.chain, JOBS):
             has_failed = steps and steps[-1].response.status == UNKNOWN
@@ -51,7 +54,7 @@ class LiveAnswers(Answers):
         return self.is_inside(url)
 
     def is_catch_all(self, step: Step) -> bool:
-        """Return whether a made-up address gets the same page, or the same redirect."""
+        """Return whether the server gives a made-up URL the same page or redirect as it gives the step's URL."""
         # A catch-all nearly always serves the home page, which is still a real page at its own address.
         if step.url in (self._base, self._base + "index.html"):
             return False

@@ -27,7 +27,7 @@ _SIMILAR_NAME_LEAD = 0.1  # by which a pair must beat its rivals
 
 
 class Edition(NamedTuple):
-    """An edition is a site's copy for one language and version, as its folders name them. Either may be empty."""
+    """The language and the version that a page's folders name, like `fr` and `v2` in `fr/v2/a`. Either may be empty."""
 
     language: str
     version: str
@@ -50,9 +50,9 @@ def edition_of(stem: str) -> Edition:
 def groups(
     old: Iterable[str], present: Iterable[str], key: Key, present_key: Key | None = None
 ) -> Iterator[tuple[list[str], list[str]]]:
-    """Yield the old and the present pages for each key that both sides have. An empty key makes no group.
+    """Group the stems by `key`, and yield `(old stems, present stems)` for each key that occurs on both sides.
 
-    `present_key` is for present pages, if they need another function than the old ones.
+    Stems whose key is empty are dropped. If `present_key` is given, it replaces `key` for the present stems.
     """
     present_key = present_key or key
     by_key: dict[Hashable, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
@@ -85,7 +85,8 @@ def pairs_with_similar_names(old: Collection[str], present: Collection[str]) -> 
 def clear_winners(scores: dict[StemPair, float], least: float, lead: float) -> list[StemPair]:
     """Return the pairs that score at least `least`, and beat every other pair that has one of their pages.
 
-    Scores within `lead` of each other count as a tie, which the pair with the closest paths wins.
+    Scores within `lead` of each other count as a tie. The pair whose two paths share the most segments wins a tie, and
+    if that is a tie too, none of the tied pairs is returned.
     """
     return [pair for pair in _closest_paths(_leaders(scores, lead)) if scores[pair] >= least]
 
@@ -112,7 +113,11 @@ def _looks_like_a_language(segment: str) -> bool:
 
 
 def _closest(old: list[str], present: list[str], depth: int) -> Iterator[StemPair]:
-    """Pair the pages with the closest paths. Too large a group is first split by the segment `depth` from the end."""
+    """Pair old and present pages whose paths share the most segments.
+
+    If there are too many pairs to compare, the pages are first grouped by their path segment at `depth`, counted from
+    the end, and each group is paired separately.
+    """
     if len(old) == len(present) == 1:
         yield old[0], present[0]
     elif len(old) * len(present) <= _MOST_PATH_PAIRS:
@@ -151,7 +156,10 @@ def _segments_shared(old: str, present: str) -> int:
 
 
 def _segment_from_end(depth: int, stem: str) -> str:
-    """Return the segment at this depth, where the name is 1. The root is `/`, and anything above it is empty."""
+    """Return the stem's segment at `depth`, counted from the end, so that 1 is the last segment.
+
+    Return `/` for the depth just before the first segment, and "" for any greater depth.
+    """
     segments = ["/", *stem.split("/")]
     return segments[-depth] if depth <= len(segments) else ""
 

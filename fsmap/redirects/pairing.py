@@ -35,7 +35,7 @@ _DIFFERENT_TEXT_SCORE = 0.1  # below this, the texts overrule the evidence of a 
 
 
 class OldPage(NamedTuple):
-    """This is a page that is no longer listed."""
+    """A page that is no longer in the sitemap."""
 
     url: str  # empty if no successor is wanted for it. It may still claim a page, or show that a folder moved
     content_hash: str  # empty without `content` dates
@@ -43,7 +43,7 @@ class OldPage(NamedTuple):
 
 
 class PresentPage(NamedTuple):
-    """This is a listed page that an old one may have become."""
+    """A page in the sitemap that an old page may have moved to."""
 
     url: str
     content_hash: str
@@ -51,19 +51,23 @@ class PresentPage(NamedTuple):
 
 
 class KnownMove(NamedTuple):
-    """This says where the update found that an old page went."""
+    """The destination of an old page whose move was already detected while the sitemap was updated."""
 
     new_stem: str
     has_same_content: bool
 
 
 class Pairing:
-    """This is one search among some old and present pages, given by their stems."""
+    """One search for the present page that each old page moved to.
+
+    Pages are identified by stem: the path under the base URL, without `.html`, `index.html` or a trailing slash. A
+    present page is called new if it was not in the earlier sitemap.
+    """
 
     def __init__(
         self, old: dict[str, OldPage], present: dict[str, PresentPage], moves: dict[str, KnownMove], texts: Texts
     ) -> None:
-        """Pages are removed from `old` and `present` as they are paired."""
+        """Set up the search. Each dict is keyed by stem, and `run` removes paired pages from `old` and `present`."""
         self._old = old
         self._present = present
         self._moves = moves
@@ -104,13 +108,13 @@ class Pairing:
                 yield old, move.new_stem
 
     def _remaining_copy(self) -> Iterator[StemPair]:
-        """Pair a page with the only other one that has its content, as when one of two copies is deleted."""
+        """Pair an old and a present page that alone share a content hash, as when one of two copies is deleted."""
         for old, present in self._grouped_by_hash(None):
             if len(old) == len(present) == 1:
                 yield old[0], present[0]
 
     def _same_path(self) -> Iterator[StemPair]:
-        """Pair a page with the only one whose path is the same once it is normalised."""
+        """Pair an old page with the only present page whose path is the same after `normalised`."""
         present_paths = set(map(normalised, self._present))
         with_match = (stem for stem in self._old if normalised(stem) in present_paths)
         # The slash keeps the home page's key from being empty.
@@ -120,12 +124,12 @@ class Pairing:
                     yield stem, present[0]
 
     def _same_text_and_name(self) -> Iterator[StemPair]:
-        """Pair a page with a new one of the same name, in which only the title or the links differ."""
+        """Pair an old page with a new page that has the same name and text, even if the title or the links differ."""
         for old, present in self._grouped_by_hash(UNLINKED_DIGITS):
             yield from pairs_with_same_name(old, filter(self._is_new, present))
 
     def _grouped_by_hash(self, digits: int | None) -> Iterable[tuple[list[str], list[str]]]:
-        """Group the old and the present pages by the first `digits` of their content hashes, or by all of them."""
+        """Group the old and present pages by the first `digits` digits of their content hash, or all of it if None."""
         with_hash = (stem for stem, page in self._old.items() if page.content_hash)
         return groups(
             with_hash,
@@ -152,10 +156,10 @@ class Pairing:
                     break
 
     def _moved_folders(self, fewest_pages: int) -> dict[str, list[str]]:
-        """Return the folders that each old folder moved to.
+        """Return a dict that maps each old folder to the folders that it seems to have moved to.
 
-        At least `fewest_pages` must have gone the same way. Unless they are enough for a sure move, they must also be
-        at least half of the pages that left the folder.
+        A move counts if at least `fewest_pages` pages went from the one folder to the other. If fewer than
+        `_PAGES_FOR_A_SURE_MOVE` did, they must also be at least half of the pages that left the old folder.
         """
         same_names = pairs_with_same_name(self._old, filter(self._is_new, self._present))
         pages_moved = Counter(starmap(folders_between, chain(self._paired, same_names)))
@@ -171,9 +175,10 @@ class Pairing:
         return new_folders
 
     def _similar_text(self) -> list[StemPair]:
-        """Pair a page with a new one whose text is similar.
+        """Pair an old page with a new page whose text is similar.
 
-        A page that is not new counts only if it is a near copy with the same name, and no new page is similar.
+        A page that was already in the earlier sitemap is chosen only if it is a near copy with the same name, and no
+        new page is similar.
         """
         stem_by_url = {page.url: stem for stem, page in self._present.items() if page.url in self._likeness.compared}
         scores: dict[StemPair, float] = {}
@@ -221,7 +226,7 @@ class Pairing:
 
     @cached_property
     def _likeness(self) -> Likeness:
-        """Compare the texts of the pages that the cheaper evidence has left unpaired."""
+        """Return the text similarity scores of the pages that are still unpaired when this is first needed."""
         wanted = {stem: page.url for stem, page in self._old.items() if page.url}
         names = set(map(name_of, wanted))
         likeliest_first = sorted(self._present, key=lambda stem: (not self._is_new(stem), name_of(stem) not in names))

@@ -1,4 +1,4 @@
-"""Writes fixes as rules in the host's syntax, and keeps only those that pass a trial."""
+"""Writes fixes as redirect rules in the host's syntax, and drops those that fail on fsmap's model of the host."""
 
 import os
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ _LinesByFix = dict[Fix, list[str]]
 
 
 class Rules(NamedTuple):
-    """These are the lines to add to the host's file, with what they fix and what they cannot."""
+    """The lines to add to the host's file, with the fixes that they carry out and the ones that were refused."""
 
     lines: list[str]
     fixes: list[Fix]  # those that the lines carry out
@@ -36,14 +36,20 @@ class Rules(NamedTuple):
 
 
 def host_with_rules(site: Site) -> Host | None:
-    """Return the host in whose syntax to write, or None if it has no rules or is not known."""
+    """Return the host whose syntax to write redirects in, or None if it is unknown or has no redirect rules.
+
+    With no `--host`, a `_redirects` file implies Netlify, and an `.htaccess` implies Apache.
+    """
     implied = (name for file, name in _HOST_BY_FILE.items() if site.tree.is_file(file.encode()))
     host = host_named(site.settings.host or next(implied, "none"))
     return host if host.redirect_syntax else None
 
 
 def rules_for(fixes: list[Fix], host: Host, site: Site) -> Rules:
-    """Return the rules that work. Raises UsageError if the host's file cannot take any."""
+    """Return the rules that carry out `fixes`, leaving out any that fail on fsmap's model of the host.
+
+    Raises UsageError if rules cannot be added to the host's file, as when it does not parse.
+    """
     writer = _Writer(host, site)
     if not fixes:
         return Rules([], [], {}, None)
@@ -64,13 +70,16 @@ def rules_for(fixes: list[Fix], host: Host, site: Site) -> Rules:
 
 
 def _lines_of(written: _LinesByFix) -> list[str]:
-    """Return the lines of each rule once. Two spellings may come to the same rule, and some hosts refuse a repeat."""
+    """Return the lines of all the rules, without duplicate rules, which some hosts refuse.
+
+    Duplicates arise when two forms of a URL, such as /a and /a/, give the same rule.
+    """
     rules = dict.fromkeys(tuple(written[fix]) for fix in sorted(written))
     return [line for rule in rules for line in rule]
 
 
 class _Writer:
-    """A writer makes rules for one host's file, and tries them out."""
+    """A writer of redirect rules for one host's file, which tests them on fsmap's model of the host."""
 
     def __init__(self, host: Host, site: Site) -> None:
         assert host.redirect_syntax
@@ -84,7 +93,11 @@ class _Writer:
         self._last_lines_tried: list[str] = []
 
     def working_rules(self, fixes: list[Fix], already_accepted: _LinesByFix) -> tuple[_LinesByFix, Refused]:
-        """Return the rules for the fixes that work, with those already accepted, and why the other fixes do not."""
+        """Write a rule for each fix, test the rules, and return `(accepted, refused)`.
+
+        `accepted` maps each fix that works to its lines, and includes `already_accepted`. `refused` maps the old path
+        of each fix that failed to the reason.
+        """
         accepted = dict(already_accepted)
         refused: Refused = {}
         # A host may have several kinds of rule. Each is tried for the fixes that the ones before it did not manage.
@@ -99,7 +112,7 @@ class _Writer:
         return accepted, {fix.old: refused[fix.old] for fix in fixes if fix.old in refused}
 
     def fixes_for_other_spellings(self, written: _LinesByFix) -> Iterator[Fix]:
-        """Yield a fix for each other spelling that the old page answered to, and that these rules leave broken."""
+        """Yield a fix for each other form of an old URL, such as /a.html for /a, that `written` leaves broken."""
         if not written:
             return
         origin = self._site.addresses.origin
@@ -131,7 +144,7 @@ class _Writer:
         return data
 
     def _write_each(self, fixes: list[Fix], write: RuleWriter, refused: Refused) -> _LinesByFix:
-        """Return the lines for each fix that the host can express. Add the others to `refused`."""
+        """Return a dict that maps each fix to its lines. If a fix can have no rule, record why in `refused`."""
         written = {}
         for fix in fixes:
             lines = list(write(fix.old, fix.new, self._site.addresses.origin))
@@ -144,7 +157,10 @@ class _Writer:
         return written
 
     def _passing(self, written: _LinesByFix, accepted: _LinesByFix, refused: Refused) -> _LinesByFix:
-        """Try the rules together, and again without those that fail, until all pass. Add the failures to `refused`."""
+        """Return the rules in `written` that work alongside `accepted`, and record in `refused` why the others fail.
+
+        The rules are tested together, and then again without the failures, until all the remaining ones pass.
+        """
         if not self.file:  # fsmap has no model of a server whose rules lie outside the site
             return written
         while written:
@@ -157,12 +173,12 @@ class _Writer:
         return written
 
     def _is_unused(self, url: str) -> bool:
-        """Return whether no file is served at the URL now, and it is not an extra URL."""
+        """Return whether no file is served at the URL now, and the URL is not one from `--extra-urls`."""
         response = self._site.host_rule.respond(url, self._site.probe)
         return response.file is None and url not in self._site.extra_urls
 
     def _trial(self, written: _LinesByFix) -> Trial:
-        """Return a trial of these rules. The last trial is used again if the rules are the same."""
+        """Return a `Trial` that simulates the host with these rules added. The most recent one is cached."""
         if not self.file:
             return Trial(self._site)
         lines = _lines_of(written)
@@ -173,7 +189,11 @@ class _Writer:
         return self._last_trial
 
     def _rule_file(self, syntax: RedirectSyntax) -> RuleFile | None:
-        """Return the file that takes the rules, or an empty one if it does not exist yet."""
+        """Return the file to add the rules to, which is an empty `RuleFile` if it does not exist yet.
+
+        Return None if the host's rules are outside the site, as nginx's are. Raises UsageError if the file cannot be
+        edited.
+        """
         if not syntax.file:
             return None
         file = self._files.get(syntax.file)
@@ -193,7 +213,7 @@ class _Writer:
 
 
 def _other_spellings(url: str, site: Site) -> Iterator[str]:
-    """Yield the other spellings of a URL that led to its page while the page's file was there."""
+    """Yield the other forms of a URL (/a, /a/, /a.html, /a/index.html) that would reach its page if it existed."""
     file = file_for(url, site)
     if not file:
         return

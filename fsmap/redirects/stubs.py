@@ -1,4 +1,4 @@
-"""Writes fixes as stubs, which are small pages that send the reader on. Only those that pass a trial are kept."""
+"""Writes fixes as stubs: small HTML pages that redirect. Each stub is first tested on fsmap's model of the host."""
 
 import html
 import os
@@ -27,7 +27,7 @@ _PAGE = """\
 
 
 class Stub(NamedTuple):
-    """This is the file that would carry out a fix."""
+    """An HTML page that carries out a fix by redirecting the visitor, with the path to write it at."""
 
     fix: Fix
     path: bytes  # in the site
@@ -35,7 +35,7 @@ class Stub(NamedTuple):
 
 
 def stubs_for(fixes: list[Fix], site: Site, folder: Path) -> tuple[list[Stub], Refused]:
-    """Return the stubs that would work from `folder`, and why each other fix has none."""
+    """Return the stubs to write into `folder`, and a dict that maps each failed fix's old path to the reason."""
     refused: Refused = {}
     paths: dict[Fix, bytes] = {}
     first_fix_at: dict[bytes, Fix] = {}  # several spellings of an address may share one stub
@@ -64,7 +64,11 @@ def stubs_for(fixes: list[Fix], site: Site, folder: Path) -> tuple[list[Stub], R
 
 
 def file_for(url: str, site: Site) -> bytes | None:
-    """Return the HTML file that the host would serve at this URL, or else a folder's index, which any server finds."""
+    """Return the path at which an HTML file must be for the host to serve it at `url`.
+
+    If the host's model serves no such file, return the URL's own path if it has an HTML suffix, or else the index file
+    of a folder with that name, which any server finds. Return None if no file in the site could have the URL.
+    """
     address = site.addresses.address_in(url)
     if address is None or b"\0" in address:
         return None

@@ -1,7 +1,8 @@
-"""Finds the page that a broken address became. It suggests nothing rather than guess.
+"""Finds the successor of a broken URL: the page that it should redirect to. When in doubt, it suggests nothing.
 
-The update has already found the pages that surely moved, which keep their dates. This adds weaker evidence, which is
-enough for a redirect. This module chooses which pages to compare, and `pairing` weighs the evidence.
+Updating the sitemap has already found the pages that certainly moved, so that they keep their dates. A redirect needs
+less certainty, so weaker evidence is used here too. This module chooses which pages to compare, and `pairing` weighs
+the evidence.
 """
 
 from collections import defaultdict
@@ -20,14 +21,14 @@ from fsmap.standards.urls import page_key
 
 
 class Successor(NamedTuple):
-    """A successor is the page to which a broken address should redirect."""
+    """The page to which a broken URL should redirect."""
 
     url: str  # of a listed page
     evidence: str  # for people, like "the same content"
 
 
 class Move(NamedTuple):
-    """This is a page that the update has followed to a new address."""
+    """A page's move to a new URL, which was detected while the sitemap was updated."""
 
     old_url: str
     new_url: str
@@ -43,7 +44,7 @@ class RemovedPage(Protocol):
 
 
 class SiteChanges(Protocol):
-    """This says how the site differs from the earlier sitemap."""
+    """The differences between the site and the earlier sitemap."""
 
     def removed(self) -> Iterator[RemovedPage]: ...
 
@@ -53,7 +54,10 @@ class SiteChanges(Protocol):
 
 
 def successors(urls: Collection[str], site: Site, comparison: SiteChanges, old_pages: OldPages) -> dict[str, Successor]:
-    """Return the successor of each URL that has one. A URL may have broken long before the earlier sitemap."""
+    """Return a dict that maps each of the broken `urls` to its successor, leaving out those for which none is found.
+
+    A URL need not be in the earlier sitemap, since it may have broken long before that.
+    """
     stem_of = partial(_stem, _path_of(site.addresses.base))
     wanted = {url: stem_of(url) for url in sorted(urls)}
     old = _old_pages(wanted, comparison, stem_of)
@@ -89,7 +93,11 @@ def successors(urls: Collection[str], site: Site, comparison: SiteChanges, old_p
 
 
 def _old_pages(wanted: dict[str, str], comparison: SiteChanges, stem_of: Callable[[str], str]) -> dict[str, OldPage]:
-    """Return the removed pages and the wanted ones, by their stems. `wanted` has the stem of each wanted URL."""
+    """Return a dict that maps stems to old pages: those that left the sitemap, and those that need a successor.
+
+    A stem is a path under the base URL, without `.html`, `index.html` or a trailing slash. `wanted` maps each URL that
+    needs a successor to its stem.
+    """
     old = {}
     for removed in comparison.removed():
         stem = wanted.get(removed.url) or stem_of(removed.url)
@@ -105,7 +113,11 @@ def _old_pages(wanted: dict[str, str], comparison: SiteChanges, stem_of: Callabl
 def _candidates(
     old: dict[str, OldPage], added: set[str], site: Site, stem_of: Callable[[str], str]
 ) -> tuple[dict[str, PresentPage], set[Edition]]:
-    """Return the listed pages that are new or have an old page's name or text, and the editions of the whole site."""
+    """Return a dict that maps stems to possible successors, and the set of editions that the site has.
+
+    A possible successor is a listed page that is new, or has the same name or text as an old page. An edition is a
+    language and a version, as a page's folders name them.
+    """
     old_names = set(map(name_of, old))
     old_texts = {page.content_hash[:UNLINKED_DIGITS] for page in old.values() if page.content_hash}
     listed: Iterable[tuple[str, str]]
@@ -129,7 +141,11 @@ def _candidates(
 
 
 def _in_any_edition(present: dict[str, PresentPage], language: str, only_new: bool) -> Iterator[str]:
-    """Yield the stems of the pages, in any edition, that a page in this language may have become."""
+    """Yield the stems of the present pages that an old page in `language` may have moved to.
+
+    Pages in another language are excluded. A page that was already in the earlier sitemap is excluded if it is in a
+    version's folder, or if `only_new` is true.
+    """
     for stem, page in present.items():
         edition = edition_of(stem)
         # No page moves from one language to another, nor to a version that was already there.

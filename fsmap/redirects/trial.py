@@ -16,7 +16,7 @@ from fsmap.standards.urls import page_key, resolve
 
 
 class _ChangedFiles:
-    """This shows the site's files as they would be with a new version of one rule file, or with some stubs."""
+    """A view of the site's files as they would be with one rule file replaced, or with some stub pages added."""
 
     def __init__(self, files: SiteFiles, rule_file: RuleFile | None, stubs: Iterable[bytes]) -> None:
         self._files = files
@@ -42,12 +42,16 @@ class _ChangedFiles:
 
 
 class Trial:
-    """A trial works out what the host would answer if some rules or stubs were added."""
+    """A simulation of how the host would respond if some redirect rules or stub pages were added."""
 
     def __init__(
         self, site: Site, rule_file: RuleFile | None = None, lines_added: int = 0, stubs: Mapping[bytes, str] = {}
     ) -> None:
-        """`rule_file` has `lines_added` new lines at its top. `stubs` has the target of each new stub, by its path."""
+        """Set up the simulation.
+
+        `rule_file` is the edited version of one of the host's files, with `lines_added` new lines at its top. `stubs`
+        maps the path of each new stub page to its target.
+        """
         self._site = site
         files = RememberedFiles(_ChangedFiles(site.probe, rule_file, stubs))
         rule = site.host_rule
@@ -58,7 +62,10 @@ class Trial:
         self._judge = AddressJudge(self._answers, site.settings.model_copy(update={"gone": ()}))
 
     def failures(self, fixes: Collection[Fix]) -> dict[Fix, str]:
-        """Return those of the added fixes that do not work or that harm another URL, each with the reason."""
+        """Return a dict that maps each fix that does not work, or that harms another URL, to the reason.
+
+        The rules or stubs for `fixes` must be among those that this trial adds.
+        """
         failures = {}
         for fix in fixes:
             reason = self._why_it_fails(fix)
@@ -91,7 +98,10 @@ class Trial:
 
     @cached_property
     def _harm(self) -> dict[str, str]:
-        """Return what would go wrong for listed URLs and for addresses that are redirected now, by `_rule_key`."""
+        """Return a dict that maps the `_rule_key` of each URL that the change would harm to a description of the harm.
+
+        A URL is harmed if it is listed and its response would change, or if a rule redirects it now and it would break.
+        """
         harm: dict[str, str] = {}
         answers_before = Answers(self._site)
         for url in self._site.listed_urls():
@@ -107,7 +117,10 @@ class Trial:
 
 
 def _as_visitor_sees(response: Response) -> object:
-    """Return what a visitor gets. This leaves out the line number of the rule, which changes when lines are added."""
+    """Return the parts of a response that a visitor can observe, for comparing two responses.
+
+    The rule's file and line are left out, since the line number changes when lines are added.
+    """
     is_indexed = response.by_headers is None
     possible = tuple(map(_as_visitor_sees, response.possible))
     return response.status, response.target, response.file, is_indexed, possible

@@ -20,7 +20,7 @@ _ROOT_PAGE = "index.html"
 
 
 class Outcome(NamedTuple):
-    """This is the result of checking one address."""
+    """The result of checking one URL."""
 
     url: str
     verdict: str
@@ -33,7 +33,7 @@ class Outcome(NamedTuple):
 
     @property
     def redirects(self) -> list[Step]:
-        """Return the steps that redirect, except for any at the start that only change the URL's spelling."""
+        """Return the steps that redirect, except for any at the start that stay on the same page, such as /a to /a/."""
         redirects = [step for step in self.steps if step.response.is_redirect]
         for position, (url, response) in enumerate(redirects):
             if not same_page(url, response.target):
@@ -42,7 +42,7 @@ class Outcome(NamedTuple):
 
     @property
     def target(self) -> str | None:
-        """Return the URL at which the redirects end. A loop or a missing address has none."""
+        """Return the URL at which the redirects end. Return None for no redirect, a loop or a `missing` verdict."""
         if self.verdict in ("loop", "missing"):
             return None
         for step in reversed(self.steps):
@@ -60,7 +60,7 @@ class Outcome(NamedTuple):
 
 
 class AddressPatterns:
-    """This matches URLs under the base URL against a setting's gitignore patterns."""
+    """The gitignore-style patterns of a setting such as `--gone`, for matching URLs under the base URL."""
 
     def __init__(self, texts: Iterable[str], base: str, flag: str) -> None:
         patterns = (parse_pattern(each, flag) for text in texts for each in _readings(text, base))
@@ -78,7 +78,7 @@ class AddressPatterns:
 
 
 class AddressJudge:
-    """A judge follows an address to its end, and gives it one of the `VERDICTS`."""
+    """A checker that follows a URL's redirects to the end, and gives the URL one of the `VERDICTS`."""
 
     def __init__(self, answers: Answers, settings: Settings) -> None:
         self.answers = answers
@@ -111,12 +111,18 @@ class AddressJudge:
 
 
 def _only_changes_spelling(url: str, response: Response) -> bool:
-    """Return whether the host only drops `.html` or adds a slash, which it does whether or not there is a page."""
+    """Return whether the response is the host's automatic redirect to another form of `url`, such as /a to /a/.
+
+    A host may do that whether or not the page exists.
+    """
     return not response.place and same_page(url, response.target)
 
 
 def _readings(pattern: str, base: str) -> Iterable[str]:
-    """Return each thing that a pattern may mean. If it was copied from a URL, it may be escaped or include the base."""
+    """Return the variants of a pattern to match with, in case the user copied it from a URL.
+
+    The variants are the pattern with and without the base URL's path, each as written and percent-decoded.
+    """
     negation = "!" if pattern.startswith("!") else ""
     origin = origin_of(base)
     base_path = base.removeprefix(origin)
