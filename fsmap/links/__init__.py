@@ -1,1 +1,1 @@
-"""The links within a site, and what the host would answer for each."""
+"""Checks the links within a site, by working out how the host would respond to each."""

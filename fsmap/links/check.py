@@ -1,4 +1,4 @@
-"""Joins the findings about links with the published addresses that are broken, and says where moved pages went."""
+"""Finds both bad links and once-published URLs that are now broken, and suggests the new URLs of moved pages."""
 
 from collections.abc import Iterable
 
@@ -21,7 +21,10 @@ def scope_of(changes: Iterable[Change]) -> ChangedScope:
 
 
 def check_links(site: Site, comparison: SiteChanges, scope: ChangedScope | None = None) -> list[LinkFinding]:
-    """Return every finding, the worst kind first. With a `scope`, return only those that the change brings."""
+    """Return every problem found, the most serious kind first.
+
+    With a `scope`, return only the problems that involve the pages which it names as added, edited or removed.
+    """
     check = AddressCheck(site, asks_server=False)
     list(check.judge(entry.url for entry in comparison.removed()))
     earlier = {} if scope else saved_list(site.settings)[1]

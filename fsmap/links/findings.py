@@ -1,4 +1,4 @@
-"""Turns the site's links into findings, one for each target."""
+"""Turns the site's links into findings. A finding is one problem, such as a dead URL, with all the links to it."""
 
 import os
 from collections import defaultdict
@@ -33,7 +33,7 @@ class LinkFinding(NamedTuple):
         return self.kind in ("link", "address")
 
     def pages(self, most: int | None = None) -> list[str]:
-        """Return the places that link there, like `a.html:12`."""
+        """Return the file and line of each link to this URL, like `a.html:12`. `most` limits how many."""
         return [f"{os.fsdecode(path)}:{line}" for path, line in self.places[:most]]
 
     def detail(self, names_every_page: bool = False) -> str:
@@ -48,7 +48,7 @@ class LinkFinding(NamedTuple):
 
 
 class ChangedScope(NamedTuple):
-    """What a change did, for `--changed`."""
+    """The pages that were added, edited or removed, to which `--changed` limits the findings."""
 
     added: Collection[str]  # URLs
     edited: Collection[str]
@@ -62,7 +62,10 @@ class ChangedScope(NamedTuple):
 
 
 def findings_in(site: Site, answers: Answers, targets: LinkTargets, scope: ChangedScope | None) -> list[LinkFinding]:
-    """Return the findings about links and orphans. With a `scope`, return only those that the change brings."""
+    """Return the findings about links, and about orphans, which are listed pages that no other page links to.
+
+    With a `scope`, return only the findings that involve the pages which it names as added, edited or removed.
+    """
     survey = _Survey(site, answers, targets, scope)
     return [*survey.about_links(), *survey.about_orphans()]
 

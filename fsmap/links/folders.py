@@ -1,4 +1,7 @@
-"""Reads the links of a folder's pages. They share most of their links, so each is resolved and cached once."""
+"""Reads the links in pages, one folder at a time, and caches them.
+
+The pages of a folder share most of their links, so each distinct link is resolved only once for the folder.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -21,10 +24,13 @@ class _Summary(NamedTuple):
 
 
 class FolderLinks:
-    """The links and anchors of the site's pages, which wait in the cache so that memory holds one folder at a time."""
+    """The links and anchors of the site's pages.
+
+    The links are stored in the cache and loaded one folder at a time, to save memory.
+    """
 
     def __init__(self, site: Site, pages: Mapping[bytes, Mapping[bytes, str]]) -> None:
-        """`pages` names the pages to read. It maps each folder to its file names, and each name to its URL."""
+        """Read the pages that are not yet cached. `pages` maps each folder to a dict from file names to URLs."""
         self._site = site
         self._anchors = {folder: self._refreshed(folder, urls).anchors for folder, urls in pages.items()}
 
@@ -33,7 +39,7 @@ class FolderLinks:
         return links
 
     def anchors_in(self, path: bytes) -> set[str] | None:
-        """Return what a fragment can name in the page, or None if the page was not read."""
+        """Return the page's anchors (each `id` and `<a name>`), or None if the page was not read."""
         folder, slash, name = path.rpartition(b"/")
         lines = self._anchors.get(folder + slash, {}).get(name)
         return None if lines is None else set(lines.split("\n"))
@@ -56,7 +62,10 @@ class FolderLinks:
         return summary
 
     def _stamp_of(self, folder: bytes, urls: Mapping[bytes, str]) -> bytes:
-        """It rests on bytes and not on mtimes, since a generator rewrites every page."""
+        """Return a hash of the names, URLs and contents of a folder's pages, which shows whether the cache is stale.
+
+        Modification times would not do, since a generator rewrites every page in each build.
+        """
         stamp = xxh3_128(repr(urls).encode())
         for name in urls:
             stamp.update(_digest(self._site.markup_at(folder + name)))
@@ -89,13 +98,16 @@ class _Reader:
                 self.links[target][fragment].append((name, line))
 
     def _target(self, address: str, base: str) -> str | None:
-        """Return the URL that the reference leads to, or None if that is on another site."""
+        """Resolve a link's `address` against `base`. Return None if it is not a web URL on this site's host."""
         url = resolve(address, base)
         return url if url and host_of(url).removeprefix("www.") == self._own_host else None
 
 
 def is_found(fragment: str, anchors: set[str]) -> bool:
-    """Return whether a browser finds the fragment among the anchors, or has no need to."""
+    """Return whether a URL's `#fragment` works on a page that has these anchors.
+
+    Some fragments need no anchor: an empty one, `#top`, a text fragment, and a script's route such as `#/a` or `#!a`.
+    """
     if not fragment or fragment in anchors:
         return True
     name = fragment.partition(":~:")[0]  # what follows is text to highlight

@@ -20,7 +20,10 @@ class PageLinks(NamedTuple):
 
 
 def links_in(markup: bytes, path: bytes) -> PageLinks:
-    """Return the links, pictures, scripts and style sheets of a page, including those in `<noscript>`."""
+    """Return a page's `<base>`, its anchors, and the URLs of its links, images, scripts and style sheets.
+
+    URLs inside `<noscript>` are included.
+    """
     document = turbohtml.parse(xhtml_as_html(markup) if path.lower().endswith(b".xhtml") else markup)
     base = document.select_one("base[href]")
     base_reference = str(base.attr("href") or "") if base else ""

@@ -28,7 +28,7 @@ _NOT_JUDGED = Target()
 
 class LinkTargets:
     def __init__(self, site: Site, answers: Answers, removed: Collection[str]) -> None:
-        """`removed` has the `page_key` of each address that the site once published, and now lacks."""
+        """Set up the checks. `removed` has the `page_key` of each URL that was once published and is now gone."""
         self._site, self._removed = site, removed
         # An address that needs no redirect is still no place to link to.
         self._verdicts = AddressJudge(answers, site.settings.model_copy(update={"gone": ()}))
@@ -59,7 +59,10 @@ class LinkTargets:
         return Target("base-path", "it lacks the base path", meant.url)
 
     def _may_be_served(self, url: str) -> bool:
-        """Return whether something that fsmap cannot see may answer an address that has no file."""
+        """Return whether a URL that has no file may work anyway, as when a script or the host itself serves it.
+
+        A URL that matches `--ignore-links` counts as working too.
+        """
         site, address = self._site, url.partition("?")[0]
         path = address.removeprefix(site.addresses.origin)
         if path.startswith(_HOSTS_OWN_PATHS) or _BELOW_A_PROGRAM.search(path) or self._ignored.match(url):
@@ -72,7 +75,10 @@ class LinkTargets:
         return not site.settings.host and site.tree.is_file((site.addresses.address_in(address) or b"") + b".html")
 
     def _may_be_another_project(self, url: str) -> bool:
-        """GitHub and GitLab serve each of a user's projects in a folder at the top of the user's own site."""
+        """Return whether a URL on a GitHub or GitLab user site may belong to another of that user's projects.
+
+        Those hosts serve each project in a top-level folder of the user's site, like `https://user.github.io/project/`.
+        """
         base = self._site.addresses.base
         if not _USERS_SITE.fullmatch(base) or page_key(url) in self._removed:
             return False
@@ -82,5 +88,8 @@ class LinkTargets:
 
 
 def _is_sent_on(outcome: Outcome) -> bool:
-    """Return whether a rule or a stub redirects it. A host that only adds a slash or drops `.html` does not count."""
+    """Return whether one of the host's rules, or a stub page, redirects the URL to another page.
+
+    A redirect that only adds a slash or drops `.html` does not count.
+    """
     return outcome.verdict == "redirected" and any(step.response.place for step in outcome.redirects)

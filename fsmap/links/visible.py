@@ -21,7 +21,7 @@ _NOT_ENTERED = (b".", b"node_modules")
 
 
 def visible_pages(site: Site, answers: Answers) -> dict[bytes, dict[bytes, str]]:
-    """Return the URL of each HTML page, by its folder and then its name."""
+    """Return a dict that maps each folder to a dict from the file names of its HTML pages to their URLs."""
     pages: dict[bytes, dict[bytes, str]] = defaultdict(dict)
     for path, url in [*site.listed_files(), *_unlisted_pages(site, answers)]:
         folder = folder_of(path)
@@ -46,7 +46,10 @@ def _may_be_visited(skip: Skip) -> bool:
 
 
 def _files_below(folder: bytes, site: Site) -> Iterator[bytes]:
-    """Yield the files in a folder that the scan did not enter."""
+    """Yield the path of every file under `folder`, except hidden ones and those in `node_modules`.
+
+    This reads the disk, since it is for a folder that the scan left out.
+    """
     top = site.tree.real(folder)
     for real, folders, files in os.walk(top):
         folders[:] = sorted(name for name in folders if not name.startswith(_NOT_ENTERED))
@@ -55,7 +58,10 @@ def _files_below(folder: bytes, site: Site) -> Iterator[bytes]:
 
 
 def _is_whole_page(path: bytes, site: Site) -> bool:
-    """The links of a template or a fragment mean nothing at its own address."""
+    """Return whether the file is a complete HTML page, and not an unrendered template or a part of a page.
+
+    The links in a template or a part are not meant to be resolved against that file's own URL.
+    """
     if html_stem(path) is not None:
         with suppress(OSError):
             real = site.tree.real(path)
