@@ -92,7 +92,8 @@ def is_named_like_a_version(name: str) -> bool:
 def _current_version(tree: Tree, folder: bytes, groups: list[_Group], names: list[str]) -> list[str]:
     """Return the folder names of the current version: its aliases, the preferred one first, and then its own name.
 
-    It is the version that an index page redirects to, or else `stable`, or else `latest`, or else the highest release.
+    The current version is the one that an index page redirects to, or else `stable`, or else `latest`, or else the
+    highest release. An alias is another folder for the same version, as `latest` may be for `2.1`.
     """
     released = [group for group in groups if set(group).isdisjoint(_UNRELEASED)]
     highest = max((group[0] for group in released or groups), key=_release_order)
@@ -104,9 +105,10 @@ def _current_version(tree: Tree, folder: bytes, groups: list[_Group], names: lis
 
 
 def _groups_from_mike(tree: Tree, folder: bytes) -> list[_Group]:
-    """Return each version in the folder's versions.json with its aliases, keeping only the names that have a subfolder.
+    """Return a list of folder names for each version in the folder's versions.json: its own name, then its aliases.
 
-    Other tools use that file name for other formats, so a file that is not in mike's format gives an empty list.
+    The tool mike writes that file for MkDocs sites. A name that has no subfolder is dropped. Other tools use the same
+    file name, so return an empty list if the file is missing or not in mike's format.
     """
     file = folder + name_bytes(MIKE_FILE)
     with suppress(OSError, ValueError, TypeError, KeyError, RecursionError):
@@ -157,7 +159,7 @@ def _groups_from_names(tree: Tree, folder: bytes) -> list[_Group]:
 
 
 def _first_with_a_similar_sibling(tree: Tree, folder: bytes, names: list[str]) -> bytes | None:
-    """Return the path of the first named subfolder that has mostly the same pages as another of them, if any does."""
+    """Return the path of the first subfolder in `names` that has mostly the same pages as another one, or None."""
     subfolders = [_subfolder(folder, name) for name in names[:_MAX_CANDIDATES_COMPARED]]
     for one, other in combinations(subfolders, 2):
         if _share_most_paths(tree, one, other):
@@ -233,9 +235,10 @@ def _subfolder_names(tree: Tree, folder: bytes) -> set[str]:
 
 
 def _holds_same_manual(tree: Tree, model: bytes, other: bytes, version_names: list[str]) -> bool:
-    """Return whether the folder `other`, whose name may be that of any git branch, holds the same manual as `model`.
+    """Return whether the folder `other` holds a version of the same manual as the folder `model`.
 
-    A translation, or the manual of a related product, may have the same paths. So most titles must match too.
+    The name of `other` proves nothing, since it may be that of any git branch. Most page paths must match. So must most
+    titles, because a translation or the manual of a related product may have the same paths.
     """
     if not tree.is_file(other + b"index.html") or _LANGUAGE_FOLDER.search(other):
         return False

@@ -32,11 +32,11 @@ _ASKS_FOR_LOGIN = (401, 403)
 
 @dataclass(frozen=True)
 class HostRule(Rule):
-    """The rule that leaves out the pages which the host redirects, refuses, or sends with headers against indexing.
+    """The rule that leaves out the pages which the host redirects, refuses, or sends a noindex or canonical header for.
 
-    A catch-all is a line in one of the root's files that would leave out a page of any name. With no `--host`, it may
-    be meant for a staging site, or be left over from another server. So the rule counts the pages that are exempt from
-    each catch-all. If there are none, the site is scanned again without that line.
+    A catch-all is a line in one of the host's top-level files that would leave out a page of any name. With no
+    `--host`, it may be meant for a staging site, or be left over from another server. So this class counts the pages
+    that each catch-all lets through. If there are none, the site is scanned again without that line.
     """
 
     reasons: ClassVar = {"refused": "The host answers 401, 403, 404 or 410"}
@@ -102,7 +102,7 @@ class HostRule(Rule):
         return [name for name, facts in pages.facts.items() if facts.canonical]
 
     def _pages_that_folder_files_may_affect(self, pages: Candidates) -> Iterable[bytes]:
-        """Return the names of the pages to which a rule may apply, and of those whose URL is not their file's path."""
+        """Return the names of the pages that an `.htaccess` may affect, or whose URL is not their file's path."""
         if self._catch_alls:  # The pages that no rule applies to must be counted as exempt.
             return pages.urls
         batch = pages.batch
@@ -144,7 +144,11 @@ class HostRule(Rule):
         return url
 
     def _step_at_another_spelling(self, page: Candidate, first_response: Response) -> "Step | None":
-        """Return another spelling of the page's URL, with its response, if the host serves it or has a rule for it."""
+        """Look for another form of the page's URL, such as /a for /a.html, when its own URL does not give status 200.
+
+        Return that URL with its response if the host serves the page there. Do so too if no host rule applied to the
+        page's own URL, but one leaves the page out at the other URL. Otherwise return None.
+        """
         from fsmap.hosts.server import follow
 
         start_url = self._url_to_follow(page, first_response)
@@ -161,7 +165,10 @@ class HostRule(Rule):
         return None
 
     def _url_to_follow(self, page: Candidate, first_response: Response) -> str | None:
-        """Return the URL from which to look for the spelling that the host serves, or None if there is no point."""
+        """Return the URL whose redirects may lead to the form of the page's URL that the host serves.
+
+        `first_response` is the response for the page's own URL. Return None if no other form is worth trying.
+        """
         assert page.path and page.batch
         if first_response.is_redirect and first_response.place:
             return page.url
@@ -179,7 +186,8 @@ class HostRule(Rule):
     def _check_extra_url(self, page: Candidate, tally: Tally) -> Skip | None:
         """Return why a URL from `--extra-urls` is left out, or None if it is listed.
 
-        A program may produce its page, so a missing file does not count against it. Nor does a rule for all such URLs.
+        A program may produce its page, so a missing file does not leave it out. Nor does a host rule that gives a
+        made-up URL the same response, unless that response is 401 or 403.
         """
         from fsmap.hosts.server import Step, is_catch_all
 
@@ -197,7 +205,10 @@ class HostRule(Rule):
         return skip
 
     def _skip_for(self, response: Response) -> Skip | None:
-        """Return why a response leaves its page out. An unknown one does so only if every possible response does."""
+        """Return a `Skip` if this response means that its page must be left out, or else None.
+
+        If the response is unknown, the page is left out only if every possible response would leave it out.
+        """
         if response.possible:
             skips = list(map(self._skip_for, response.possible))
             return skips[0] if all(skips) else None
@@ -224,7 +235,7 @@ class HostRule(Rule):
                 return
 
     def _count_exempt(self, urls: Iterable[str], files: SiteFiles, tally: Tally) -> None:
-        """Count a page as exempt from each catch-all that any of the page's URLs gets past."""
+        """Add one to the `EXEMPT` count of each catch-all that lets at least one of a page's `urls` through."""
         for place, reason in self._catch_alls.items():
             other_catch_alls = self._catch_alls.keys() - {place}
             for url in urls:
@@ -235,7 +246,10 @@ class HostRule(Rule):
 
     @cached_property
     def _catch_alls(self) -> dict[str, str]:
-        """Return the place of each catch-all, with its reason for leaving pages out. A named host has none."""
+        """Return a dict that maps each catch-all's `file:line` to its reason for leaving pages out, such as `noindex`.
+
+        It is empty if `--host` is given, since the host's files are then always obeyed.
+        """
         if self.settings.host:
             return {}
         files = _OnePageSite(self._made_up_name, self.top_files)

@@ -121,7 +121,7 @@ class IgnoreFiles(Rule):
         return {name: pattern for name, pattern in sorted(last_matches.items()) if not pattern.negated}
 
     def _last_matches(self, folder: bytes, names: list[bytes], are_folders: bool) -> dict[bytes, Pattern]:
-        """Return each name that any pattern matches, with the last such pattern, which is the one that takes effect."""
+        """Return a dict that maps each matched name to its last matching pattern, which takes effect."""
         last_matches: dict[bytes, Pattern] = {}
         for pattern_list in self._pattern_lists:
             for name, positions in pattern_list.matches(folder, names, are_folders).items():

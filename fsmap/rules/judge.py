@@ -73,7 +73,7 @@ def _distinct_inputs(rules: Iterable[Rule]) -> list[Input]:
 
 
 def meanings_of_reasons() -> dict[str, str]:
-    """Return each reason for leaving a file out, such as `noindex`, with the description that the report shows."""
+    """Return a dict that maps each reason for leaving a file out, such as `noindex`, to its text in the report."""
     meanings = dict(skips.REASONS)
     for rule_class in reversed(RULES):  # so that the earliest rule's description is kept
         meanings |= rule_class.reasons
@@ -81,7 +81,7 @@ def meanings_of_reasons() -> dict[str, str]:
 
 
 class _FolderRules(NamedTuple):
-    """The rules for one folder, after they have received the rule files that apply there."""
+    """The `Rule` objects for one folder, loaded with the files that apply there, such as .sitemapignore."""
 
     every: list[Rule]
     by_name: list[Rule]  # the rules in force that override `check_names`
@@ -100,7 +100,7 @@ class _FolderRules(NamedTuple):
         return cls(rules, by_name, by_page, host, ignore, faults)
 
     def with_file(self, file: RuleFile) -> "_FolderRules":
-        """Return a copy in which each rule that asked for this file has received it."""
+        """Return a copy in which `file` has been passed to each rule that lists it in its `inputs`."""
         faults = Tally()
         rules = []
         for rule in self.every:
@@ -114,9 +114,9 @@ class _FolderRules(NamedTuple):
 class _FilesNearPage(NamedTuple):
     """A view of the site's files for checking one page, which uses the disk only when it must.
 
-    The batch already knows the folders above the page, and the files that compete for its URL (`a.html`, `a.htm` and
-    `a/index.html`). Any other question goes to the disk. The batch's result is then not cached, because it could
-    change while the batch's own files stay the same.
+    The page's batch (the pages of its folder, or a part of them) already knows the folders above the page, and the
+    files that compete for its URL (`a.html`, `a.htm` and `a/index.html`). Any other lookup goes to the disk. The
+    batch's result is then not cached, because it could change while the batch's own files stay the same.
     """
 
     path: bytes
@@ -196,7 +196,7 @@ class Judge:
 
     @property
     def label(self) -> object:
-        """Return the rules' part of the cache key: the values that affect them and may change between updates."""
+        """Return the settings that affect the rules and may change between updates, for use in the cache key."""
         settings = self.settings
         guessable_values = [getattr(settings, field) for field in _GUESSABLE_SETTINGS]
         styles_chosen = sorted(settings.model_fields_set & {"file_urls", "index_urls"})
@@ -278,9 +278,10 @@ class Judge:
         return self._rules_for(probe.rule_files(b"")).host
 
     def _would_list(self, probe: Probe, result: BatchResult, path: bytes) -> bool:
-        """Return whether a page in another batch exists, passes the rules on names and URLs, and is not a redirect.
+        """Return whether the page at `path` would be listed, as far as a quick check can tell.
 
-        The answer depends on files outside the current batch, so `result` is marked as not cacheable.
+        The file must exist, pass the rules that need only its name or URL, and not be a redirect page. The answer
+        depends on files outside the current batch, so `result` is marked as not cacheable.
         """
         result.is_cacheable = False
         if not probe.is_file(path) or probe.skip_by_name(path):
@@ -295,7 +296,7 @@ class Judge:
         return not is_stub(probe.tree.real(path), path)
 
     def _rules_for(self, files: RuleFiles) -> _FolderRules:
-        """Return the rules after they have received these rule files, from the cache where possible."""
+        """Return the `Rule` objects loaded with `files`, such as .sitemapignore. The result is cached."""
         cached = self._rules_by_digest.get(digest_of_files(files))
         if cached:
             return cached

@@ -80,7 +80,7 @@ class HelperPages(Rule):
 
     @staticmethod
     def _leave_out(names: list[bytes], why: str, listing: Listing) -> None:
-        """Leave out those of the named pages and subfolders that the listing has."""
+        """Leave out the pages and subfolders in `names`, for the reason `why`. Names not in the listing are ignored."""
         paths = listing.paths()
         listing.leave_out_by_default({name: Skip("ignored", why, path=paths[name]) for name in names if name in paths})
 

@@ -57,7 +57,10 @@ class FileModes(Rule):
         return None
 
     def _is_private(self, path: bytes, status: os.stat_result, others_bit: int, group_bit: int) -> bool:
-        """Return whether the web server lacks a permission, given as its mode bit for others and for the group."""
+        """Return whether the file's mode denies the web server a permission. A file that git tracks is never private.
+
+        `others_bit` and `group_bit` are that permission's mode bits, such as `S_IROTH` and `S_IRGRP`.
+        """
         if status.st_mode & others_bit:
             return False
         server_group = self._traits.server_group
@@ -131,7 +134,7 @@ class NeverCommitted(Rule):
 
     @cached_property
     def _patterns_by_folder(self) -> dict[bytes, PatternList]:
-        """Return each folder that has a .gitignore, with the patterns of that file and of the ones above it."""
+        """Return a dict that maps each folder with a .gitignore to the patterns of that file and of those above it."""
         checkout = self.settings.traits.checkout
         if not checkout:
             return {}

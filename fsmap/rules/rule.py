@@ -33,7 +33,10 @@ class Candidate(NamedTuple):
 
 
 class Candidates(NamedTuple):
-    """The pages of one batch that no rule has left out so far. The keys of each dictionary are file names."""
+    """The pages of one batch that no rule has left out so far. The keys of each dictionary are file names.
+
+    A batch is the pages of one folder, or of part of a large one.
+    """
 
     batch: Batch
     urls: dict[bytes, str]

@@ -18,7 +18,7 @@ MAY_HOLD_VERSIONS = "may hold versions"  # the tally counts under this each fold
 
 
 def _versions_as_bytes(tree: Tree, folder: bytes) -> bytes:
-    """Find the versions in a folder, and encode them as the data of a rule file.
+    """Find the versions of a manual in a folder, and return them as JSON for `OtherVersions.with_file` to read.
 
     Return empty bytes if no subfolder is even named like a version.
     """
@@ -69,7 +69,10 @@ class OtherVersions(Rule):
         return pages.urls if self._manuals_to_trim else ()
 
     def check(self, page: Candidate, tally: Tally) -> Skip | None:
-        """Leave out a page if a preferred copy of it is listed, or if it is not part of the current version."""
+        """Leave out a page if it is not in the current version, or if its copy under a preferred alias is listed.
+
+        For example, `2.1/a.html` is left out if `stable` is an alias of `2.1`, and `stable/a.html` is listed.
+        """
         if not page.path:
             return None
         # An absolute canonical link has already chosen one of the copies, since the `Canonical` rule runs first. A
