@@ -1,10 +1,12 @@
-"""Matches gitignore patterns as git does: each file or folder by itself, from the top down, and the last match wins.
+"""Matches paths against gitignore patterns, as git does.
 
-A pattern is split at its last slash. The part before it is tried once for a folder, and only the part after it is
-tried for each name in that folder. Names are compared as bytes.
+Each folder in a path is tested in turn from the top down, and then the file. For each, the last matching pattern wins.
 
-Using pathspec's own matching would be simpler, but it disagrees with git on negations such as `*`, `!*/`, `!*.html`.
-It also tries every pattern on every path, and can backtrack for minutes on `*a*a*a*a*b`.
+A pattern is split at its last slash. The part before it is tried once for a folder, and only the part after it is tried
+for each name in that folder. Names are compared as bytes.
+
+Using pathspec's own matching would be simpler, but it disagrees with git on negations such as `*`, `!*/`, `!*.html`. It
+also tries every pattern on every path, and can backtrack for minutes on `*a*a*a*a*b`.
 """
 
 import re
@@ -27,7 +29,8 @@ _INDEX_ALONE = [b"index.html"]  # Most folders of a generated site have only thi
 class Pattern(NamedTuple):
     """One parsed gitignore pattern.
 
-    Its needles are plain texts that every match must contain, by which a `Sieve` rules out most patterns quickly.
+    Its needles are literal substrings that every match must contain. A `Sieve` uses them to rule out most patterns
+    without running their regexes.
     """
 
     text: str
@@ -88,7 +91,10 @@ class PatternList:
         self._sieve = Sieve((group, group.needles) for group in self._groups)
 
     def matches(self, folder: bytes, names: list[bytes], are_folders: bool) -> dict[bytes, list[int]]:
-        """Return the names in `folder` that match, each with the positions of its patterns. The highest one decides."""
+        """Return a dict that maps each matched name in `folder` to the positions of the patterns that match it.
+
+        The positions are indexes into `patterns`, and the pattern at the highest one takes effect.
+        """
         positions: dict[bytes, list[int]] = {}
         if names == _INDEX_ALONE and not self._may_match_an_index and shortcuts.ENABLED:
             return positions
@@ -121,7 +127,7 @@ class _SameFolder:
     """A group of patterns that apply in the same folders. Their regexes are compiled only when they are needed."""
 
     def __init__(self, patterns: dict[int, Pattern]) -> None:
-        """Take the patterns by their positions in the whole list."""
+        """Build the group from a dict that maps each pattern's position in the `PatternList` to the pattern."""
         first = next(iter(patterns.values()))
         self.needles = first.folder_needles
         self._folder_regex = first.folder_regex
@@ -136,7 +142,7 @@ class _SameFolder:
         return self._folder_regex is None or bool(self._compiled_folder_regex.fullmatch(folder))
 
     def matches(self, names: list[bytes]) -> list[tuple[bytes, int]]:
-        """Return a name and a pattern's position for each match between them."""
+        """Return a `(name, position)` pair for every name and every pattern that matches it."""
         matches = []
         for name in self._by_plain_name.keys() & names:
             for position in self._by_plain_name[name]:

@@ -49,13 +49,16 @@ def plain_name_in(segment: bytes) -> bytes | None:
 
 
 def needles_in(segment: bytes) -> tuple[bytes, ...]:
-    """Return the runs of plain text in a segment, including the slashes on either side of it."""
+    """Return the literal substrings that any match of the segment must contain, once it has a slash on each side.
+
+    For example, `a*.html` gives `/a` and `.html/`.
+    """
     without_brackets = b"".join(piece["text"] or b"*" for piece in _PIECE.finditer(b"/" + segment + b"/"))
     return tuple(run for run in _WILDCARD_OR_ESCAPE.split(without_brackets) if run.strip(b"/"))
 
 
 def folders_regex(segments: list[bytes]) -> bytes:
-    """Return the regex for a folder's path, with a slash after each segment."""
+    """Return the regex that matches a folder's path against these segments. The path must end in a slash."""
     regexes = [_ANY_FOLDERS if is_any_depth(segment) else segment_regex(segment) + b"/" for segment in segments]
     return _without_backtracking(b"".join(regexes), _ANY_FOLDERS)
 
@@ -70,9 +73,10 @@ def segment_regex(segment: bytes) -> bytes:
 
 
 def _without_backtracking(regex: bytes, wildcard: bytes) -> bytes:
-    """Make the regex keep the first match of whatever stands between two wildcards.
+    """Return the regex with atomic groups, so that it never retries the text between two `wildcard`s.
 
-    The first match is as good as any. Trying the others would take minutes for `*a*a*a*b` or `**/a/**/a/**/b`.
+    The earliest match of that text is as good as any. Trying later ones would take minutes for `*a*a*a*b` or
+    `**/a/**/a/**/b`.
     """
     first, *rest = regex.split(wildcard)
     if not rest:
@@ -83,7 +87,7 @@ def _without_backtracking(regex: bytes, wildcard: bytes) -> bytes:
 
 
 def _piece_regex(piece: re.Match[bytes]) -> bytes:
-    """Return the regex for one pair of brackets, or for the text between two pairs."""
+    """Return the regex for one part of a segment: a bracket expression like `[a-z]`, or text without brackets."""
     if piece["stray"] == b"[":
         raise ValueError(r"its [ is never closed. Close it, or write \[ for the character itself")
     if piece["stray"]:

@@ -12,7 +12,7 @@ _VARIANT_PARAMETERS = {"hreflang", "lang", "media", "type"}
 
 
 def says_noindex(header: str) -> bool:
-    """Return whether the value of one `X-Robots-Tag` header says noindex to search engines.
+    """Return whether the value of one `X-Robots-Tag` header says `noindex` or `none` to all crawlers or to Googlebot.
 
     In `otherbot: noindex, nofollow`, both directives are for that crawler alone.
     """

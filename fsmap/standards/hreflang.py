@@ -45,7 +45,10 @@ def problem_with(code: str) -> CodeProblem | None:
 
 
 def is_well_formed(code: str) -> bool:
-    """Return whether the code is `x-default`, or a current language tag with at most a needed script and a region."""
+    """Return whether the code is `x-default`, or a valid tag of the form `language[-Script][-REGION]`.
+
+    A deprecated subtag is not valid, and nor is a redundant script, as in `en-Latn`.
+    """
     if code.lower() == _DEFAULT:
         return True
     return bool(_SHAPE.fullmatch(code) and _registry().check(code))
@@ -57,7 +60,7 @@ def in_usual_case(code: str) -> str:
 
 
 def _registry() -> Any:
-    """Return IANA's registry of subtags. It is imported late, since that takes longer than building a small site."""
+    """Return IANA's registry of subtags. It is imported late, since the import takes longer than a small build."""
     from language_tags import tags
 
     return tags
@@ -110,7 +113,10 @@ def _fix_for(code: str) -> str:
 
 
 def _meant_language(word: str) -> str:
-    """Return the language code for an outdated code, a common mistake or a language's name. Other words are kept."""
+    """Return the language code that `word` probably means, or `word` itself if there is no better guess.
+
+    The word may be a deprecated code (`iw`), a common mistake (`jp`) or a language's name (`english`).
+    """
     language = _registry().language(word)
     if language and language.preferred:
         return str(language.preferred.format)

@@ -1,4 +1,4 @@
-"""Tells the page of a video player from a video file, by its URL."""
+"""Distinguishes the URL of a video player's page from the URL of a video file."""
 
 import re
 

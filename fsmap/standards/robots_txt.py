@@ -41,7 +41,7 @@ class _PathRule(NamedTuple):
     is_anchored: bool  # The pattern ends in `$`.
 
     def matches(self, path: str) -> bool:
-        """Return whether the rule matches a path, which is already known to start with the first piece."""
+        """Return whether the rule matches `path`. The path must start with the rule's text before its first `*`."""
         first, *rest = self.pieces
         if not rest:
             return not self.is_anchored or path == first
@@ -74,7 +74,10 @@ class _Group:
         return None if winner.allows else winner.line
 
     def may_forbid_any(self, folder: str, joined_paths: str) -> bool:
-        """Return whether a rule could block one of some paths, given the folder that they share and all their text."""
+        """Return False if no rule can block any of a set of paths, and True if one might.
+
+        `folder` is the deepest folder that holds all the paths, and `joined_paths` is the paths concatenated.
+        """
         position = bisect_right(self._prefixes, folder)
         if position < len(self._prefixes) and self._prefixes[position].startswith(folder):
             return True  # A rule's prefix goes on past the folder, so it may fit some of the paths.
@@ -128,7 +131,7 @@ class RobotsTxt:
 
     @cached_property
     def sitemaps(self) -> dict[str, slice]:
-        """Return the URL of each sitemap that the file names, with its position in `data`."""
+        """Return a dict that maps the URL in each Sitemap line to the slice of `data` that holds it."""
         positions = {}
         for line in _SITEMAP_LINE.finditer(self.data):
             url = resolve(line[1].decode(errors="replace"))
@@ -155,9 +158,10 @@ class RobotsTxt:
 
     @cached_property
     def _deciding_groups(self) -> list[_Group]:
-        """Return the groups of rules that decide whether a URL is blocked, which is usually just the one for `*`.
+        """Return the groups of rules that decide whether a URL is blocked. Usually that is just `User-agent: *`.
 
-        If that group blocks the home page, the site lets crawlers in by name, so the search engines' groups decide.
+        If that group blocks the home page, the site presumably admits crawlers by name, so the groups that apply to
+        Googlebot and Bingbot are returned instead.
         """
         anyone = self._group("*")
         if not anyone.blocking_line("/"):
@@ -169,7 +173,7 @@ class RobotsTxt:
 
     @cached_property
     def _rules_by_agent(self) -> dict[str, list[list[_PathRule]]]:
-        """Return, for each user agent, the rules of every group that names it."""
+        """Return a dict that maps each user agent to its lists of rules, one for each group that names the agent."""
         by_agent: dict[str, list[list[_PathRule]]] = {}
         rules: list[_PathRule] = []  # All the agents of the current group share this list.
         follows_an_agent = False
@@ -196,7 +200,10 @@ def _agent_name(value: str) -> str:
 
 
 def _path_rules(pattern: str, allows: bool, line: int) -> Iterator[_PathRule]:
-    """Yield the rules that one Allow or Disallow line stands for."""
+    """Yield the `_PathRule` for one Allow or Disallow line, or nothing if its pattern is empty.
+
+    `Allow: /a/index.html` yields a second rule for `/a/` itself, because Google reads it that way.
+    """
     if not pattern:
         return
     pieces = tuple(map(_normalised, re.split(r"\*+", pattern.removesuffix("$"))))
@@ -209,7 +216,10 @@ def _path_rules(pattern: str, allows: bool, line: int) -> Iterator[_PathRule]:
 
 
 def _normalised(path: str) -> str:
-    """Escape a path in one way, so that `/é+`, `/%c3%a9+` and `/%C3%A9%2B` are equal. `%2F` still differs from `/`."""
+    """Return the path with canonical percent-encoding, so that `/é+`, `/%c3%a9+` and `/%C3%A9%2B` are equal.
+
+    `%2F` still differs from `/`.
+    """
     if _ALL_SAFE.fullmatch(path):  # This check is several times faster than a search.
         return path
     return _ESCAPE_OR_UNSAFE.sub(_normalised_character, path)

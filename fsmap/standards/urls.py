@@ -28,7 +28,7 @@ def encode_path(path: bytes) -> str:
 
 
 def encode_paths(paths: list[bytes]) -> Iterator[str]:
-    """Percent-encode many paths. In most folders, one look at them all shows that none needs it."""
+    """Percent-encode many paths. This is faster than `encode_path` in the usual case that none needs escaping."""
     needs_escapes = b"".join(paths).translate(None, _PLAIN)
     return map(encode_path if needs_escapes else bytes.decode, paths)
 
@@ -78,9 +78,10 @@ def shared_folder(paths: list[str]) -> str:
 
 
 def folders_above(stem: str) -> list[str]:
-    """Return the folders that lead to a page, the deepest first: `a/b/`, `a/` and the root for `a/b`.
+    """Return `stem` as a folder, followed by each folder above it: `["a/b/", "a/", ""]` for `a/b`.
 
-    The page itself counts as a folder, since its images may move with it.
+    A stem is a page's path without `.html`, `index.html` or a trailing slash. The page itself counts as a folder, since
+    its images may move with it.
     """
     folders = [""]
     if stem:
@@ -90,7 +91,10 @@ def folders_above(stem: str) -> list[str]:
 
 
 def folders_between(stem: str, other: str) -> tuple[str, str]:
-    """Return what is left of two paths without the ending that they share: `a/` and `b/c/` for `a/x` and `b/c/x`."""
+    """Remove the trailing segments that two paths share, and return the two folders that remain.
+
+    For a page that moved from `a/x` to `b/c/x`, these are the folders that it moved between: `a/` and `b/c/`.
+    """
     names = stem.split("/") if stem else []
     other_names = other.split("/") if other else []
     while names and other_names and names[-1] == other_names[-1]:
@@ -100,7 +104,10 @@ def folders_between(stem: str, other: str) -> tuple[str, str]:
 
 
 def host_of(url: str) -> str:
-    """Return the host with any port, and without any password. A damaged URL gives some text, and no error."""
+    """Return the URL's host and any port, without a user name or password.
+
+    This never raises an error. For a malformed URL, the result may be empty or meaningless.
+    """
     authority = re.split("[/?#]", url.partition("//")[2], maxsplit=1)[0]
     return authority.rpartition("@")[2]
 
