@@ -1,4 +1,7 @@
-"""Checks the old URLs that an update removes. A broken one gets a hint, or with `require-redirects` stops the build."""
+"""Checks the URLs that an update removes from the sitemap, to find those that would stop working.
+
+Such a broken URL causes a hint, or with `require-redirects` stops the build.
+"""
 
 from fsmap import messages
 from fsmap.errors import FsmapError
@@ -19,7 +22,10 @@ class BrokenAddressError(FsmapError):
 
 
 def require_redirects(snapshot: Snapshot, comparison: Comparison, command: str) -> list[Notice]:
-    """Raise if any old URL is broken, and otherwise return hints. `command` is `fsmap redirects` with its arguments."""
+    """Raise `BrokenAddressError` if any removed URL would stop working. Otherwise return the check's hints.
+
+    `command` is the `fsmap redirects` command line that the error message suggests.
+    """
     check = _check_removed_urls(snapshot, comparison)
     check.judge_redirects()
     if check.broken:
@@ -36,9 +42,10 @@ def require_redirects(snapshot: Snapshot, comparison: Comparison, command: str) 
 def hint_at_broken(
     snapshot: Snapshot, comparison: Comparison, command: str, is_dry: bool, is_watch: bool
 ) -> list[Notice]:
-    """Return a hint that names the broken URLs.
+    """Return a list with one hint that names the removed URLs that would stop working, or an empty list.
 
-    A build also saves them with their likely new URLs, because it is about to replace the sitemap that lists them.
+    A build also saves those URLs and their likely new URLs, because it is about to replace the sitemap that lists them.
+    If the check itself fails, the hint reports that failure instead.
     """
     settings = snapshot.site.settings
     try:

@@ -131,9 +131,10 @@ class PageChange(NamedTuple):
 
 
 class ChangeList:
-    """The changes, in the order of the site.
+    """A list of `PageChange`s, in sitemap order.
 
-    A million of them would fill the memory, so they are stored by the start of their range, and may be on disk.
+    The changes are grouped by range (the pages of one sitemap part), and keyed by the range's `start`. They may be
+    stored on disk, because a million of them would fill the memory.
     """
 
     def __init__(self, is_on_disk: bool) -> None:
@@ -150,7 +151,10 @@ class ChangeList:
         self._by_range[start] = changes
 
     def ranges_with(self, is_wanted: Callable[[PageChange], bool], among: Iterable[Hashable] = ()) -> list[Hashable]:
-        """Return the ranges that have a wanted change. If `among` is given, only those ranges are searched."""
+        """Return the start key of each range that has a change for which `is_wanted` is true.
+
+        If `among` is not empty, only the ranges with those start keys are searched.
+        """
         starts = among or self._by_range
         return [start for start in starts if any(map(is_wanted, self._by_range[start]))]
 

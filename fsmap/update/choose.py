@@ -16,10 +16,11 @@ class Match(NamedTuple):
 
 
 def choose_match(address: str, entries: list[OldEntry], match_with: Callable[[OldEntry], Match]) -> Match | None:
-    """Return the match for the page at `address`, among the entries for all its spellings.
+    """Choose the old entry that decides the date of the page at `address`. Return None if none can.
 
-    A committed entry with the same content wins, so that every clone gives one answer. Otherwise the sitemap with the
-    latest date for the page wins, so that no date goes back.
+    `entries` are those for every spelling of the address, such as `a`, `a/` and `a.html`. An entry that is committed in
+    git and has the page's present content wins, so that every clone gives the same date. Otherwise the sitemap with the
+    latest date for the page wins, so that a date never moves backwards.
     """
     committed = _without_superseded(address, _of_kind(SourceKind.COMMITTED, entries))
     with_same_content = [match for match in map(match_with, committed) if match.kind.is_same]
@@ -38,7 +39,10 @@ def _of_kind(kind: SourceKind, entries: Iterable[OldEntry]) -> list[OldEntry]:
 
 
 def _published(entries: list[OldEntry]) -> list[OldEntry]:
-    """Return the entries in sitemaps, and those of removed pages too if the main sitemap does not have the page."""
+    """Return the entries that come from sitemaps.
+
+    If the main sitemap has no trusted entry for the page, also return the entries from the list of removed pages.
+    """
     in_sitemaps = _of_kind(SourceKind.SITEMAP, entries)
     if any(entry.source.number == MAIN_SITEMAP and not entry.source.is_last_resort for entry in in_sitemaps):
         return in_sitemaps
@@ -46,7 +50,7 @@ def _published(entries: list[OldEntry]) -> list[OldEntry]:
 
 
 def _without_superseded(address: str, entries: list[OldEntry]) -> list[OldEntry]:
-    """Leave out each entry for which there is a better one."""
+    """Return one page's entries, without those that a more reliable entry overrides."""
     if len(entries) < 2:
         return entries
     trusted = [entry for entry in entries if not entry.source.is_last_resort]
@@ -69,7 +73,8 @@ def _sitemap_of(entry: OldEntry) -> EntrySource:
 def _best_within_one_sitemap(matches: list[Match]) -> Match:
     """Choose among the several entries that one sitemap has for a page after a crash or a merge.
 
-    An entry with the same content is the right one. Failing that, the best entry gets the latest date of them all.
+    The latest entry with the page's present content wins. If there is none, the latest entry with a comparable
+    fingerprint is preferred, and is returned with its date raised to the latest date of all the entries.
     """
     with_same_content = [match for match in matches if match.kind.is_same]
     if with_same_content:

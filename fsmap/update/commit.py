@@ -1,4 +1,7 @@
-"""Publishes a plan. The steps are in such an order that a crash at any point loses no date and no change log line."""
+"""Publishes a plan. A "commit" here is that last step of an update, and has nothing to do with git.
+
+The steps are ordered so that a crash at any point loses no date and no line of the change log.
+"""
 
 import os
 from contextlib import suppress
@@ -36,7 +39,12 @@ class CommitNotices:
 def commit(
     snapshot: Snapshot, plan: Plan, staging: Staging, obsolete: list[str], announcements: dict[Path, bytes]
 ) -> CommitNotices:
-    """Save the records, put the staged files in place, delete the obsolete parts, and write the `announcements`."""
+    """Publish the plan, and return the messages for the user.
+
+    This writes the change log and the state folder, renames the staged files into place, and deletes the `obsolete`
+    parts. It then writes `announcements`, which maps the paths of robots.txt and the IndexNow key file to their new
+    contents.
+    """
     site = snapshot.site
     entry_point = snapshot.out.path / site.settings.entry_name
     preview_sign = sign_of_preview()
@@ -77,7 +85,11 @@ def _save_records(snapshot: Snapshot, plan: Plan, staging: Staging, notices: Com
 
 
 def _back_up_old_dates(snapshot: Snapshot, redated: int, notices: CommitNotices) -> None:
-    """Keep the old sitemap, whose pages get new dates only because it has no fingerprints. Say how to restore them."""
+    """Back up the old sitemap, and add a note that says how to restore its dates.
+
+    `redated` is the number of pages that get new dates only because their mtimes changed, and the old sitemap has no
+    fingerprints to show whether they were edited.
+    """
     history = snapshot.history
     entry_name = snapshot.site.settings.entry_name
     note = (
@@ -94,10 +106,11 @@ def _back_up_old_dates(snapshot: Snapshot, redated: int, notices: CommitNotices)
 
 
 def mark_reverted_parts(snapshot: Snapshot, plan: Plan) -> None:
-    """Blank the index's digest of each part that a crash left changed, and that is about to be changed back.
+    """Flag each part that a crashed run overwrote, and that this update will revert to its earlier contents.
 
-    Crawlers may have fetched the changed part, so its date must move. Once it is changed back, only the blank digest
-    would tell that to the run after a second crash. Call this before the new index is staged.
+    Crawlers may have fetched the overwritten part, so it needs a new date in the index. If this run also crashed after
+    reverting the part, the next run would see no change. So the part's digest in the index on disk is first replaced
+    with `NO_DIGEST`. Call this before the new index is staged.
     """
     index = snapshot.history.in_folder
     if not index:
@@ -115,7 +128,10 @@ def mark_reverted_parts(snapshot: Snapshot, plan: Plan) -> None:
 
 
 def _save_copy(snapshot: Snapshot, plan: Plan, staging: Staging, notices: CommitNotices) -> None:
-    """Save the removed pages and a copy of the new sitemap. A failure matters only for `content` dates."""
+    """Save the list of removed pages and a copy of the new sitemap in the state folder.
+
+    A failure causes a warning if the site has `content` dates, and is otherwise ignored.
+    """
 
     def save(copy: SavedCopy) -> None:
         copy.save(plan.entry_point, plan.parts, staging.file_of)
@@ -146,7 +162,7 @@ def _foreign_files_to_back_up(snapshot: Snapshot, staging: Staging) -> list[str]
 
 
 def _foreign_sitemap_named(snapshot: Snapshot, name: str) -> ForeignSitemap | None:
-    """Return the history's sitemap by another tool, if it is the file with this name in the output folder."""
+    """Return `history.foreign` if it is the file with this name in the output folder, and otherwise None."""
     foreign = snapshot.history.foreign
     if foreign and foreign.location == snapshot.out.path / name:
         return foreign

@@ -1,7 +1,8 @@
 """Compares the listed pages with what was published, and makes the list of those that differ.
 
-Nearly every page has one old entry, in the part that it is still in, and is compared with that in memory. Only the
-other entries go into `OldEntries`, and only the other pages are looked up there.
+Nearly every page has exactly one old entry, in the same sitemap part that the page belongs to now. Such a page is
+compared with its entry in memory. The remaining entries go into the `OldEntries` table, where the remaining pages are
+looked up.
 """
 
 from collections.abc import Iterable
@@ -105,7 +106,10 @@ def compare_by_content(
 
 
 def compare_lines(site: Site, history: History, pairing: Pairing, needs_each: bool) -> Differences:
-    """Compare a site whose dates do not depend on its history. Without `needs_each`, most changes are only counted."""
+    """Compare the old and new sitemap lines of a site that does not use `content` dates.
+
+    If `needs_each` is false, most changes are only counted in `only_counted`, and get no `PageChange`.
+    """
     differences = Differences.empty(site, pairing.page_count)
     may_only_count = shortcuts.ENABLED and not needs_each
     if may_only_count and not (history.has_own or history.foreign_baseline):
@@ -166,7 +170,7 @@ def _is_unchanged(page: Page, entry: Entry, is_date_only: bool) -> bool:
 
 
 def _change_from_own_part(page: Page, entry: Entry | None, source: EntrySource, site: Site) -> PageChange:
-    """Return the change for a page, given the entry that it has in its own part, if it has one."""
+    """Return a page's `PageChange`. `entry` is its old entry in the part that it belongs to now, or None."""
     if entry is None:
         return PageChange(page)
     old = old_entry(entry, source, site)
@@ -174,7 +178,10 @@ def _change_from_own_part(page: Page, entry: Entry | None, source: EntrySource, 
 
 
 def _look_up(differences: Differences, site: Site, has_other_sitemaps: bool) -> None:
-    """Find the entries of the pages that had none in their own part. If there are other sitemaps, do so for all."""
+    """Search `old_entries` for each changed page that had no entry in its own part, and update its change.
+
+    With `has_other_sitemaps`, search for every page, since another sitemap's entry may override the one in its part.
+    """
 
     def look_up(change: PageChange) -> PageChange:
         if change.published and not has_other_sitemaps:
@@ -190,7 +197,11 @@ def _look_up(differences: Differences, site: Site, has_other_sitemaps: bool) -> 
 
 
 def _with_best_entry(change: PageChange, entries: list[OldEntry], differences: Differences, site: Site) -> PageChange:
-    """Return the change with its entries in the baseline, and with the one entry that decides its date."""
+    """Return the change with its `published` and `old` fields chosen from `entries`.
+
+    `published` gets the page's entries in the baseline, which is the sitemap that changes are reported against. `old`
+    gets the one entry that decides the page's date, and is set only for `content` dates.
+    """
     page = change.new
     published = tuple(entry for entry in entries if entry.source.is_baseline and entry.url == page.url)
     if not site.has_fingerprints:

@@ -37,7 +37,10 @@ class Comparison:
 
     @classmethod
     def of(cls, snapshot: Snapshot, pairing: Pairing, needs_each: bool = True) -> "Comparison":
-        """Compare the ranges in `pairing`. If `needs_each` is false, the result may be good only for its `counts`."""
+        """Compare the ranges in `pairing` with what was published.
+
+        If `needs_each` is false, individual changes may be omitted, and only the totals from `counts` are reliable.
+        """
         site = snapshot.site
         history = snapshot.history
         if not site.has_fingerprints:
@@ -87,12 +90,12 @@ class Comparison:
         return self.pages_in(part_range).lines()
 
     def for_crawlers(self) -> Iterator[Change]:
-        """Yield the added and changed URLs in their order, and then the removed ones."""
+        """Yield the change log's records: the added and changed URLs sorted by URL, and then the removed URLs."""
         yield from sorted_on_disk(self._added_and_changed())
         yield from (Change(entry.url, "removed", "") for entry in self.removed())
 
     def counts(self) -> ChangeCounts:
-        """Count what `for_crawlers` would yield, and keep the first URLs of each kind."""
+        """Return the numbers of added, changed and removed URLs, with the first few URLs of each kind."""
         counts = deepcopy(self._differences.only_counted)
         totals: Counter[str] = Counter()
         first_urls: dict[str, list[str]] = {"added": [], "changed": []}
@@ -108,7 +111,7 @@ class Comparison:
         return counts
 
     def recent_urls(self) -> Iterator[str]:
-        """Yield the URLs that belong in the recent part."""
+        """Yield the URLs that belong in the recent part, the file in which `--recent` lists new and changed URLs."""
         return (change.new.url for change in self._differences.changes if belongs_in_recent(change))
 
     def added(self) -> Iterator[str]:
@@ -146,7 +149,11 @@ class Comparison:
 
 
 def _files_to_restore(snapshot: Snapshot) -> Iterable[OldFile] | None:
-    """Return the sitemap whose dates are to replace the present ones: the user's, or a generator's with better ones."""
+    """Return the files of the sitemap whose dates should replace the present ones, or None if there is none.
+
+    That is the sitemap that `--restore-dates` names. Failing that, it is the generator's sitemap, if the dates in
+    fsmap's own are only the time of a build.
+    """
     if snapshot.restores_from:
         # The user has asked for these dates, even for any that looks like the time of a build.
         return (file._replace(written=None, build_dates=frozenset()) for file in snapshot.restores_from.files())

@@ -18,14 +18,17 @@ class ChangeCounts:
     examples: dict[str, list[str]] = field(default_factory=lambda: {kind: [] for kind in KINDS})
 
     def add(self, kind: str, urls: list[str], count: int | None = None) -> None:
-        """Count these URLs. If `count` is given, they are only the first of that many."""
+        """Add `urls` to the count and the examples for `kind`. If they are only a sample, `count` is the total."""
         self.counts[kind] += len(urls) if count is None else count
         room = EXAMPLES - len(self.examples[kind])
         self.examples[kind] += urls[:room]
 
 
 def is_added(change: PageChange) -> bool:
-    """Return whether the URL is new to crawlers. They never saw an entry in a part that the index does not name."""
+    """Return whether the URL is new to crawlers.
+
+    It is new if it has no published entry, or has entries only in parts that the index does not name.
+    """
     return not change.published or not any(entry.source.is_in_index for entry in change.published)
 
 

@@ -23,7 +23,10 @@ FEWEST_IN_A_REDESIGN = 10
 
 @dataclass
 class DateCounts:
-    """Counts of what became of the changed pages that are dated by their content, for the messages and the guards."""
+    """Counts of the changed pages that have `content` dates, by kind of change and by reason for the date.
+
+    The update's messages and guards use these counts.
+    """
 
     kinds: Counter[ChangeKind] = field(default_factory=Counter)
     reasons: Counter[DateReason] = field(default_factory=Counter)
@@ -33,7 +36,7 @@ class DateCounts:
 
     @property
     def restyled(self) -> int:
-        """Return how many pages have a new look and the same writing, as the first pages of a redesign would."""
+        """Return how many pages changed only in their markup or template, as they would in a redesign."""
         in_new_markup = self.kinds[ChangeKind.SAME_IN_NEW_MARKUP] + self.kinds[ChangeKind.EDITED_OUTSIDE_PROSE]
         return in_new_markup + self.like_a_template
 
@@ -119,7 +122,10 @@ class _DateRules:
 
 
 def _is_redesign(kinds: Counter[ChangeKind], shares: FolderShares) -> bool:
-    """Return whether most HTML pages have new markup, and ten or more of those have new content too."""
+    """Return whether the site's design seems to have changed.
+
+    That is so if most HTML pages have new markup, and at least ten of those also have a different content hash.
+    """
     with_new_content = kinds[ChangeKind.EDITED_OUTSIDE_PROSE] + kinds[ChangeKind.EDITED_IN_NEW_MARKUP]
     with_new_markup = with_new_content + kinds[ChangeKind.SAME_IN_NEW_MARKUP]
     if with_new_content < FEWEST_IN_A_REDESIGN:
@@ -128,7 +134,7 @@ def _is_redesign(kinds: Counter[ChangeKind], shares: FolderShares) -> bool:
 
 
 def _is_later(date: str, old_date: str) -> bool:
-    """Return whether the date is later than the old one, to the old one's precision, which may be only a day."""
+    """Return whether `date` is later than `old_date`, compared at the precision of `old_date`, such as a day."""
     return date[: len(old_date)] > old_date
 
 

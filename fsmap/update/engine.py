@@ -54,7 +54,10 @@ _T = TypeVar("_T")
 
 
 class Mode(Enum):
-    """The ways to run an update. `HOOK` and `CHECK` do not upgrade an older format while the sitemap is up to date."""
+    """The ways to run an update.
+
+    `HOOK` and `CHECK` leave a sitemap in an older fingerprint format if it is otherwise up to date.
+    """
 
     BUILD = auto()
     WATCH = auto()  # like a build, but a broken address never stops it
@@ -91,10 +94,12 @@ class Engine:
         fallback: NamedSitemap | None = None,
         restores_from: NamedSitemap | None = None,
     ) -> None:
-        """`staged` is the tree of staged files, for the hook. With it, the sitemaps in git count as history too.
+        """Prepare to update the site that `settings` describes.
 
-        `fallback` is used as the history if there is no other. `restores_from` has the dates that the first update
-        gives the pages, whatever their history says.
+        Only the pre-commit hook gives `staged`, which is the site as it is in git's index. The sitemaps committed in
+        git then count as history too. `fallback` is a sitemap to use as the history if no other is found.
+        `restores_from` is the sitemap for `--restore-dates`: the first update gives the pages its dates, whatever their
+        history says.
         """
         settings = locate(settings)
         if restores_from:
@@ -140,7 +145,10 @@ class Engine:
         return replace(summary, warnings=warnings, hints=hints, seconds=time.monotonic() - started)
 
     def with_snapshot(self, scope: Scope, use: Callable[[Snapshot], _T]) -> _T:
-        """Call `use` with a snapshot, under the lock. If the cache proves damaged, try once more with a new cache."""
+        """Lock the output folder, take a snapshot, and return `use(snapshot)`.
+
+        If the cache proves damaged, try once more with a new cache.
+        """
         for is_last_try in (False, True):
             try:
                 with self._snapshot(scope) as snapshot:
@@ -301,10 +309,11 @@ class Engine:
         return hint_at_broken(snapshot, comparison, command, self._is_dry, is_watch)
 
     def _new_hints_about_site(self, snapshot: Snapshot, file_names: list[str], has_written: bool) -> list[Notice]:
-        """Return the hints about the site that have not been given before.
+        """Return the hints about the site that no earlier run has shown.
 
-        The cache records which have been given. Without one, only a run that writes gives any, or every run would
-        repeat them. A watch's later updates give only the cheap hints, and only if they write.
+        The cache records which hints were shown. Without a cache, hints are returned only if this run writes a file,
+        since every run would otherwise repeat them. After a watch's first update, only the hints that are cheap to find
+        are returned, and only if the update writes a file.
         """
         if self._is_dry or not self._observer.shows_hints:
             return []

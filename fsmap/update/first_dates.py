@@ -20,9 +20,10 @@ class FirstDates:
         self._site = site
 
     def of(self, page: Page) -> str:
-        """Return the later of git's date and the one that the page states, or else its mtime.
+        """Return the page's first date: the later of its last commit's date and the date stated in its markup.
 
-        Naming `meta` among the date sources puts the stated date first.
+        If neither is plausible, return its mtime. If `meta` is one of the date sources, a plausible stated date always
+        wins.
         """
         is_plausible = self._site.clock.is_plausible
         if "meta" in self._site.date_sources and is_plausible(page.stated_date):
@@ -47,7 +48,7 @@ class FirstDates:
 
     @cached_property
     def _rewrites(self) -> dict[bytes, int]:
-        """Return the time of each page's last rewrite, by its path."""
+        """Map each page's path to the time of its last rewrite in git. The map is empty for a generated site."""
         settings = self._site.settings
         # A generator rewrites pages for many reasons besides an edit.
         if settings.traits.generator or not may_be_in_git(settings.root):

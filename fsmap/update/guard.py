@@ -29,7 +29,7 @@ class EmptySiteError(FsmapError):
 
 
 class OtherOriginError(EmptySiteError):
-    """The pages were built for another address, so almost none could be listed."""
+    """Most pages' canonical links name another origin than the base URL's, so almost none can be listed."""
 
 
 class ShrunkSiteError(FsmapError):
@@ -58,7 +58,12 @@ class Guards(NamedTuple):
 
 
 def guard_against_lost_pages(site: Site, history: History, guards: Guards) -> None:
-    """Raise if there is no URL, or if a sitemap of `guarded_from` URLs or more would lose a mount or over half."""
+    """Raise if the site seems to have lost pages by accident.
+
+    A site with no URL to list, or one built for another origin, always raises. So does a mounted folder that has become
+    empty, or the loss of over half the URLs of a sitemap that had at least `guards.guarded_from`. Those last two checks
+    are off with `--allow-shrink`, or if `guarded_from` is None.
+    """
     _guard_against_empty_site(site, history)
     if site.settings.allow_shrink or not guards.guarded_from:
         return
@@ -90,7 +95,10 @@ def _guard_against_empty_site(site: Site, history: History) -> None:
 
 
 def _sign_of_dev_build(site: Site) -> str:
-    """Return the sentences for a site that hides all its pages from search engines, as `hugo server` often makes it."""
+    """Return advice to build for production, if noindex or robots.txt hides every page. Otherwise return "".
+
+    Dev builds, such as those of `hugo server`, often hide every page like that.
+    """
     skipped = site.tally.of(SKIPPED)
     # Even a dev build has redirects and a few ignored files, such as 404.html.
     reasons = skipped.keys() - {"ignored", "redirect"}
@@ -123,7 +131,11 @@ def guard_entry_point(history: History, entry_point: Path) -> None:
 
 
 def guard_redesign(counts: DateCounts, urls: int, restyled_when_quiet: int | None) -> None:
-    """Raise if a generator may be halfway through a redesign, which can be judged only as a whole."""
+    """Raise if a generator may be halfway through writing a redesign, which cannot be told from edits until it ends.
+
+    `restyled_when_quiet` is a number of restyled pages that a watch has seen stay the same for some seconds. Any more
+    than that raises `UnfinishedRedesignError`. None turns the check off.
+    """
     if restyled_when_quiet is None or urls < FEWEST_IN_A_REDESIGN:
         return
     if counts.restyled > restyled_when_quiet:
@@ -131,7 +143,10 @@ def guard_redesign(counts: DateCounts, urls: int, restyled_when_quiet: int | Non
 
 
 def _urls_of_other_versions(site: Site, history: History) -> int:
-    """Return how many URLs the last sitemap would lose if each manual in it kept only its smallest version."""
+    """Return the most URLs that the last sitemap could lose by listing only one version of each manual.
+
+    A manual is documentation with a folder for each version. The version with the fewest URLs is assumed to stay.
+    """
     version_folders = {site.addresses.url(os.fsencode(path)) for path in site.tally.of(VERSION)}
     if not version_folders:
         return 0
@@ -146,7 +161,7 @@ def _urls_of_other_versions(site: Site, history: History) -> int:
 
 
 def _outermost_folder_of(url: str, folder_urls: set[str]) -> str | None:
-    """Return the shortest of the folders that holds the URL, if any does."""
+    """Return the shortest of `folder_urls` that is a prefix of `url`, or None if none is."""
     for position, character in enumerate(url):
         if character == "/" and url[: position + 1] in folder_urls:
             return url[: position + 1]

@@ -1,10 +1,12 @@
-"""Pairs new pages with the entries of pages that have gone, so that a page which moves keeps its history.
+"""Detects pages that have moved, and gives each the entry from its old address, so that it keeps its history.
 
-There are two kinds of evidence. A page with the content of one that has gone is that page, if it has the same name too,
-or if no other listed page has that content. And once such a page has shown that a folder moved, an edited page at the
-same place in the new folder is the one that was in the old.
+A new page is matched with a page that has gone in one of two ways. First, both have the same content, and either their
+last path segments are equal or no other listed page has that content. Second, a match of the first kind has shown that
+a folder moved, and the two pages have the same path within the old and the new folder. The second way also finds pages
+that were edited as they moved.
 
-A page's stem is its address without `.html`, `index.html` or a slash at its end.
+A page's address is its URL without the base URL. Its stem is its address without `.html`, `index.html` or a slash at
+the end.
 """
 
 import re
@@ -43,9 +45,11 @@ def _is_arrival(change: PageChange) -> bool:
 
 
 def _move_key(stem: str, fingerprint: str, segments: int | None = None) -> str:
-    """Return a key made of the hash of the page's text, and then the last `segments` of its path in reverse order.
+    """Return the key by which a moved page finds its old entry.
 
-    A page's key for fewer segments is a prefix of its whole key, so one index serves every pass.
+    The key is the fingerprint's method, the hash of the page's text, and the last `segments` path segments of `stem` in
+    reverse order (all of them for None). A key with fewer segments is a prefix of the whole key, so one database index
+    serves every pass.
     """
     parsed = Fingerprint.parse(fingerprint)
     last_segments = stem.split("/")[::-1][:segments]
@@ -95,9 +99,10 @@ class _Matcher:
         return PageChange(change.new, change.published, *match_of(self._site, change.new, old), has_moved=True)
 
     def _gone_with_same_content(self, segments: int, method: str, page: Page) -> OldEntry | None:
-        """Return the entry of a page that has gone, with the same content and the same last `segments` in its path.
+        """Return the entry of a page that has gone and that matches `page`, or None if there is none.
 
-        Only entries whose fingerprints were made by `method` are tried. This also records that the folder has moved.
+        The two must have the same content, and their paths must end in the same `segments` segments. Only entries whose
+        fingerprints were made by `method` are tried. A match also records which folder the page came from.
         """
         stem = self._stem(page)
         if segments > stem.count("/") + 1:
@@ -127,7 +132,11 @@ class _Matcher:
         return None
 
     def _hashes_at_old_address(self, page: Page, old: OldEntry) -> Iterator[str]:
-        """Yield the content hashes that the page would have with its old links, for each folder that may have moved."""
+        """Yield the content hashes that the page might have had at the address of `old`.
+
+        A move can change the page's links, and so its hash. Each hash here undoes that for one guess at which folder
+        moved.
+        """
         from fsmap.pages.fingerprint.hashes import content_hash
         from fsmap.pages.html import gathered_from  # This loads the HTML parser, which is slow.
 
@@ -146,9 +155,10 @@ class _Matcher:
                 yield content_hash(gathered, partial(self._old_link, new_folder, old_folder, has_whole_folder_moved))
 
     def _old_link(self, new_folder: str, old_folder: str, has_whole_folder_moved: bool, target: str) -> str:
-        """Return the target that a link had before the move.
+        """Return what the link `target` would have been before pages moved from `old_folder` to `new_folder`.
 
-        Pages may have moved into a folder that already had others. Then only links to new pages and to files changed.
+        If `has_whole_folder_moved` is false, `new_folder` already had other pages. Links to those are returned
+        unchanged, and only links to new pages and to files, such as images, are mapped back.
         """
         for prefix in self._link_prefixes:
             if not target.startswith(prefix + new_folder):
@@ -175,5 +185,5 @@ class _Matcher:
 
     @cached_property
     def _pages_with_content(self) -> Counter[int]:
-        """Return how many listed pages have each content, by its hash."""
+        """Map the `hash()` of each content hash to the number of listed pages that have that content."""
         return Counter(hash(Fingerprint.parse(page.fingerprint).content) for page in self._site.pages())

@@ -22,7 +22,7 @@ def were_all_copied(site: Site, changes: ChangeCounts) -> bool:
 
 
 def sitemap_with_better_dates(history: History) -> ForeignSitemap | None:
-    """Return the generator's sitemap, if the dates in fsmap's own are only the time of a build."""
+    """Return the generator's sitemap if the dates in fsmap's own are only the time of a build, or else None."""
     if not history.sitemap or history.has_fingerprints:
         return None
     foreign = history.at_previous if isinstance(history.at_previous, ForeignSitemap) else history.local_foreign

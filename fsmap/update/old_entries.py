@@ -1,7 +1,9 @@
 """Holds the old entries that matched no page in their own part. They are in a temporary table, to limit memory use.
 
-A URL is *removed* if the baseline has it and the new sitemap does not. A page has *gone* if it is no longer listed in
-any spelling. The state folder remembers the pages that have gone, and those come back here as `SourceKind.REMOVED`.
+A URL is *removed* if the new sitemap lacks it and the baseline (the sitemap that changes are reported against) has it.
+A page has *gone* if it is no longer listed in any spelling. Spellings are forms of one address, such as `a`, `a/` and
+`a.html`, and `a` is their stem. The state folder remembers the pages that have gone, and later updates load those into
+this table as `SourceKind.REMOVED`.
 """
 
 import sqlite3
@@ -58,7 +60,7 @@ class OldEntries:
         self._database.executemany(f"INSERT INTO old ({_COLUMNS}, stem) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
     def note_listed(self, urls: Iterable[str]) -> bool:
-        """Mark the entries that have a listed page, and return whether `find` has anything for any of these URLs."""
+        """Mark the entries that belong to these listed URLs. Return whether any entry matches one, in any spelling."""
         update = """
             UPDATE old SET
                 is_url_listed = is_url_listed OR url = ?1,
@@ -93,7 +95,10 @@ class OldEntries:
         return count
 
     def index_gone(self, move_key: Callable[[OldEntry], str]) -> list[str]:
-        """Give a move key to the latest entry of each page that has gone, and return their fingerprints' methods."""
+        """Store `move_key(entry)` with the latest entry of each page that has gone, for `gone_with_key` to search.
+
+        Return the distinct `Fingerprint.method` values of those entries, sorted.
+        """
         methods = set()
         query = f"SELECT stem, rowid, {_COLUMNS} FROM old WHERE NOT {_HAS_PAGE} ORDER BY stem"
 
@@ -117,7 +122,7 @@ class OldEntries:
         return list(self._select(condition, (prefix, after_all_matches)))
 
     def gone_at(self, stem: str) -> OldEntry | None:
-        """Return the entry of the page that has gone from this stem, unless it has been matched with a new page."""
+        """Return the entry of the gone page with this stem, or None if there is none or it is already matched."""
         # The + keeps SQLite from using the index of move keys, when that of stems is far more selective.
         return next(self._select("stem = ? AND +move_key IS NOT NULL", (stem,)), None)
 
@@ -126,7 +131,7 @@ class OldEntries:
         return any(map(_can_date_a_page, self._select(f"NOT {_HAS_PAGE}")))
 
     def to_remember(self, now: str) -> Iterator[RemovedEntry]:
-        """Yield the new list of removed pages for the state folder: those that it had, and those that leave now."""
+        """Yield the state folder's new list of removed pages: those already on it, and those that have just gone."""
         identity = attrgetter("address", "date", "fingerprint")
         for (address, date, fingerprint), copies in groupby(self._entries_to_remember(), identity):
             sources = [entry.source for entry in copies]
@@ -138,7 +143,10 @@ class OldEntries:
             yield RemovedEntry(address, date, fingerprint, removed_at)
 
     def _entries_to_remember(self) -> Iterator[OldEntry]:
-        """Yield the entries that are remembered already and those of pages that have gone, with equal ones together."""
+        """Yield the entries from the list of removed pages, and those of pages that have just gone.
+
+        They are sorted by address, date and fingerprint, so duplicates are adjacent.
+        """
         query = f"SELECT {_HAS_PAGE}, {_COLUMNS} FROM old ORDER BY address, date, fingerprint"
         for row in self._database.execute(query):
             has_page = row[0]
@@ -169,6 +177,9 @@ class OldEntries:
 
 
 def _can_date_a_page(entry: OldEntry) -> bool:
-    """Return whether a page that turns up with the entry's content should get the entry's date."""
+    """Return whether the entry could give its date to a page that moves or returns with the same content.
+
+    It must have a date and a fingerprint, and come from a sitemap that is not just a last resort.
+    """
     is_current = entry.source.kind is SourceKind.SITEMAP and not entry.source.is_last_resort
     return is_current and bool(entry.fingerprint and entry.date)

@@ -1,6 +1,7 @@
 """Pairs each range that is being planned with the published part that it replaces.
 
-Nearly every URL stays in its part, so it can be compared there, in memory. Only the rest need a look-up in a database.
+A range is a run of consecutive pages that normally becomes one part, which is one file of the sitemap. Nearly every URL
+stays in its part, so it can be compared there, in memory. Only the rest need a look-up in a database.
 """
 
 from collections.abc import Iterator, Set
@@ -55,14 +56,17 @@ class Pairing:
                     yield PartPair([part_range], b"")
 
     def other_files(self) -> Iterator[OldFile]:
-        """Yield the old entries that are neither in a pair nor in an unchanged part."""
+        """Yield the main sitemap's files that are neither paired nor unchanged.
+
+        Entries of the recent part are omitted if they belong to a paired or unchanged part.
+        """
         covered = self._paired_or_unchanged
         for file in self._history.files(skip_parts=covered):
             yield file._replace(entries=[entry for entry in file.entries if entry.original_part not in covered])
 
     @cached_property
     def _recent_lines(self) -> dict[str, bytes]:
-        """Return the lines of the old recent part, by the name of the part in which they belong."""
+        """Map each part's name to the lines of the old recent part that belong in that part."""
         names = filter(is_recent, self._history.parts)
         lines = b"".join(lines_in(self._history.read_part(name)) for name in names)
         return lines_by_original_part(lines)

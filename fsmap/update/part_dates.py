@@ -54,7 +54,7 @@ class PartDates:
 
     @cached_property
     def new_date(self) -> str:
-        """Return the date for a part that has changed: now, or else just after every date that a part has had."""
+        """Return the date for a changed part. It is now, or just after `latest_date` if now is not later than that."""
         return later_than(self.latest_date, self._clock.now)
 
     def _kept_date(self, name: str, data: bytes, digest: str) -> str | None:

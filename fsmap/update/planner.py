@@ -103,9 +103,10 @@ class Planner:
         return plan
 
     def _restore_time(self, counts: DateCounts) -> str:
-        """Return the time of the latest `--restore-dates`, which is now if this update restores any date.
+        """Return the time of the latest `--restore-dates`, to record in the entry point, or "" if there was none.
 
-        A site's first restore counts even if it changes no date here, since it may change some in another sitemap.
+        It is now if this update restores any date. It is also now for a site's first restore even if no date changes,
+        because that restore must still override the dates in other copies of the sitemap.
         """
         last_time = self._history.restored
         is_first_restore = self._snapshot.restores_from and not last_time
@@ -114,7 +115,7 @@ class Planner:
         return last_time
 
     def _unchanged_ranges(self) -> dict[bytes, list[PublishedPart]]:
-        """Return the published parts of each range that has not changed since it was published, by its start."""
+        """Map the start key of each range that is unchanged since it was published to its published parts."""
         if not self._may_skip_unchanged_ranges():
             return {}
         return {
@@ -155,7 +156,10 @@ class Planner:
                 plan.parts_of_ranges.append((part_range, new_parts))
 
     def _add_part(self, plan: Plan, name: str, lines: bytes, recent_urls: set[str]) -> PublishedPart:
-        """Add a part to the plan, without the lines that go to the recent part. If that takes them all, add none."""
+        """Add a part to the plan, without the lines that go to the recent part, and return its record for the cache.
+
+        If every line goes to the recent part, no part is added, and the record has 0 URLs.
+        """
         lines, recent_digest = self._recent.take(name, lines, recent_urls)
         if not lines:
             return PublishedPart(name, "", 0, recent_digest)
@@ -164,7 +168,7 @@ class Planner:
         return PublishedPart(name, part.digest, part.urls, recent_digest)
 
     def _add_recent_part(self, plan: Plan) -> None:
-        """Add the recent part if it has any lines, and give a new date to each part whose URLs have left it."""
+        """Add the recent part if it has any lines. Give a new date to each part that gets URLs back from it."""
         lines = self._recent.lines()
         if lines:
             plan.parts.append(self._stage_lines(self._partition.recent_name, lines))
@@ -203,7 +207,11 @@ class Planner:
 
 
 def in_older_format_if_up_to_date(snapshot: Snapshot) -> Snapshot:
-    """Return the snapshot with the sitemap's older fingerprint format, if in that format no file would change."""
+    """Avoid rewriting a sitemap only to upgrade the format of its fingerprints.
+
+    If the sitemap on disk has an older format and is otherwise up to date, return a copy of the snapshot that uses that
+    format. Otherwise return the snapshot unchanged.
+    """
     site = snapshot.site
     older_format = snapshot.history.older_format
     if not (older_format and site.has_fingerprints):

@@ -1,7 +1,8 @@
-"""Implements `--recent`: new and changed lines move to the recent part, and the parts they leave keep their dates.
+"""Implements `--recent`, which lists new and changed URLs in one small sitemap file, the recent part.
 
-A crawler may hold an old copy of a line's original part, with the line as it was. That is harmless while the recent
-part lists the URL. Once it no longer does, the original part's date must move.
+The part in which a URL would otherwise be is its original part. That part keeps its date in the index when a URL moves
+out, so a crawler may still hold an old copy of it, with the URL's outdated entry. That is harmless while the recent
+part lists the URL. Once it no longer does, the original part must get a new date.
 """
 
 from collections.abc import Iterable, Set
@@ -36,7 +37,7 @@ class RecentPart:
         self.is_open = bool(self._limit and history.sitemap and self._is_old_intact)  # whether it takes any lines
 
     def close(self) -> None:
-        """Take no lines in this update, so that all go back to their original parts."""
+        """Turn the recent part off for this update, so that every line goes in its original part."""
         self.is_open = False
         self._new_lines.clear()
 
@@ -50,19 +51,22 @@ class RecentPart:
         return collected
 
     def digest_of_old_lines(self, original_part: str) -> str:
-        """Return a digest of the lines from `original_part` that can stay here if that part has not changed."""
+        """Return a digest of the old recent part's lines that belong to `original_part`.
+
+        Return "" if there are none, or if the recent part is turned off for this update.
+        """
         if not self.is_open:
             return ""
         return _digest(self._old_lines.get(original_part, b""))
 
     def keep(self, original_parts: Iterable[str]) -> None:
-        """Keep the lines from these unchanged parts."""
+        """Copy the lines that belong to these unchanged parts from the old recent part to the new one."""
         for original_part in original_parts:
             if self.is_open and original_part in self._old_lines:
                 self._add(original_part, self._old_lines[original_part])
 
     def take(self, original_part: str, lines: bytes, urls: Set[str]) -> tuple[bytes, str]:
-        """Move the lines of `urls` here. Return the other lines, and a digest of those that moved."""
+        """Move the lines for `urls` to the recent part. Return the other lines, and a digest of the moved ones."""
         staying, leaving = _split(lines, urls)
         moved = with_original_part(leaving, original_part)
         if moved:
@@ -73,7 +77,7 @@ class RecentPart:
         return original_part in self._new_lines
 
     def without_moved_lines(self, original_part: str, lines: bytes) -> bytes:
-        """Return some old lines of `original_part`, without those whose URLs are now in the recent part."""
+        """Return `lines`, which are from `original_part`, without those whose URLs are now in the recent part."""
         moved_urls = set(urls_in(self._new_lines.get(original_part, b"")))
         staying, _ = _split(lines, moved_urls)
         return staying
@@ -82,7 +86,7 @@ class RecentPart:
         return b"".join(self._new_lines.values())
 
     def parts_to_redate(self) -> set[str]:
-        """Return the names of the parts that had a URL in the recent part which is no longer there."""
+        """Return the names of the original parts of the URLs that have left the recent part in this update."""
         if not self._is_old_intact:  # Then any part may have had one.
             return set(self._history.parts)
         names = set()
@@ -101,7 +105,7 @@ class RecentPart:
 
 
 def _split(lines: bytes, urls: Set[str]) -> tuple[bytes, bytes]:
-    """Split the lines in two: first those of all other URLs, and then those of `urls`."""
+    """Return the lines whose URLs are not in `urls`, and the lines whose URLs are."""
     if not urls:
         return lines, b""
     is_in_urls = list(map(urls.__contains__, urls_in(lines)))

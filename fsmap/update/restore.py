@@ -15,9 +15,9 @@ from fsmap.update.moves import follow_moves
 
 
 def with_content_dates(settings: Settings) -> Settings:
-    """Return the settings with `content` dates, and raise if the user has chosen only other sources.
+    """Return the settings with `lastmod` set to `content` if it is unset. Raise if it is set without `content`.
 
-    No other source uses the history, so with any other the next build would undo a restore.
+    Only `content` dates carry over from the last sitemap, so with any other source the next build would undo a restore.
     """
     if settings.lastmod and CONTENT not in settings.lastmod:
         raise UsageError(
@@ -28,9 +28,10 @@ def with_content_dates(settings: Settings) -> Settings:
 
 
 def restore_dates(changes: ChangeList, compared: list[PartRange], files: Iterable[OldFile], site: Site) -> bool:
-    """Make each page's entry in `files` its old entry, and return whether any page has one.
+    """Revise `changes` so that pages get the dates that they have in `files`. Return whether any page has one.
 
-    `changes` must have every page of the `compared` ranges. Each is sought in `files` as it would be in a history.
+    `changes` must have every page of the `compared` ranges. A page is found in `files` even if its URL has changed its
+    spelling or the page has moved.
     """
 
     def without_history(part_range: PartRange) -> list[PageChange]:
@@ -58,9 +59,9 @@ def restore_dates(changes: ChangeList, compared: list[PartRange], files: Iterabl
 
 
 def _entry_at_old_address(change: PageChange, against_source: Differences, site: Site) -> OldEntry | None:
-    """Return the source's entry for a page that fsmap's own history shows to have moved.
+    """Return the entry at a moved page's old address in the sitemap being restored, or None if there is none.
 
-    Another tool's sitemap has no fingerprints, so it cannot show the move itself.
+    The move is known from fsmap's own history. Another tool's sitemap has no fingerprints, so it cannot show a move.
     """
     if not (change.has_moved and change.old):
         return None
@@ -69,7 +70,7 @@ def _entry_at_old_address(change: PageChange, against_source: Differences, site:
 
 
 def _with_restored_date(change: PageChange, entry: OldEntry, is_date_only: bool) -> PageChange:
-    """Return the change as though the page's latest entry had the restored date and the page's present content."""
+    """Return the change marked as unedited and with `entry.date` as its old date, so that the page gets that date."""
     length = DAY_LENGTH if is_date_only else None
     would_keep_its_date = change.kind.is_same or change.kind is ChangeKind.UNKNOWN
     makes_no_difference = would_keep_its_date and change.old_date[:length] == entry.date[:length]

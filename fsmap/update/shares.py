@@ -22,7 +22,7 @@ _FEWEST_IN_A_FOLDER = 10
 
 
 class FolderShares:
-    """Compares a count of changed pages with the number of HTML pages that each folder had before this update."""
+    """Tells in which folders a change affects most of the HTML pages that existed before this update."""
 
     def __init__(self, site: Site, compared: list[PartRange], changes: ChangeList) -> None:
         self._site = site
@@ -30,16 +30,19 @@ class FolderShares:
         self._changes = changes
 
     def folders_of(self, url: str) -> list[str]:
-        """Return the folders that hold the page. A template may serve just one of them, as the one for posts does."""
+        """Return every folder that contains the page, at any depth, starting with `WHOLE_SITE`.
+
+        Each folder is judged separately, because a template may apply to just one, such as the folder of blog posts.
+        """
         segments = without_spelling(url.removeprefix(self._site.settings.base_url)).split("/")[:-1]
         if not segments:
             return [WHOLE_SITE, _TOP_PAGES]
         return [WHOLE_SITE, *("/".join(segments[: depth + 1]) for depth in range(len(segments)))]
 
     def widespread_in(self, changed: Counter[str]) -> set[str]:
-        """Return the folders in which many pages changed, and those are most of the existing HTML pages.
+        """Return the folders in which over half of the existing HTML pages changed.
 
-        `changed` has the number of changed pages in each folder.
+        `changed` maps each folder to its number of changed pages. A folder with only a few changed pages never counts.
         """
         if changed[WHOLE_SITE] < FEWEST_IN_A_SITE:
             return set()
@@ -50,13 +53,13 @@ class FolderShares:
 
     @cached_property
     def _existing_in_compared(self) -> Counter[str]:
-        """Return how many HTML pages that are not new each folder has, within the ranges that were compared."""
+        """Map each folder to its number of existing (not new) HTML pages, counting only the compared ranges."""
         new_pages = (change.new for change in self._changes if change.kind is ChangeKind.NEW)
         return self._count_html(self._site.pages(self._compared)) - self._count_html(new_pages)
 
     @cached_property
     def _existing_in_site(self) -> Counter[str]:
-        """Return how many HTML pages that are not new each folder has."""
+        """Map each folder to its number of existing (not new) HTML pages."""
         compared_starts = {part_range.start for part_range in self._compared}
         other_ranges = [part_range for part_range in self._site.part_ranges if part_range.start not in compared_starts]
         return self._existing_in_compared + self._count_html(self._site.pages(other_ranges))

@@ -15,7 +15,7 @@ BASELINE = EntrySource(SourceKind.SITEMAP, is_baseline=True)
 
 
 def old_entry(entry: Entry, source: EntrySource, site: Site, file: OldFile | None = None) -> OldEntry:
-    """Return an entry of an earlier sitemap as the update uses it. `file` is the file that the entry is in."""
+    """Convert an entry of an earlier sitemap to an `OldEntry`. `file` is the sitemap file that has the entry."""
     old_base = file.base if file else None
     address = _address(entry.url, old_base, site.settings.base_url)
     date = entry.lastmod if _is_plausible(entry, file, site.clock) else ""
@@ -34,7 +34,10 @@ def source_of_main_sitemap(history: History) -> EntrySource:
 
 
 def entries_of_other_sitemaps(history: History, site: Site) -> Iterator[OldEntry]:
-    """Yield the entries of every sitemap but fsmap's main one. Without `content` dates, only a baseline is needed."""
+    """Yield the entries of every earlier sitemap except fsmap's main one.
+
+    Without `content` dates, only another tool's sitemap is read, and only if changes are reported against it.
+    """
     if history.foreign and (history.foreign_baseline or site.has_fingerprints):
         source = EntrySource(SourceKind.SITEMAP, is_baseline=bool(history.foreign_baseline))
         yield from entries_of(history.files_of(history.foreign), source, site)
@@ -67,7 +70,7 @@ def entries_of_removed(removed: Iterable[RemovedEntry], history: History) -> Ite
 
 
 def _predates_restore(sitemap: OwnSitemap | None, history: History) -> bool:
-    """Return whether the sitemap predates the last `--restore-dates`, and so has the dates that were taken back."""
+    """Return whether the sitemap predates the last `--restore-dates`, and so has the dates that were replaced."""
     return bool(sitemap and sitemap.marker.restored < history.restored)
 
 

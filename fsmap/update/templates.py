@@ -1,7 +1,8 @@
-"""Tells what a template did to many pages from what an author did to one.
+"""Distinguishes a template change, which affects many pages alike, from an author's edit to one page.
 
-A page keeps its date only with proof that nothing else in it has changed, and if other pages changed in the same way.
-The proof is a sum of hashes of words. The same change moves such a sum by the same amount on every page.
+A changed page keeps its date only if other pages changed in the same way, and nothing else in it has changed. To show
+that, a fingerprint holds sums of the hashes of words. Replacing the same words changes such a sum by the same amount on
+every page. A page's byline is the line near its title that holds its date.
 """
 
 from collections import Counter, defaultdict
@@ -46,7 +47,7 @@ def _edits_in(changes: ChangeList) -> Iterator[Edit]:
 
 
 def _has_same_text(change: PageChange) -> bool:
-    """Return whether at most the page's links, its title, a version number or its byline have changed."""
+    """Return whether the change is an edit that affects only links, the title, a version number or the byline."""
     edit = _edit_of(change)
     return edit is not None and edit.old.content[:UNLINKED_DIGITS] == edit.new.content[:UNLINKED_DIGITS]
 
@@ -74,7 +75,7 @@ class TemplateChanges:
         return with_new_byline + with_shared_link_change
 
     def reason_to_keep_date(self, change: PageChange) -> DateReason | None:
-        """Return which change of a template explains all that differs in the page, or None if none does."""
+        """Return the kind of template change that explains the whole of the page's edit, or None if none does."""
         edit = _edit_of(change) if _has_same_text(change) else None
         if edit is None:
             return None
@@ -92,9 +93,9 @@ class TemplateChanges:
     def _find_shared(
         self, delta_of: Callable[[Edit], int | None], is_real_edit: Callable[[Edit], bool] = lambda edit: False
     ) -> dict[int | None, set[str]]:
-        """Return, for each delta that many pages have, the folders in which most pages have it.
+        """Map each delta that many pages share to the folders in which most pages have that delta.
 
-        A delta is left out if `is_real_edit` is true of the first page that has it.
+        `delta_of` gives an edit's delta. A delta is omitted if `is_real_edit` is true of the first edit that has it.
         """
         pages_by_delta = Counter(map(delta_of, _edits_in(self._with_same_text)))
         common = {delta for delta, pages in pages_by_delta.items() if delta is not None and pages >= FEWEST_IN_A_SITE}
@@ -122,15 +123,18 @@ class TemplateChanges:
 
     @cached_property
     def _build_days(self) -> Counter[str]:
-        """Return how many pages' bylines have moved on to each day."""
+        """Map each day to the number of pages whose byline changed only by advancing its date to that day."""
         return Counter(edit.new.day for edit in _edits_in(self._changes) if self._has_later_date(edit))
 
     def _has_build_date(self, edit: Edit) -> bool:
-        """Return whether the byline's date has moved on to a day that several other pages now have too."""
+        """Return whether the byline's date seems to be a build date: it advanced to the same day on several pages."""
         return self._has_later_date(edit) and self._build_days[edit.new.day] >= _FEWEST_WITH_BUILD_DATE
 
     def _byline_delta(self, edit: Edit) -> int | None:
-        """Return a number that is the same for bylines that were reworded alike, or None if more has changed."""
+        """Return the change in the sum over the byline's words, which is equal for pages that were reworded alike.
+
+        Return None if the page's content or the byline's date has changed too, or if that date is in the future.
+        """
         old, new = edit.old, edit.new
         has_same_date = old.moment.startswith(new.moment) or new.moment.startswith(old.moment)
         if old.content != new.content or not has_same_date or max(old.day, new.day) > self._latest_possible_day:
@@ -138,7 +142,10 @@ class TemplateChanges:
         return _difference(_byline_sum(old), _byline_sum(new))
 
     def _link_delta(self, edit: Edit) -> int | None:
-        """Return a number that is the same for pages whose links changed alike, or None if more has changed."""
+        """Return the change in the fingerprint's sum for links, which is equal for pages whose links changed alike.
+
+        Return None if that sum is unchanged, or if the page has changed in a way that a template would not explain.
+        """
         if not edit.old.links:
             return None
         if edit.old.byline != edit.new.byline and not self._has_build_date(edit):
