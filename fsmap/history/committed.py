@@ -1,7 +1,8 @@
 """Reads the sitemap from git: from git's index, from HEAD, and from both sides of a merge.
 
-A tracked sitemap is the only history, so that every clone gives the same dates. The files on disk are not enough. They
-may hold the dates of edits that were never committed, and after a merge a compressed part holds only one side.
+If git tracks the sitemap, no other history is used, so that every clone gives the same dates. The files in the work
+tree are not enough. They may hold the dates of edits that were never committed, and after a merge a compressed part
+holds only one side.
 """
 
 import os
@@ -41,7 +42,7 @@ class CommittedSitemaps:
         return sitemaps
 
     def files(self, restored: str) -> Iterator[OldFile]:
-        """Yield the files, except those that belong only to sitemaps from before the dates were restored.
+        """Yield the committed sitemap files, except those that belong only to sitemaps older than `restored`.
 
         `restored` is the time of the latest `--restore-dates`, or empty if there has been none.
         """
@@ -65,7 +66,10 @@ class CommittedSitemaps:
 
 
 def committed_sitemaps(folder: Path, settings: Settings, on_disk: bytes | None) -> CommittedSitemaps | None:
-    """Return the committed sitemaps, or None if none of them differs from the entry point `on_disk`."""
+    """Return the sitemaps committed in git, or None if none differs from the one on disk.
+
+    `on_disk` is the contents of the entry point (`sitemap.xml`) in the output folder.
+    """
     git = Git(folder)
     is_part_name = part_name_pattern(settings.name).fullmatch
     blobs = {}
@@ -86,7 +90,7 @@ def heads_being_merged() -> list[str]:
 
 
 def _blobs_in(git: Git) -> Iterator[tuple[str, str]]:
-    """Yield the blob id and name of each file in git's folder, in HEAD and on each side of a merge."""
+    """Yield the blob id and name of each file directly in `git.folder`, in HEAD and on each side of a merge."""
     for commit in ("HEAD", "MERGE_HEAD", *filter(str.isalnum, heads_being_merged())):
         with suppress(FsmapError):  # There may be no such commit.
             for line in map(os.fsdecode, git.fields("ls-tree", "-z", commit)):

@@ -135,7 +135,7 @@ class ForeignSitemap:
             yield OldFile(url_list.entries, written=written, build_dates=self._build_dates)
 
     def part_locations(self, on_fault: _OnError = _ignore) -> Iterator[Location]:
-        """Yield the path or URL of each part. Parts are sought under the index's folder, whatever URLs it gives."""
+        """Yield the path or URL of each part. It is sought under the index's folder, whatever host the index names."""
         for url in self._part_urls():
             try:
                 if isinstance(self.location, Path):
@@ -146,7 +146,10 @@ class ForeignSitemap:
                 on_fault(error)
 
     def parts_elsewhere(self) -> list[str]:
-        """Return the URLs in an index on disk that have no file. They belong to sites that are deployed separately."""
+        """Return the part URLs that this index names and that have no local file. A downloaded index gives none.
+
+        Such parts belong to sites that are deployed separately.
+        """
         if not isinstance(self.location, Path):
             return []
         return [url for url in self._part_urls() if not self._has_file_for_part(url, self.location)]
@@ -186,7 +189,7 @@ class ForeignSitemap:
 
     @cached_property
     def _build_dates(self) -> frozenset[str]:
-        """Return the dates that nearly all pages got from one build, if there are such."""
+        """Return the set of dates that look like the time of one build, as nearly all pages have them."""
         spread = DateSpread()
         for url_list, _ in self._url_lists():
             for entry in url_list.entries:
@@ -214,7 +217,10 @@ def foreign_sitemaps_in(folder: Path, own_name: str, base: str) -> Iterator[Fore
 
 
 def is_written_with(written: datetime, file: Path | bytes) -> bool:
-    """Return whether a sitemap that was written at this time is no older than the run which wrote the file."""
+    """Return whether a sitemap written at the time `written` is recent enough to know of `file`.
+
+    It may be up to `ONE_RUN` older than the file, since one run of a generator may write the two in either order.
+    """
     try:
         modified = datetime.fromtimestamp(os.stat(file).st_mtime, UTC)
     except (OSError, ValueError, OverflowError):
@@ -274,8 +280,8 @@ def _parse_xml(data: bytes) -> _RawFile:
 def _absolute_urls(locs: list[str], base: str) -> list[str | None]:
     """Return an absolute URL for each `<loc>`, or None for one that is not valid.
 
-    A generator that was not told the site's address writes paths. Unless all of those start with the base URL's own
-    path, they are taken to be relative to the base URL.
+    A generator that was not told the site's URL writes paths like `/a`. If all such paths start with the base URL's
+    path, they are resolved against its origin. Otherwise they are appended to the whole base URL.
     """
     base_path = urlsplit(base).path
     paths = [loc for loc in locs if loc.startswith("/") and not loc.startswith("//")]

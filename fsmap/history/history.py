@@ -26,16 +26,17 @@ _ADVICE_ON_DAMAGE = (
 
 
 class History:
-    """The sitemaps that were published before this update. Creating one searches for them.
+    """The sitemaps that were published before this update. The constructor searches for them.
 
     `sitemap` is the main sitemap: the first of fsmap's own that was found. Changes are counted against it.
 
-    `others` are fsmap's sitemaps that differ from it, as after a rollback or a deploy from another machine. They can
-    only make a date later.
+    `others` are fsmap's sitemaps that differ from the main one, as after a rollback or a deploy from another machine.
+    Their entries can only make a page's date later.
 
-    `committed` has the sitemaps in git, for the hook. An entry there wins wherever it has the page's present content.
+    `committed` has the sitemaps committed in git, for the hook. An entry there decides a page's date if its fingerprint
+    matches the page's present content.
 
-    A sitemap from before the latest `--restore-dates` loses these rights, since its dates were taken back.
+    A sitemap from before the latest `--restore-dates` never overrides a newer one, since its dates were replaced.
     """
 
     def __init__(
@@ -100,7 +101,10 @@ class History:
 
     @property
     def foreign_baseline(self) -> ForeignSitemap | None:
-        """Return another tool's sitemap to count changes against, unless `--previous` shows that none is published."""
+        """Return another tool's sitemap to count changes against, or None if there is none.
+
+        It is also None if no sitemap was found at `--previous`, which shows that the local one is not published.
+        """
         is_nothing_published = self._settings.previous_location and not self.at_previous
         return None if is_nothing_published else self.foreign
 
@@ -117,7 +121,7 @@ class History:
 
     @property
     def older_format(self) -> int | None:
-        """Return the format of the fingerprints in the output folder, if an earlier release of fsmap made them."""
+        """Return the fingerprint format version of the output folder's sitemap if it is outdated, or else None."""
         if not self.in_folder:
             return None
         marker = self.in_folder.marker
@@ -145,7 +149,7 @@ class History:
 
     @cached_property
     def memo(self) -> Memo:
-        """Return what the last update noted in the main sitemap for this one."""
+        """Return the main sitemap's memo: the values that the last update stored in a comment, for later updates."""
         return memo_in(self.sitemap.data) if self.sitemap else {}
 
     def is_foreign_news(self, name: str) -> bool:
@@ -170,7 +174,10 @@ class History:
         return digest_of(self.entry_point_on_disk or b"") == digest_of(entry_point)
 
     def intact_part(self, name: str) -> bytes | None:
-        """Return a part's bytes, unless a crawler may have been served other bytes under its date in the index."""
+        """Return a part's bytes, or None if it is unreadable or does not match its digest in the index.
+
+        After a mismatch, crawlers may have fetched contents other than those that the index describes.
+        """
         part = self.parts.get(name)
         if not part or self._out.digest(name) not in (None, part.digest):
             return None
@@ -181,7 +188,10 @@ class History:
         return data if digest_of(data) == part.digest else None
 
     def is_as_written(self, skip_parts: Set[str]) -> bool:
-        """Return whether every file is as one update left it, so that each URL is on one line of one part."""
+        """Return whether the main sitemap is untouched by any crash, merge or reformatting, and has this base URL.
+
+        If so, each URL is on exactly one line of one part. The parts in `skip_parts` are not read.
+        """
         sitemap = self.sitemap
         if not sitemap or sitemap.marker.base != self._settings.base_url or not sitemap.is_as_written:
             return False
@@ -190,7 +200,10 @@ class History:
         return all(self._out.digest(name) or self.intact_part(name) for name in self.parts.keys() - skip_parts)
 
     def read_part(self, name: str) -> bytes:
-        """Return a part of the main sitemap. If it is lost, return the part of that name in another of fsmap's."""
+        """Return the bytes of the main sitemap's part with this name.
+
+        If it cannot be read, try fsmap's other sitemaps for a part of the same name. Raise FsmapError if all fail.
+        """
         errors = []
         for sitemap in self.own:
             if name in sitemap.parts:
@@ -219,7 +232,11 @@ class History:
                     yield own_file(read(self._out.path / name), is_in_index=not self.sitemap)
 
     def files_of(self, sitemap: OwnSitemap | ForeignSitemap) -> Iterator[OldFile]:
-        """Yield all the files of another tool's sitemap, or the parts in which one of `others` differs."""
+        """Yield the files of a sitemap other than the main one.
+
+        For another tool's sitemap, that is every file. For one of `others`, it is only the parts that differ from the
+        main sitemap's.
+        """
         if isinstance(sitemap, ForeignSitemap):
             if sitemap.damage:
                 self._add_damage_hint(sitemap.damage)
@@ -238,7 +255,7 @@ class History:
         return name in self.parts and self.parts[name].digest == digest
 
     def _read_part_of(self, sitemap: OwnSitemap, part: Part) -> bytes:
-        """Return a part's bytes, from the nearest file that has its digest."""
+        """Return a part's bytes, preferring a local file with the right digest to a download."""
         if self._out.digest(part.name) == part.digest:
             return read(self._out.path / part.name)
         if sitemap.is_index and sitemap is not self.in_folder:

@@ -14,10 +14,10 @@ PAUSES = (1.0, 3.0)  # the seconds before each retry
 
 
 class LiveSitemap(NamedSitemap):
-    """The sitemap at the site's base URL. A request that meets an outage is retried.
+    """The sitemap on the live site, at the base URL. A request that meets an outage is retried.
 
-    If the user did not ask for the live sitemap, only an outage or a damaged file of fsmap's is an error. Any other
-    answer, such as a login page or a parked domain, shows that the site has not been deployed yet.
+    If fsmap itself chose to read the live sitemap, only an outage or a damaged file of fsmap's raises an error. Any
+    other response, such as a login page or a parked domain, is taken to mean that the site is not deployed yet.
     """
 
     def __init__(self, settings: Settings) -> None:

@@ -28,7 +28,7 @@ def is_url_of_sitemap(url: str) -> bool:
 
 
 class _Download(NamedTuple):
-    """The place of a downloaded part in the temporary file."""
+    """The offset and size of a downloaded part within the temporary file, and its modification time."""
 
     offset: int
     size: int
@@ -91,7 +91,7 @@ class NamedSitemap:
         return foreign
 
     def whole(self) -> OwnSitemap | ForeignSitemap:
-        """Return the sitemap for a flag that cannot do without one, and raise if it is missing or damaged."""
+        """Return the sitemap, and raise FsmapError if it is missing or damaged. This is for flags that require one."""
         with self._adding_advice_to_errors():
             if not self.sitemap:
                 raise UsageError(f"There is no sitemap at {self.location}")

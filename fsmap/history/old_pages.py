@@ -27,8 +27,8 @@ class OldPage(NamedTuple):
 class OldPages:
     """Finds the published version of a page.
 
-    `named` is the folder, file or URL of an earlier sitemap, as `--previous` takes it, and the pages are sought beside
-    that. So the live site is asked only if the user has named it. A page that is not there is sought in git.
+    `named` is the folder, file or URL of an earlier sitemap, as `--previous` takes it. A page is sought first in the
+    folder or site that has that sitemap, and then in git's last commit. Pages are downloaded only if `named` is a URL.
     """
 
     def __init__(self, named: str | None, root: Path, addresses: Addresses) -> None:
@@ -91,7 +91,7 @@ class OldPages:
 
     @cached_property
     def _blobs(self) -> dict[bytes, str]:
-        """Return the blob id of each file under the root in the last commit, by its path."""
+        """Map the path of each file under the root to its blob id in git's last commit."""
         try:
             records = list(Git(self._root).fields("ls-tree", "-r", "-z", "HEAD"))
         except FsmapError:

@@ -68,7 +68,7 @@ class OwnSitemap:
 
     @property
     def listing_parts(self) -> dict[str, Part]:
-        """Return every part except the news part, which only repeats some of the others' URLs without their dates."""
+        """Map part names to parts, omitting the news part, which only repeats URLs that other parts list."""
         return {name: part for name, part in self.parts.items() if name != news_name(self.marker.name)}
 
     @property
@@ -117,7 +117,10 @@ def beside(index: Location, name: str) -> Location:
 
 
 def _parts_of_index(index: bytes, marker: Marker) -> dict[str, Part]:
-    """Return fsmap's own parts in an index. After a merge it may name a part twice, and then the later date counts."""
+    """Map part names to the parts that fsmap wrote in an index.
+
+    After a merge the index may name a part twice, and then the one with the later date is used.
+    """
     is_part_name = part_name_pattern(marker.name).fullmatch
     oldest_first = sorted(parts_in(index), key=lambda part: part.date)
     return {part.name: part for part in oldest_first if is_part_name(part.name)}
@@ -132,7 +135,10 @@ def _list_as_only_part(data: bytes, marker: Marker) -> dict[str, Part]:
 
 
 def _checked_marker(data: bytes, location: Location) -> Marker:
-    """Return the file's marker, and raise unless it is a complete file in a format that fsmap can read."""
+    """Return the file's `Marker`, the comment that identifies it as fsmap's.
+
+    Raise FsmapError if the marker is missing, the XML is malformed, or the format is newer than fsmap can read.
+    """
     marker = marker_in(data)
     if not marker:
         raise FsmapError(f"{location} is damaged: it lacks fsmap's marker.")

@@ -107,7 +107,7 @@ class SitemapSearch:
             self.why_no_previous = previous.why_none
 
     def _differing_saved_copies(self) -> dict[bytes, SavedCopy]:
-        """Return the saved copies that differ from the sitemap in the output folder, by their entry points' bytes."""
+        """Map an entry point's bytes to its saved copy, for each copy that differs from the output folder's sitemap."""
         copies = {}
         for copy in self.saved_copies:
             with self._recording_errors(self.errors):
@@ -140,7 +140,7 @@ class SitemapSearch:
         return 2 * len(with_file) >= len(sample)
 
     def _choose_foreign(self) -> None:
-        """Choose among other tools' sitemaps. The published one comes before the one on disk."""
+        """Set `foreign` to another tool's sitemap. One at `--previous` wins, and the local one is `second_foreign`."""
         local = self.local_foreign
         if isinstance(self.at_previous, ForeignSitemap):
             self.foreign = self.at_previous

@@ -30,9 +30,10 @@ _Place = TypeVar("_Place")
 
 
 class SavedCopy:
-    """A copy of the last sitemap. It is the history when a generator wipes the output folder, or a deploy swaps it.
+    """A copy of the last sitemap, in the state folder.
 
-    Its parts are named by their digests, so replacing its entry point changes the whole copy atomically.
+    It supplies the history after a generator empties the output folder, or a deploy replaces that folder. Its parts are
+    named by their digests, so replacing its entry point changes the whole copy atomically.
     """
 
     def __init__(self, settings: Settings, state_folder: Path) -> None:
@@ -70,9 +71,11 @@ class SavedCopy:
                 (self.folder / name).unlink(missing_ok=True)
 
     def take_over_from(self, entry_point: bytes) -> None:
-        """Mark the other copies that have this entry point, and delete the marked ones whose output folders are gone.
+        """Clean up the saved copies of earlier releases, for deploys that use a new output folder each time.
 
-        Otherwise each release folder would leave a copy for ever. A copy that is saved again loses its mark.
+        `entry_point` is the contents of the sitemap that this release started from. Any other copy with those contents
+        is marked as superseded. A marked copy is deleted once its output folder is gone. Saving it again clears the
+        mark.
         """
         for output_file in self.folder.parent.glob(f"*/{_OUTPUT}"):
             other_copy = output_file.parent
@@ -88,7 +91,10 @@ class SavedCopy:
                         shutil.rmtree(other_copy)
 
     def keep_replaced(self, entry_point: Path, parts: list[Path]) -> None:
-        """Back up another tool's sitemap. The files keep their mtimes, which show which dates are only a build's."""
+        """Back up another tool's sitemap, before fsmap replaces it.
+
+        The copies preserve the files' mtimes, which are needed to recognise dates that are only the time of a build.
+        """
         for file in (*parts, entry_point):  # The entry point comes last, since it shows that the backup is complete.
             copy = self.replaced_folder / file.relative_to(entry_point.parent)
             _make_private_folder(copy.parent)
@@ -130,13 +136,16 @@ class RemovedEntry(NamedTuple):
 
 
 class RemovedPages:
-    """The last entries of the pages that left the sitemap, so that one which returns has its date again.
+    """The last entries of the pages that left the sitemap, so that a page which returns gets its old date back.
 
-    They belong to the base URL rather than to the output folder, so they outlast a release folder.
+    The list is stored per base URL and not per output folder, so it survives deploys that use a new folder each time.
     """
 
     def __init__(self, settings: Settings, now: datetime, unsaved: list[RemovedEntry]) -> None:
-        """`unsaved` gets the entries if no state folder takes them, so that a watch still knows a page that returns."""
+        """If no state folder can be written, the entries go into the caller's list `unsaved` instead.
+
+        A watch reuses that list between updates, so it can still date a page that returns.
+        """
         self._name_prefix = f"{settings.name}-{xxh3_64_hexdigest(settings.base_url.encode())}"
         self._state_folders = settings.folders_for("state")
         self._now = now.isoformat(timespec="seconds")
@@ -172,7 +181,10 @@ class RemovedPages:
         return state_folder / f"{self._name_prefix}-removed.jsonl"
 
     def _format_2_file_in(self, state_folder: Path) -> Path:
-        """Return the file that an earlier release wrote. It has only pages that the server refused, with no times."""
+        """Return the path of the list that an earlier release of fsmap wrote.
+
+        That list has only the pages that the server refused, and does not say when they were removed.
+        """
         return state_folder / f"{self._name_prefix}-refused.jsonl"
 
     def _read_file(self, file: Path) -> Iterator[RemovedEntry]:
@@ -185,7 +197,7 @@ class RemovedPages:
                     yield entry
 
     def _entry_in(self, line: bytes) -> RemovedEntry | None:
-        """Parse a line, or return None if it is damaged. One such line must not cost the others their dates."""
+        """Parse one line of the list. Return None if it is damaged, so that the other lines can still be used."""
         try:
             fields = {"removed": self._now, **json.loads(line)}
             entry = RemovedEntry._make(str(fields[name]) for name in RemovedEntry._fields)
@@ -199,7 +211,7 @@ class RemovedPages:
 
 
 def write_to_any(places: Sequence[_Place], write: Callable[[_Place], None]) -> None:
-    """Write to each of `places`, and raise the first OSError only if all fail."""
+    """Call `write` for each of `places`. If every call raises OSError, raise the first, and otherwise ignore them."""
     errors = []
     for place in places:
         try:
@@ -211,9 +223,9 @@ def write_to_any(places: Sequence[_Place], write: Callable[[_Place], None]) -> N
 
 
 class HookMark:
-    """An empty file in the state folder, by which the hook tells a watch to wait.
+    """An empty file in the state folder, by which the pre-commit hook tells a watch to wait.
 
-    Its mtime is the time until which the hook, or the framework that runs it, is at work.
+    Its mtime is set to the time until which the hook, or the framework that runs it, expects to be busy.
     """
 
     def __init__(self, settings: Settings) -> None:
