@@ -32,7 +32,10 @@ class OutFolder:
 
     @classmethod
     def read(cls, path: Path, stem: str, remembered: PartDigests) -> Self:
-        """List the folder. `stem` is the sitemap's name, and `remembered` saves reading parts that are unchanged."""
+        """List the sitemap files in the folder. `stem` is the sitemap's name without its extension.
+
+        `remembered` holds the digests from the last update, so that unchanged parts need not be read again.
+        """
         all_names = os.listdir(path) if path.is_dir() else []
         # The folder may also hold a great many pages, so a cheap test comes first.
         names = [name for name in all_names if "sitemap" in name or stem in name or name[0] == "."]
@@ -52,7 +55,7 @@ class OutFolder:
         return cls(path, parts, leftovers, sorted(other_sitemaps))
 
     def digest(self, name: str) -> str | None:
-        """Return the digest of a part as it is on disk, or None if there is no such file."""
+        """Return the digest of a part on disk, NOT_OURS if fsmap did not write it, or None if there is no such file."""
         if name not in self.parts:
             return None
         _, digest = self.parts[name]
@@ -60,12 +63,12 @@ class OutFolder:
 
     @cached_property
     def own_parts(self) -> dict[str, str]:
-        """Return the digests of the parts that fsmap wrote under this name."""
+        """Map file names to digests, for the parts that fsmap wrote for this sitemap."""
         return {name: digest for name, (_, digest) in sorted(self.parts.items()) if digest != NOT_OURS}
 
 
 def _part_digests(folder: Path, names: list[str], stem: str, remembered: PartDigests) -> PartDigests:
-    """Return the signature and digest of each of these files that is named like a part."""
+    """Map each of `names` that is named like a part to its signature (from `stat`) and its content digest."""
     parts = {}
     for name in filter(part_name_pattern(stem).fullmatch, names):
         try:
@@ -80,7 +83,7 @@ def _part_digests(folder: Path, names: list[str], stem: str, remembered: PartDig
 
 
 def _digest_if_ours(path: Path, stem: str) -> str:
-    """Return the digest of a part, or NOT_OURS unless fsmap wrote it for the sitemap with this name."""
+    """Return the digest of a part that fsmap wrote for the sitemap named `stem`. For any other, return NOT_OURS."""
     try:
         data = read(path)
     except FsmapError:
@@ -133,10 +136,10 @@ class Staging:
         self.discard()
 
     def add(self, name: str, data: bytes, is_on_disk: bool) -> None:
-        """Stage a file of the new sitemap, unless the disk already has those bytes.
+        """Write a file of the new sitemap under a temporary name, unless `is_on_disk` says that it is unchanged.
 
-        A symbolic link stays, and its target is replaced. A new part gets the mode and owner of the entry point, and a
-        new entry point gets those of the home page.
+        If the file is a symlink, its target is what will be replaced. A new part gets the mode and owner of the entry
+        point, and a new entry point gets those of the home page.
         """
         if is_on_disk:
             return
@@ -157,12 +160,15 @@ class Staging:
             self.sync()
 
     def sync(self) -> None:
-        """Wait until every staged file is on the disk."""
+        """Flush every staged file to disk, and wait until that is done."""
         sync_together(self._unsynced)
         self._unsynced.clear()
 
     def add_gzip_copy(self, entry_point: bytes) -> None:
-        """Stage a new `sitemap.xml.gz` if the folder has one. MkDocs writes that file, and crawlers may know it."""
+        """If the folder already has a `sitemap.xml.gz`, stage an up-to-date one with the contents `entry_point`.
+
+        MkDocs writes that file, and crawlers may know its URL.
+        """
         name = f"{self._entry_name}.gz"
         path = self._out.path / name
         if os.path.isfile(path):

@@ -1,7 +1,9 @@
-"""Writes and reads the text of fsmap's sitemap files. Users keep them, so every later version must read them too.
+"""Writes and reads the text of fsmap's sitemap files.
 
-A list of URLs has one entry on each line. Throughout fsmap, `lines` are such entries as UTF-8 bytes, so their length is
-their size in the file.
+Users' sitemaps outlive an upgrade, so every later version of fsmap must be able to read these files.
+
+A `<urlset>` file has one entry on each line. Throughout fsmap, `lines` means such entries joined as UTF-8 bytes, so
+`len(lines)` is their size in the file.
 """
 
 import re
@@ -49,7 +51,7 @@ Memo = dict[str, list[str]]
 
 
 class Marker(NamedTuple):
-    """The comment by which fsmap recognises its own files."""
+    """The fields of the `<!-- fsmap ... -->` comment that starts each file, by which fsmap recognises its own files."""
 
     version: int
     name: str  # the sitemap's name, like "sitemap"
@@ -70,7 +72,7 @@ class Entry(NamedTuple):
 
 
 class Part(NamedTuple):
-    """One part, as the index describes it."""
+    """One part (a sitemap file that an index names), as the index describes it."""
 
     name: str
     date: str
@@ -130,9 +132,10 @@ class FileFormat:
         self.overhead = len(self.urlset(b""))  # the size of a list with no URLs
 
     def urlset(self, lines: bytes, restored: str = "", memo: Memo | None = None) -> bytes:
-        """Return a file that lists these lines.
+        """Return a whole `<urlset>` file with these lines.
 
-        `restored` and `memo` are given only for the entry point, so that a change to them rewrites no part.
+        `restored` is the time of the latest `--restore-dates`, and `memo` holds values for later builds. Both are given
+        only for the entry point, so that a change to them rewrites no part.
         """
         head = self._opening(restored=restored) + _memo_comment(memo) + self._urlset_tag
         return b"".join((head.encode(), lines, _URLSET_END))
@@ -151,7 +154,7 @@ class FileFormat:
         return "\n".join([*lines, "</sitemapindex>\n"]).encode()
 
     def _opening(self, **dates: str) -> str:
-        """Return the XML declaration and the marker, with a field for each of these dates that is not empty."""
+        """Return the XML declaration and the `<!-- fsmap ... -->` comment, with a field for each non-empty date."""
         fields = "".join(f" {name}={date}" for name, date in dates.items() if date)
         return f"{_DECLARATION}<!-- {self._marker}{fields} -->\n"
 
@@ -168,7 +171,10 @@ def _memo_comment(memo: Memo | None) -> str:
 
 
 def memo_in(data: bytes) -> Memo:
-    """Return the memo of an entry point. After a merge the file may have two, and then both count."""
+    """Return the values in an entry point's `<!-- fsmap keeps ... -->` comment, which are meant for later builds.
+
+    After a git merge the file may have two such comments, and then their values are combined.
+    """
     root_start = max(data.rfind(b"<urlset"), data.rfind(b"<sitemapindex"))
     memo: Memo = {}
     for comment in _MEMO.findall(data, 0, root_start):
@@ -180,7 +186,7 @@ def memo_in(data: bytes) -> Memo:
 
 
 def marker_in(data: bytes) -> Marker | None:
-    """Return the marker at the start of a file, or None if fsmap did not write the file."""
+    """Parse the `<!-- fsmap ... -->` comment at the start of a file. Return None if fsmap did not write the file."""
     match = _MARKER.search(data, 0, _MARKER_WITHIN)
     if match is None:
         return None
@@ -207,7 +213,7 @@ def entries_in(data: bytes) -> Iterator[Entry]:
 
 
 def parts_in(data: bytes) -> Iterator[Part]:
-    """Yield the parts that an index names. The extra sitemaps have no digest, and are skipped."""
+    """Yield the parts that an index names. Entries without a digest, as from `--extra-sitemap`, are skipped."""
     for loc, lastmod, _, comments in _SITEMAP.findall(data.decode(errors="replace")):
         fields = dict(_FIELD.findall(comments))
         if "digest" not in fields:
@@ -219,13 +225,13 @@ def parts_in(data: bytes) -> Iterator[Part]:
 
 
 def lines_in(data: bytes) -> bytes:
-    """Return the lines of a list of URLs. The file must be just as fsmap wrote it, apart from its line ends."""
+    """Return the `<url>` lines of a `<urlset>` file. It must be as fsmap wrote it, apart from its line endings."""
     data = _with_unix_line_ends(data)
     return data[data.find(b"\n<url>") + 1 : -len(_URLSET_END)]
 
 
 def head_of(data: bytes) -> bytes:
-    """Return all that comes before the first entry in a list of URLs."""
+    """Return everything before the first `<url>` in a `<urlset>` file."""
     return data[: data.find(b"\n<url>") + 1].replace(b"\r\n", b"\n")
 
 

@@ -10,7 +10,10 @@ _MAX_SHIFT_BYTES = 16_384  # The search for a line in the old version starts thi
 
 
 def redated_and_rest(old: bytes, new: bytes) -> tuple[list[str], bytes, bytes]:
-    """Return the URLs whose dates differ, the old lines of the URLs that have gone, and the lines of the new URLs."""
+    """Compare two versions of a sitemap's lines, and return three things.
+
+    They are the URLs whose dates differ, the old lines of the removed URLs, and the new lines of the added URLs.
+    """
     old, new = without_shared_runs(old, new)
     old_dates = dates_by_url(old)
     new_dates = dates_by_url(new)
@@ -28,7 +31,7 @@ def _lines_with_urls(lines: bytes, urls: set[str]) -> bytes:
 
 
 def is_other_date(old: str, new: str) -> bool:
-    """Return whether the dates disagree. Gaining or losing a date, or its time of day, says nothing about the page."""
+    """Return whether two dates disagree. They agree if either is empty, or is the other without its time of day."""
     return not (old.startswith(new) or new.startswith(old))
 
 
@@ -54,7 +57,10 @@ def without_shared_runs(old: bytes, new: bytes) -> tuple[bytes, bytes]:
 
 
 def _differing_spans(old: bytes, old_span: slice, new: bytes, new_span: slice) -> Iterator[tuple[slice, slice]]:
-    """Split two spans in half at a line that they share, again and again, and yield the pairs that differ."""
+    """Yield the pairs of slices of `old` and `new` that differ, within `old_span` and `new_span`.
+
+    The two slices are split recursively at a line that they share, and halves that are equal are dropped.
+    """
     is_same_size = old_span.stop - old_span.start == new_span.stop - new_span.start
     if is_same_size and new.startswith(memoryview(old)[old_span], new_span.start):  # This compares without copying.
         return
@@ -68,9 +74,9 @@ def _differing_spans(old: bytes, old_span: slice, new: bytes, new_span: slice) -
 
 
 def _shared_line_near_middle(old: bytes, old_span: slice, new: bytes, new_span: slice) -> tuple[int, int] | None:
-    """Return where the middle line of the new span starts, in `old` and in `new`.
+    """Find the middle line of the slice `new[new_span]`, and return its offsets in `old` and in `new`.
 
-    The result is None if the span is too short to be worth splitting, or if the old span lacks that line.
+    Return None if that slice is too short to be worth splitting, or if the line is not found in `old[old_span]`.
     """
     new_size = new_span.stop - new_span.start
     if new_size <= _MIN_BYTES_TO_SPLIT:

@@ -10,7 +10,7 @@ _MAX_DEPTH = 16
 
 
 def file_of_part(url: str, index: Path, index_folder: str) -> Path:
-    """Return the file under the index's folder whose path matches the most of the end of the URL.
+    """Return the file under the index's folder whose relative path is the longest suffix of the URL's path.
 
     `index_folder` is the URL at which that folder is served. Raises `MissingError` if no file matches.
     """
@@ -29,9 +29,10 @@ def file_of_part(url: str, index: Path, index_folder: str) -> Path:
 
 
 def file_served_at(url: str, index: Path, index_folder: str) -> Path | None:
-    """Return the file that is served at exactly this URL, if the index's folder is served at `index_folder`.
+    """Return the file that is served at exactly this URL's path, or None if there is none.
 
-    The search goes above that folder only as far as the folders on disk have the same names as in its URL.
+    `index_folder` is the URL at which the index's folder is served. For a URL outside that folder, parent folders on
+    disk are searched, but only while their names match the segments of `index_folder`.
     """
     segments = _path_segments(url)
     folder_segments = _path_segments(index_folder)[:-1]

@@ -48,7 +48,7 @@ class Partition:
         return urls <= self._max_urls and size <= self._room
 
     def first_name(self, start: bytes) -> str:
-        """Return the name of the first part, which is usually the only one, of the range that begins at this key."""
+        """Return the file name of the first part of the range whose start key is `start`. Most ranges have one part."""
         return self._name(section_in(start), _id(start))
 
     def parts(self, start: bytes, lines: bytes) -> Iterator[tuple[str, bytes]]:

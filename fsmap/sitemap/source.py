@@ -1,4 +1,4 @@
-"""Reads a sitemap's bytes from a file or the web. An error says where and why, and the caller adds the fix."""
+"""Reads a sitemap's bytes from a file or the web. Errors give the location and cause, and callers add advice."""
 
 import errno
 import gzip
@@ -39,7 +39,7 @@ class OutageError(FsmapError):
 
 
 class UnknownHostError(OutageError):
-    """The host's name has no address, as before a site's first deploy."""
+    """The host name does not resolve in DNS, as before a site's first deploy."""
 
 
 class TooLargeError(FsmapError):
@@ -169,7 +169,10 @@ def _error_for(status: int) -> type[FsmapError]:
 
 
 def _why_refused(status: int, start: str, target: str) -> str:
-    """Return a clause that explains a 401 by what happened to the login in the URL. Other statuses get none."""
+    """Return a clause that explains an HTTP 401, or "" for any other status.
+
+    It says whether the URL's credentials were missing, rejected, or withheld after a redirect to another origin.
+    """
     if status != _UNAUTHORIZED:
         return ""
     if "@" not in origin_of(start):

@@ -37,8 +37,8 @@ _MESSAGES = CacheKey[bytes]("alternates messages")  # a packed tally, or None wh
 class Alternates(SiteExtension):
     """Links translations by the pages' own `hreflang` links.
 
-    One link can join any two sets of translations, so all sets are made again when a page is added or removed, or
-    changes its links.
+    Pages that are translations of each other form a set. One link can merge any two sets, so all the sets are rebuilt
+    whenever a page is added or removed, or changes its links.
     """
 
     prefix = LocaleLinks.prefix
@@ -72,7 +72,7 @@ class Alternates(SiteExtension):
         return page.url, page.target, links, language
 
     def _links_from_old_sitemap(self, url: str) -> list[tuple[str, str]]:
-        """Return the translations that the replaced sitemap gave this page."""
+        """Return the language code and URL of each translation that another tool's earlier sitemap gave this page."""
         if not self._old_translations:
             return []
         links = self._old_translations.get(page_key(url), ())
@@ -138,7 +138,7 @@ class Alternates(SiteExtension):
                     maker.join_by_folder(links)
 
     def _store_tags(self, store: Store, maker: SetMaker) -> None:
-        """Store each batch's tags, and mark the batches whose tags have changed."""
+        """Store each batch's `<xhtml:link>` tags. If they changed, mark the batch so that its part is rewritten."""
         _STAMPS.prune(store)
         _TAGS.prune(store)
         for batch, pages in self._batches(store):
@@ -157,7 +157,7 @@ class Alternates(SiteExtension):
             yield from pages.values()
 
     def _batches(self, store: Store) -> Iterator[tuple[StoredBatch, dict[bytes, Declaration]]]:
-        """Yield each batch, with its listed pages by file name. The pages are numbered across the whole site."""
+        """Yield each batch, with a map of its file names to `Declaration`s. Page numbers run across the whole site."""
         number = 0
         for batch in store.batches():
             folder = batch.folder
@@ -194,7 +194,7 @@ def _valid_links(written_links: list[tuple[str, str]], page: ListedPage, tally: 
 
 
 def _clash_on_page(page_url: str, language: str, links: list[tuple[str, str]]) -> str:
-    """Describe how one page gives a language two URLs. Return "" if it does not."""
+    """Describe the conflict if the page's hreflang links give one language two URLs. Otherwise return ""."""
     links = [(code, page_url if same_page(url, page_url) else url) for code, url in links]
     links_to_itself = any(url == page_url for _, url in links)
     if language and not links_to_itself:

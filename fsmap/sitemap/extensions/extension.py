@@ -22,7 +22,7 @@ Tagger = Callable[[StoredBatch], dict[bytes, str]]
 
 
 class ListedPage(NamedTuple):
-    """Describes a page that is listed in the sitemap."""
+    """A page that is listed in the sitemap."""
 
     path: bytes  # An extra URL has no file, so this holds its URL.
     url: str
@@ -45,7 +45,7 @@ class ListedPage(NamedTuple):
 
 @dataclass(frozen=True)
 class Extension(ABC):
-    """An extension adds tags to the sitemap's entries, in an XML namespace of its own."""
+    """The base class of extensions. Each adds tags to the sitemap's entries, in an XML namespace of its own."""
 
     settings: Settings
     prefix: ClassVar[str]
@@ -62,7 +62,7 @@ class Extension(ABC):
 
 
 class PageExtension(Extension, Generic[_Data]):
-    """This is the base of extensions whose tags for a page depend on that page alone."""
+    """An extension whose tags for a page depend on that page alone."""
 
     @abstractmethod
     def tags(self, data: _Data, page: ListedPage, tally: Tally) -> Iterable[Tag]:
@@ -70,9 +70,10 @@ class PageExtension(Extension, Generic[_Data]):
 
 
 class NotingExtension(Extension):
-    """This is the base of extensions that need the whole site.
+    """An extension that needs data from the whole site.
 
-    During the scan, they only make a note about each page. The notes are stored with the page's batch.
+    During the scan it only makes a note for each page, which is whatever data it will need later. The notes are cached
+    with the page's batch.
     """
 
     @abstractmethod
@@ -85,9 +86,9 @@ class NotingExtension(Extension):
 
 
 class SiteExtension(NotingExtension):
-    """This is the base of extensions whose tags for a page depend on other pages.
+    """An extension whose tags for a page depend on other pages.
 
-    Such an extension must tell the store to mark each batch whose tags may have changed.
+    It must call `Store.mark_changed` for each batch whose tags may have changed, so that the batch's part is rewritten.
     """
 
     @abstractmethod
@@ -96,4 +97,4 @@ class SiteExtension(NotingExtension):
 
     @abstractmethod
     def tagger(self, store: Store) -> Tagger:
-        """Return the function that gives the tags for a batch's pages."""
+        """Return a function that takes a batch, and maps its pages' file names to their XML tags."""

@@ -30,8 +30,8 @@ class Member(NamedTuple):
 class LanguageSets:
     """Stores which set of translations each page is in, and the links of each set.
 
-    This is a union-find structure over the pages' numbers. Each page starts in a set of its own, with no links. A set's
-    links are None if its pages contradict each other.
+    This is a union-find structure over the pages' numbers. A set's links map hreflang codes to URLs. Each page starts
+    in a set of its own, with no links. A set's links are None if its pages contradict each other.
     """
 
     def __init__(self, database: sqlite3.Connection, urls: Iterable[str]) -> None:
@@ -44,7 +44,7 @@ class LanguageSets:
         self._parents = array("i", range(max(count, 0)))
 
     def listed(self, url: str) -> Member | None:
-        """Return the listed page that has this URL, or else another form of it, such as /a/ for /a.html."""
+        """Return the listed page with this URL, or with another form of it such as /a/ for /a.html, or else None."""
         row = self._database.execute("SELECT number, url FROM page WHERE url = ?", (url,)).fetchone()
         if not row:
             by_stem = "SELECT number, url FROM page WHERE stem = ? ORDER BY number"
@@ -85,7 +85,7 @@ class LanguageSets:
 
 
 def has_language(links: UrlsByLanguage, url: str) -> bool:
-    """Return whether the links give this URL a language, as opposed to x-default or nothing."""
+    """Return whether any hreflang code other than x-default maps to this URL."""
     return bool(codes_for(links, url))
 
 
@@ -104,7 +104,11 @@ def clash_in(pairs: Iterable[tuple[str, str]]) -> str:
 
 
 def as_links(pairs: Iterable[tuple[str, str]]) -> UrlsByLanguage:
-    """Turn pairs of a code and a URL into links. Only x-default may have several URLs, and it is then disputed."""
+    """Convert (hreflang code, URL) pairs to a map of codes to URLs.
+
+    A code with several different URLs maps to `_DISPUTED`. Callers check with `clash_in` that only x-default has
+    several.
+    """
     links: UrlsByLanguage = {}
     for code, url in pairs:
         links[code] = url if links.get(code, url) == url else _DISPUTED
@@ -112,7 +116,7 @@ def as_links(pairs: Iterable[tuple[str, str]]) -> UrlsByLanguage:
 
 
 class Declaration(NamedTuple):
-    """Holds the hreflang links and the language of one listed page."""
+    """One listed page, with the hreflang links and the language that it declares."""
 
     number: int
     path: bytes
@@ -122,7 +126,7 @@ class Declaration(NamedTuple):
 
 
 class _Group(NamedTuple):
-    """Holds pages that will be merged into one set, with the links that the set will have."""
+    """Pages that will be merged into one set, with the links that the set will have."""
 
     members: list[int]
     links: UrlsByLanguage
@@ -131,7 +135,7 @@ class _Group(NamedTuple):
 class SetMaker:
     """Builds the sets of translations.
 
-    Each public method is one pass over the site. Call them in the order in which they are defined.
+    Each public method is one step. Finish a step for the whole site before the next, in the order of their definitions.
     """
 
     def __init__(self, sets: LanguageSets, is_in_site: Callable[[str], bool], tally: Tally) -> None:
@@ -140,7 +144,10 @@ class SetMaker:
         self._tally = tally
 
     def join_declared(self, page: Declaration) -> None:
-        """Put a page into one set with the pages that it links to, apart from its x-default, which sets may share."""
+        """Merge a page's set with those of the pages that its hreflang links name.
+
+        The x-default page is not merged, because several sets may name the same one.
+        """
         sets = self._sets
         known_links = sets.links_of(page.number)
         if known_links and all(known_links.get(code) == url for code, url in page.links):
@@ -163,7 +170,10 @@ class SetMaker:
             sets.join(members, as_links(pairs))
 
     def settle_own_language(self, page: Declaration) -> None:
-        """Add a page to its own set's links if it is missing, and check that the set agrees about its language."""
+        """Make sure that the links of the page's set include the page itself, under its own language.
+
+        If the set's links give the page another language, warn and discard them.
+        """
         links = self._sets.links_of(page.number)
         if not links:
             return
@@ -207,14 +217,17 @@ class SetMaker:
             self._sets.join(members, links)
 
     def join_defaults(self) -> None:
-        """Put each x-default page that has no language, such as a language picker, into the only set that names it."""
+        """Add each x-default page that has no links, such as a language picker, to the set that names it.
+
+        A page that several sets name is added to none.
+        """
         for page, url in self._sets.unshared_fallbacks():
             default = self._sets.listed(url)
             if default and self._sets.links_of(default.number) == {}:
                 self._sets.join([page, default.number], self._sets.links_of(page))
 
     def final_links(self, page: Declaration) -> UrlsByLanguage:
-        """Return the links to write for a page, sorted with x-default last. There are none if it has no translation."""
+        """Return the links to write for a page, sorted with x-default last. It is empty without a translation."""
         links = self._sets.links_of(page.number) or {}
         if page.url not in links.values():
             return {}
@@ -232,9 +245,10 @@ class SetMaker:
         return {code: links[code] for code in codes}
 
     def _look_up_links(self, page: Declaration) -> tuple[set[int], list[tuple[str, str]]]:
-        """Return the numbers of the page and its translations, and its links with their URLs as they are listed.
+        """Return the page numbers of the page and its translations, and the page's (code, URL) pairs.
 
-        A link to a page of this site that is not listed is dropped, with a warning.
+        Each URL is changed to the form that the sitemap lists. A link to a page of this site that is not listed is
+        dropped, with a warning.
         """
         members = {page.number}
         pairs = []

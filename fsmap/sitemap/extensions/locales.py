@@ -30,7 +30,7 @@ class _Translation(NamedTuple):
 
 
 class LanguageFolders:
-    """Answers questions about the language folders that `--locales` names. The root's path is empty."""
+    """The language folders that `--locales` names. A language that is served from the root has the empty path."""
 
     def __init__(self, settings: Settings) -> None:
         self.by_code = {code: name_bytes(folder) for code, folder in settings.locales}
@@ -48,7 +48,10 @@ class LanguageFolders:
         return ""
 
     def versions_of(self, folder: bytes) -> dict[str, bytes]:
-        """Return each language's version of a folder, such as `de/blog/` for `en/blog/`, and the folder itself."""
+        """Map each language code to that language's counterpart of `folder`, such as `de/blog/` for `en/blog/`.
+
+        The folder's own language is included. The map is empty if the folder is in no language folder.
+        """
         own_language_folder = self.containing(folder)
         if own_language_folder is None:
             return {}
@@ -83,7 +86,10 @@ class FolderTranslations:
         self._index_names = list(map(name_bytes, settings.index_name))
 
     def links_in(self, batch: StoredBatch) -> Iterator[tuple[bytes, UrlsByLanguage]]:
-        """Yield the file name of each page that has a translation, with the URLs of it and its translations."""
+        """Yield the file name of each page that has a translation, with a map of language codes to URLs.
+
+        The map includes the page itself.
+        """
         if not self._folders.by_code:
             return
         notes = batch.notes(PREFIX)
@@ -125,7 +131,7 @@ class FolderTranslations:
 
     @cached_property
     def _home_pages(self) -> dict[bytes, dict[str, _Translation]]:
-        """Return the translations of each language's home page, by its path.
+        """Map the path of each language's home page to its set of translations, which maps language codes to pages.
 
         The home page is `de/index.html`, or else `de.html`. Where both exist, the pages like `de.html` form a second
         set of translations.
@@ -159,7 +165,10 @@ class FolderTranslations:
         return None
 
     def _pages_between(self, folder: bytes, first: bytes, last: bytes) -> dict[bytes, _Translation]:
-        """Return a folder's listed pages from one file name to another. A whole folder might not fit in memory."""
+        """Map file names to listed pages, for the folder's names from `first` to `last` inclusive.
+
+        The bounds are needed because a whole folder might not fit in memory.
+        """
         pages = {}
         for batch in self._store.batches_between(folder, first, last):
             for name, note in batch.notes(PREFIX).items():

@@ -42,7 +42,7 @@ class Article(NamedTuple):
 
 
 class Articles(NamedTuple):
-    """Holds the articles that matter to the news sitemap at one moment."""
+    """The articles that matter to the news sitemap at one moment."""
 
     fresh: list[Article]  # newest first, and at most one more than a file may hold
     newest: Article | None  # the newest that is already published, however old
@@ -99,7 +99,7 @@ class News(NotingExtension):
                 store.database.execute("DELETE FROM latest_article WHERE key = ?", (key,))
 
     def articles_at(self, store: Store, now: datetime) -> Articles:
-        """Return the articles that are fresh at this moment, the newest one, and the next to be published."""
+        """Return the articles of the two days before `now`, the newest published one, and the next to be published."""
         start = (now - FRESH_FOR).isoformat(timespec="seconds")
         end = (now + _CLOCK_TOLERANCE).isoformat(timespec="seconds")
         published: list[Article] = []  # newest first
@@ -148,7 +148,7 @@ def _news_language(code: str) -> str:
 
 
 def article_in(metadata: Metadata) -> tuple[str, str, str] | None:
-    """Return an article's publication date, title and language, as the page wrote them. Other pages give None."""
+    """Return the page's publication date, title and language as it wrote them, or None if it is not an article."""
     articles = [thing for thing in metadata.things if _is_article(thing) and text_of(thing, "datePublished")]
     headlines = {text_of(article, "headline", "name") for article in articles} - {""}
     is_list_of_articles = len(headlines) > 1
@@ -167,7 +167,7 @@ def _is_article(thing: Thing) -> bool:
 
 
 class NewsPart(NamedTuple):
-    """Holds the XML of the news sitemap, with the messages about it."""
+    """The XML of the news sitemap, with the messages about it."""
 
     data: bytes
     urls: int
@@ -176,7 +176,11 @@ class NewsPart(NamedTuple):
 
 
 def news_part(news: News, articles: Articles, any_url: str, fingerprint_version: int | None) -> NewsPart:
-    """Return the news sitemap. With no fresh article it has one plain entry, since an empty sitemap is not valid."""
+    """Return the news sitemap, which lists the articles of the last two days.
+
+    An empty sitemap is not valid. So if there is no such article, it lists the newest article's URL, or else `any_url`,
+    without news tags.
+    """
     file_format = FileFormat(news.settings, {news.prefix: news.namespace}, fingerprint_version)
     partition = Partition(news.settings, file_format.overhead)
     tally = Tally()

@@ -20,7 +20,7 @@ _MAX_VIDEOS = 100  # from each kind of markup
 
 
 class Video(NamedTuple):
-    """Describes one video. Each field is as the page wrote it, and is empty if the page does not give it."""
+    """One video. Each field is as the page wrote it, and is empty if the page does not give it."""
 
     files: tuple[str, ...] = ()  # the same video in several formats
     player: str = ""
@@ -37,7 +37,7 @@ class Video(NamedTuple):
 
 
 class PageVideos(NamedTuple):
-    """Holds the videos in each kind of markup on a page.
+    """The videos in each kind of markup on a page.
 
     One video may be in several of these lists. Only its URLs can show that, once they are made absolute.
     """
