@@ -74,13 +74,16 @@ class Processor(Protocol):
         """Return a hash of what every batch's result depends on, other than the settings and the rule files."""
 
     def outside_inputs(self, batch: Batch) -> object:
-        """Return, as built-in types, whatever else this batch's result depends on, other than its own files."""
+        """Return any further inputs of this one batch, such as its git dates, as built-in types.
+
+        The batch is processed again if they change. Its own files, and whatever `stamp` covers, need not be included.
+        """
 
     def process(self, batch: Batch, files: BatchFiles) -> BatchResult: ...
 
 
 class Layout(NamedTuple):
-    """What a folder's subfolders inherit from it. If that changes, they are scanned again."""
+    """A folder's subfolders, and a hash of the rules that they inherit. A change to either causes a rescan below it."""
 
     rules_stamp: bytes  # a hash of the rules in force
     subfolders: dict[bytes, object]  # by name: its target if it is a link, and the files that compete for its URL
@@ -133,7 +136,7 @@ class StoredBatch(NamedTuple):
         return unpack(self.packed_entries)
 
     def notes(self, prefix: str) -> dict[bytes, Any]:
-        """Return what the sitemap extension with this prefix stored about each listed page, by file name."""
+        """Map file names to the data that the sitemap extension with this XML prefix stored about each listed page."""
         notes: dict[str, dict[bytes, Any]] = unpack(self.packed_notes) or {}
         return notes.get(prefix, {})
 

@@ -62,8 +62,9 @@ class Cache:
     def __init__(self, settings: Settings, hook_root: Path | None = None) -> None:
         """Choose the cache file, without opening it.
 
-        The hook gets a file of its own for each `hook_root`, which is the site in the work tree or in the staged copy.
-        It sees only the staged pages, so a watch must not trust what it has stored.
+        Only the pre-commit hook gives `hook_root`, which is the site's root in the work tree or in the staged copy.
+        Each `hook_root` gets its own file, because the hook sees only the staged pages and a watch must not reuse its
+        results.
         """
         self._path = _cache_file(settings, hook_root) if settings.cache else None
         self._sections = tuple(map(name_bytes, settings.section))
@@ -157,9 +158,10 @@ def _shows_damage(error: Exception) -> bool:
 
 
 def _cache_file(settings: Settings, hook_root: Path | None) -> Path:
-    """Return the path of the cache file, which is `fsmap-SITE-CODE-SETTINGS.sqlite` with a hash for each word.
+    """Return the path of the cache file, `fsmap-SITE-CODE-SETTINGS.sqlite`.
 
-    Each root and each set of settings has its own file, so a run never uses rows that were made under others.
+    SITE is a hash of the base URL and sitemap name, CODE of fsmap's source code, and SETTINGS of the root and the
+    settings. So a run never uses rows that were made under another root or other settings.
     """
     site = settings.base_url, settings.name
     code = __version__, _CODE_STAMP, sys.version_info[:2]
@@ -169,14 +171,17 @@ def _cache_file(settings: Settings, hook_root: Path | None) -> Path:
 
 
 def _earlier_cache(path: Path) -> EarlierCache | None:
-    """Return the cache that the same code last wrote for the same site, under another root or other settings."""
+    """Return the latest other cache for the same site and fsmap code, or None. Its root or settings differ."""
     same_site_and_code = path.name.rpartition("-")[0]
     latest = next(iter(_other_caches(path, same_site_and_code)), None)
     return EarlierCache(latest) if latest else None
 
 
 def _mark_used_and_prune(path: Path) -> None:
-    """Mark this cache as in use, and delete the unused ones and the site's oldest. Do so at most once a day."""
+    """Update this cache file's mtime to show that it is in use, and delete old caches. Do so at most once a day.
+
+    A cache is deleted if it has been unused for `_UNUSED_DAYS`, or is not among the site's latest `_CACHES_PER_SITE`.
+    """
     now = time.time()
     if path.exists():
         if abs(now - path.stat().st_mtime) < _DAY_SECONDS:
@@ -191,7 +196,7 @@ def _mark_used_and_prune(path: Path) -> None:
 
 
 def _other_caches(path: Path, prefix: str) -> dict[Path, float]:
-    """Return the other caches whose names start with the prefix, each with the time of its last use, latest first."""
+    """Map each other cache file whose name starts with `prefix` to the time of its last use, latest first."""
     uses = []
     with suppress(OSError):  # Another process may be deleting them.
         uses = [(other.stat().st_mtime, other) for other in path.parent.glob(f"{prefix}-*.sqlite") if other != path]

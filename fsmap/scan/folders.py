@@ -64,11 +64,11 @@ class Listing:
             self.folders = [name for name in self.folders if name not in skips]
 
     def leave_out_by_default(self, skips: dict[bytes, Skip]) -> None:
-        """Leave out these pages and folders, except those that a `!pattern` includes."""
+        """Leave out these pages and folders, except those that a negated ignore pattern (`!pattern`) includes."""
         self.leave_out({name: skip for name, skip in skips.items() if not self.is_reincluded(skip.path)})
 
     def leave_out_whole_by_default(self, skip: Skip) -> None:
-        """Leave out the folder itself, unless a `!pattern` includes it."""
+        """Leave out the folder itself, unless a negated ignore pattern (`!pattern`) includes it."""
         if self.is_reincluded(self.path):
             return
         self.skips = [skip._replace(path=self.path)]
@@ -77,7 +77,7 @@ class Listing:
         self.other_documents = []
 
     def paths(self) -> dict[bytes, bytes]:
-        """Return the path of each page and folder, by its name. A folder's path ends in a slash."""
+        """Map the name of each page and subfolder to its path in the site. A folder's path ends in a slash."""
         paths = {name: self.path + name for name in self.pages}
         for name in self.folders:
             paths[name] = self.path + name + b"/"
@@ -85,7 +85,7 @@ class Listing:
 
 
 class NameRules(Protocol):
-    """The part of the rules that is needed to list a folder."""
+    """The interface through which `Lister` applies the rules that leave files out by name, such as ignore patterns."""
 
     inputs: list[Input]
 
@@ -157,7 +157,7 @@ class Lister:
         return Folder(path, target, listing.rule_files, linked_from, files_beside)
 
     def _names_in(self, folder: Folder) -> tuple[list[bytes], list[bytes], set[bytes]]:
-        """Return the names of a folder's files, those of its subfolders, and which of both are symlinks."""
+        """Return the names of a folder's files, the names of its subfolders, and the set of those that are symlinks."""
         files: list[bytes] = []
         folders: list[bytes] = []
         links = set()
@@ -242,9 +242,10 @@ class Lister:
     def _group_by_stem(
         self, folder: bytes, pages: list[bytes], files: list[bytes], folders: list[bytes]
     ) -> SameStemFiles:
-        """Return the paths of the files that compete with one of this folder's HTML pages for its URL.
+        """Find the files that compete for one URL, such as `a.html`, `a.htm`, `a` and `a/index.html`.
 
-        Each group has its HTML pages first, then any file without an extension, then the index pages of a subfolder.
+        Return a map of each shared stem, here `a`, to the files' paths. The HTML pages come first, then any file
+        without an extension, then the index pages of a subfolder.
         """
         if shortcuts.ENABLED and not _may_share_a_stem(pages, files, folders):
             return {}
@@ -281,7 +282,7 @@ _is_link = _is_link_or_junction if sys.platform == "win32" else os.DirEntry.is_s
 
 
 def _may_share_a_stem(pages: list[bytes], files: list[bytes], folders: list[bytes]) -> bool:
-    """Return whether a page's stem is also that of another page, or is the name of a file or subfolder.
+    """Return whether any page's stem (its name without the extension) is another page's stem, or a name in the folder.
 
     This is much faster than grouping the files, and in most folders the answer is no.
     """

@@ -1,7 +1,8 @@
 """Defines the keys that put a site's batches in order, and the file names at which a new batch starts.
 
-A key is `section NUL folder NUL name`, and a folder ends in a slash. Sorting keys as bytes therefore keeps together
-the pages of each folder, and the folders of each tree.
+A key is `section NUL folder NUL name`. The section is the `--section` folder that contains the batch, if any. The
+folder ends in a slash, and the name is that of the batch's first file, or empty for a folder's first batch. Sorted as
+bytes, the keys of one folder are adjacent, and so are those of a folder and all its subfolders.
 """
 
 from itertools import pairwise
@@ -14,7 +15,7 @@ END = b"\xff\xff\xff"  # sorts after every key
 
 
 class Span(NamedTuple):
-    """The keys from `start` up to, but not including, `end`."""
+    """An interval of batch keys, from `start` up to but not including `end`."""
 
     start: bytes
     end: bytes
@@ -46,18 +47,18 @@ def section_of(folder: bytes, sections: tuple[bytes, ...]) -> bytes:
 
 
 def key_span(key: bytes) -> Span:
-    """Return the span that holds only this key."""
+    """Return the interval of keys that holds only this key."""
     return Span(key, key + b"\0")
 
 
 def folder_span(section: bytes, folder: bytes) -> Span:
-    """Return the span of a folder's own batches, without those of its subfolders."""
+    """Return the interval of keys that covers a folder's own batches, without those of its subfolders."""
     prefix = section + b"\0" + folder
     return Span(prefix + b"\0", prefix + b"\1")
 
 
 def tree_span(section: bytes, folder: bytes) -> Span:
-    """Return the span of the batches of a folder and of every folder below it."""
+    """Return the interval of keys that covers the batches of a folder and of every folder below it."""
     prefix = section + b"\0" + folder
     return Span(prefix, prefix[:-1] + b"0")  # In ASCII, `0` follows the slash that ends the folder.
 
@@ -65,9 +66,9 @@ def tree_span(section: bytes, folder: bytes) -> Span:
 def split_into_batches(folder: bytes, names: list[bytes], average_size: int) -> list[list[bytes]]:
     """Split a folder's sorted file names into batches.
 
-    The hash of a file's path decides whether it is a boundary, at which a batch starts. Its position plays no part,
-    so adding a page does not shift the pages after it into other parts of the sitemap. The first list holds the names
-    before any boundary, and may be empty.
+    A file starts a new batch if the hash of its path is a multiple of `average_size`. Its position does not matter, so
+    adding a page does not shift the later pages into other parts of the sitemap. The first list holds the names before
+    the first such file, and may be empty.
     """
     boundaries = [
         position for position, name in enumerate(names) if xxh3_64_intdigest(folder + name) % average_size == 0

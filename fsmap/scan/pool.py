@@ -42,7 +42,7 @@ def usable_cores() -> int:
 
 
 def walk(walker: Walker, first: Job, store: Store, processes: int, expected: int | None) -> Iterator[WalkResult]:
-    """Yield the results of the walk, one for each slice of time.
+    """Walk the site, starting with the job `first`, and yield a result after each short period of work.
 
     `expected` is roughly how many files there are, if that is known from an earlier walk.
     """

@@ -18,9 +18,10 @@ class PublishedPart(NamedTuple):
 
 @dataclass
 class PartRange:
-    """The batches from one part boundary to the next.
+    """A run of consecutive batches that normally becomes one part (one file) of the sitemap.
 
-    An empty range becomes no part, and one that exceeds a sitemap's limits becomes several.
+    It runs from one batch with `starts_part` set up to the next. An empty range becomes no part, and one that exceeds a
+    sitemap's limits becomes several.
     """
 
     start: bytes  # the key of its first batch

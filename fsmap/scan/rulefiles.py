@@ -1,6 +1,7 @@
-"""Reads the files that the rules ask for, such as robots.txt and .sitemapignore.
+"""Reads rule files, such as robots.txt and .sitemapignore.
 
-A rule is given the contents and opens nothing itself, so it cannot depend on a file that it did not declare.
+A rule is one of fsmap's reasons to leave a page out, and a rule file is a file that it needs. A rule is given the
+contents and opens nothing itself, so it cannot depend on a file that it did not declare.
 """
 
 import os
@@ -72,7 +73,7 @@ def digest_of_files(files: RuleFiles) -> bytes:
 
 
 def files_by_path(inputs: Iterable[Input], tree: Tree) -> RuleFiles:
-    """Read the rule files that are given by a path. They apply before those that are found in folders."""
+    """Read the rule files that are declared with `Where.PATH`. They apply before those that are found in folders."""
     files: RuleFiles = ()
     for source in inputs:
         if source.where is Where.PATH:
@@ -101,7 +102,10 @@ def with_files_of_folder(
 
 
 def with_file_replaced(files: RuleFiles, new: RuleFile) -> RuleFiles:
-    """Return the files with `new` in place of the one that has its name, or added if none has. Update the digests."""
+    """Return `files` with `new` replacing the file of the same name, or added if there is none.
+
+    The digests are recomputed, since each covers the files before it.
+    """
     changed = [new if file.name == new.name else file for file in files]
     if new not in changed:
         changed = sorted([*changed, new], key=lambda file: len(file.folder))
@@ -112,9 +116,10 @@ def with_file_replaced(files: RuleFiles, new: RuleFile) -> RuleFiles:
 
 
 def _unpickle_rule_file(*fields: Any) -> RuleFile:
-    """Rebuild a pickled rule file. If it is large, share its contents with the equal files in this process.
+    """Rebuild a pickled rule file. If it is large, intern its contents, so that equal files share one bytes object.
 
-    Jobs pass back and forth between processes. If each trip made a new copy, the next trip would carry them all.
+    Jobs are pickled back and forth between processes, and pickle writes a shared object only once. Without interning,
+    the copies would multiply with each transfer.
     """
     file = RuleFile(*fields)
     if len(file.data) > _LARGE_FILE_BYTES:
@@ -124,7 +129,7 @@ def _unpickle_rule_file(*fields: Any) -> RuleFile:
 
 @lru_cache(maxsize=16)
 def _interned(data: bytes) -> bytes:
-    """Return the first object with these bytes that was passed in."""
+    """Return one shared object for all equal bytes, as `sys.intern` does for strings."""
     return data
 
 

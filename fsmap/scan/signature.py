@@ -1,4 +1,4 @@
-"""Tells from a file's status whether the file has changed, without opening it."""
+"""Tells whether a file has changed without opening it, from its signature: its times, size, inode and mode."""
 
 import os
 import sys

@@ -37,9 +37,10 @@ class Skip(NamedTuple):
 
 
 def skip_for(path: bytes, error: OSError) -> Skip | None:
-    """Return the skip for a file or folder that could not be read, or None if it no longer exists.
+    """Return the `Skip` for a file or folder that could not be read, or None if it no longer exists.
 
-    Raise `FsmapError` for any other error, such as a failing disk, which must not remove pages from the sitemap.
+    Only a permission error, a symlink loop or an overlong path gives a `Skip`. Any other error raises `FsmapError`,
+    because a fault such as a failing disk must not remove pages from the sitemap.
     """
     if isinstance(error, FileNotFoundError | NotADirectoryError | IsADirectoryError):
         return None

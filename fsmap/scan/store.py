@@ -29,7 +29,7 @@ _IN_SPAN = "FROM batch WHERE key >= ? AND key < ?"
 
 
 class EarlierCache:
-    """Another cache of the same site, from which a new cache takes the pages' facts instead of parsing them again.
+    """Another cache of the same site, from which a new cache copies what was parsed from each page (its facts).
 
     It is never written to. It only saves time, so if it is missing, locked or damaged, it is treated as empty.
     """
@@ -108,7 +108,7 @@ class StoreReader:
         return cls(database)
 
     def stamps(self, span: Span) -> dict[bytes, bytes]:
-        """Return the stamp of each batch in the span, by key."""
+        """Map the key of each batch in the key interval `span` to its stamp, the hash of all that it depends on."""
         if not self._database:
             return {}
         return dict(self._database.execute(f"SELECT key, stamp {_IN_SPAN}", span))
@@ -175,7 +175,7 @@ class Store:
         return map(StoredBatch._make, self.database.execute(query, keys))
 
     def entries(self, span: Span) -> list[Any]:
-        """Return the `entries` of each batch in the span, without the cost of reading the rest of its row."""
+        """Return the `entries` of each batch in the key interval `span`, without reading the rest of its row."""
         rows = self.database.execute(f"SELECT entries {_IN_SPAN} ORDER BY key", span)
         return [unpack(packed) for (packed,) in rows]
 
@@ -194,7 +194,7 @@ class Store:
                 self.mark_changed(key_span(batch.key))
 
     def drop(self, span: Span) -> list[bytes]:
-        """Delete the batches in the span, and return their keys."""
+        """Delete the batches in the key interval `span`, and return their keys."""
         keys = [key for (key,) in self.database.execute(f"SELECT key {_IN_SPAN}", span)]
         if keys:
             self.database.execute(f"DELETE {_IN_SPAN}", span)
@@ -205,7 +205,7 @@ class Store:
         return keys
 
     def mark_changed(self, span: Span) -> None:
-        """Mark the ranges that overlap the span as changed, so that their parts are planned again."""
+        """Mark the ranges that overlap the key interval `span` as changed, so that their parts are planned again."""
         first = max(bisect_right(self._starts, span.start) - 1, 0)
         end = bisect_left(self._starts, span.end)
         self._changed_positions.update(range(first, end))
@@ -268,7 +268,7 @@ class Store:
         return [(part_range.start, part_range.size) for part_range in self.part_ranges]
 
     def _changed_spans(self) -> list[Span]:
-        """Return the spans of the changed ranges. Neighbours are joined, as the boundary between them may be gone."""
+        """Return the key intervals of the changed ranges. Adjacent ones are merged, as their boundary may be gone."""
         if self.was_empty:
             return [WHOLE_SITE]
         if not self.part_ranges:
@@ -283,7 +283,7 @@ class Store:
         return spans
 
     def _rebuild_ranges(self, span: Span) -> list[PartRange]:
-        """Group the batches in the span into ranges, store those in place of the old ones, and return them."""
+        """Group the batches in the key interval `span` into ranges, store them over the old, and return them."""
         part_ranges: list[PartRange] = []
         rows = self.database.execute(f"SELECT key, starts_part, size, tally {_IN_SPAN} ORDER BY key", span)
         for key, starts_part, size, tally in rows:

@@ -31,7 +31,10 @@ class Tally:
         self.counts[kind, subject] = self.counts.get((kind, subject), 0) + times
 
     def report(self, message: Message, place: str = "", /, **fields: object) -> None:
-        """Record a warning or hint about one place. All the places with the same text are reported as one notice."""
+        """Record a warning or hint about `place`, such as a file's path.
+
+        Reports whose message has the same text are combined into one notice, which lists their places.
+        """
         topic = message.words.format(**fields)
         self.count(message.name, topic)
         if place:
@@ -54,7 +57,7 @@ class Tally:
             self._add_examples(topic, examples, most_examples)
 
     def of(self, kind: str) -> dict[str, int]:
-        """Return the counts of one kind by subject, in sorted order."""
+        """Map each subject of this kind to its count, sorted by subject. For `SKIPPED`, a subject is a reason."""
         return {subject: times for (its_kind, subject), times in sorted(self.counts.items()) if its_kind == kind}
 
     @property

@@ -92,7 +92,10 @@ class Tree:
         return any(real.startswith(mount.real) for mount in self.mounts)
 
     def names_tracked_in(self, real_folder: bytes) -> Set[bytes] | None:
-        """Return the names that git tracks in a folder, for the hook. Return None if untracked names count too."""
+        """Return the names that git tracks in a folder, which are the only ones that the hook may list.
+
+        Return None if there is no such restriction, as outside the hook.
+        """
         if self.tracked is None:
             return None
         for mount in self.mounts:
@@ -101,7 +104,7 @@ class Tree:
         return None
 
     def mounted_in(self, folder: bytes) -> dict[bytes, bytes]:
-        """Return the real path of each mount that is directly in this folder, by its name there."""
+        """Map the name of each mount that is directly in this folder to the mount's path on disk."""
         if len(self.mounts) == 1:
             return {}
         reals = {}

@@ -30,7 +30,10 @@ class Scope(NamedTuple):
 
     @classmethod
     def of(cls, folders: Iterable[bytes], trees: Iterable[bytes] = ()) -> Self:
-        """Return the scope with these folders and trees, and with the folders that lead to them."""
+        """Return a scope that scans `folders` without their subfolders, and `trees` recursively.
+
+        The ancestors of both are added to `folders`, so that the walk can reach them.
+        """
         trees = frozenset(trees)
         with_ancestors: set[bytes] = set()
         for path in (*folders, *trees):
@@ -61,7 +64,7 @@ Symlinks = dict[bytes, bytes]  # the real path that each link leads to, by the l
 
 @dataclass
 class WalkResult:
-    """What the walk found during one slice of time."""
+    """What the walk found during one call of `Walker.work`."""
 
     batches: list[StoredBatch] = field(default_factory=list)  # the new and changed batches
     gone: list[Span] = field(default_factory=list)  # the stored batches that no longer exist
@@ -84,7 +87,7 @@ class Walker:
     urls_per_part: int
 
     def work(self, jobs: list[Job], stored: StoreReader) -> WalkResult:
-        """Take jobs from the list and do them, for one slice of time. New jobs are added to the same list."""
+        """Pop jobs from the list and do them, for about `_SLICE_SECONDS`. New jobs are added to the same list."""
         walked = WalkResult(jobs=jobs)
         deadline = time.monotonic() + _SLICE_SECONDS
         while jobs and time.monotonic() < deadline:
@@ -125,7 +128,7 @@ class Walker:
     def _queue_later_batches(
         self, folder: Folder, listing: Listing, stored: StoreReader, walked: WalkResult
     ) -> BatchJob:
-        """Split a folder's pages into batches. Queue a job for each but the first, and return the job for that one.
+        """Split a folder's pages into batches. Return the job for the first batch, and queue the jobs for the rest.
 
         The folder's stored batches that no longer exist are recorded as gone.
         """
@@ -157,10 +160,10 @@ class Walker:
     def _refresh_batch(
         self, job: BatchJob, listing: Listing | None, stored: StoreReader, walked: WalkResult
     ) -> StoredBatch | None:
-        """Process a batch and return its new row, or return None if its stamp shows that nothing has changed.
+        """Process a batch and return its new row. Return None if its stamp, the hash of all its inputs, is unchanged.
 
-        Only a folder's first batch is given the listing. It stores what concerns the folder as a whole: the subfolders,
-        the messages from the listing, and the files that were left out by name.
+        `listing` is given only for a folder's first batch. That batch also stores what concerns the whole folder: the
+        subfolders, the messages from the listing, and the files that were left out by name.
         """
         batch = job.batch
         started = time.time_ns()
@@ -218,7 +221,7 @@ def _record_links(folder: Folder, listing: Listing, walked: WalkResult) -> None:
 
 
 def _describe_subfolders(listing: Listing) -> dict[bytes, object]:
-    """Return, for each subfolder, what affects its pages from outside it.
+    """Map each subfolder's name to the things outside it that affect its pages.
 
     That is its target if it is a link, and the files that compete for its URL, such as `a.html` beside `a/`.
     """
@@ -230,7 +233,7 @@ def _describe_subfolders(listing: Listing) -> dict[bytes, object]:
 
 
 def _stat_pages(batch: Batch) -> tuple[dict[bytes, os.stat_result], list[Skip]]:
-    """Return the status of each page by name, and a skip for each page whose status cannot be read."""
+    """Return a map of file names to `stat` results, and a list of skips for the pages on which `stat` failed."""
     statuses = {}
     skips = []
     folder_handle = None
