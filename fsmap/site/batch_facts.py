@@ -1,4 +1,7 @@
-"""Reads the facts of a batch's pages, and takes those of unchanged files from the cache."""
+"""Reads the facts of a batch's pages, and takes those of unchanged files from the cache.
+
+A page's facts are what it says about itself, such as noindex or its canonical link.
+"""
 
 import os
 import stat
@@ -21,9 +24,9 @@ _SPECIAL_FILE = Skip("unreadable", "it is not an ordinary file", warning=message
 
 
 def facts_of_batch(batch: Batch, files: BatchFiles, wanted: Wanted, result: BatchResult) -> dict[bytes, Facts]:
-    """Return the facts of each readable page by file name, and put them into `result` for the cache.
+    """Map the file name of each readable page to its facts, and also put the facts into `result` for the cache.
 
-    A page is opened only if its signature differs from the cached one.
+    A page is opened only if its signature (its times, size, inode and mode) differs from the cached one.
     """
     pages = {name: NO_FACTS for name, status in files.statuses.items() if stat.S_ISREG(status.st_mode)}
     if len(pages) < len(files.statuses):
@@ -67,12 +70,12 @@ def facts_of_batch(batch: Batch, files: BatchFiles, wanted: Wanted, result: Batc
 
 
 def cached_facts(packed: bytes) -> dict[bytes, Facts]:
-    """Return the facts of a stored batch's pages, by file name."""
+    """Unpack a stored batch's facts, as a map of file names to `Facts`."""
     _, pages = _unpack_facts(packed)
     return {name: Facts._make(fields) if fields else NO_FACTS for name, (_, _, fields) in pages.items()}
 
 
 def _unpack_facts(packed: bytes) -> tuple[object, _CachedPages]:
-    """Return the label of the facts that were wanted when a batch was stored, and what was read from its pages."""
+    """Return the `Wanted.label` that says which facts were read, and a map of file names to cached page data."""
     label, pages = unpack(packed) or ("", {})
     return label, pages

@@ -33,7 +33,7 @@ def named_by_every_page(site: Site) -> str | None:
 
 
 def shared_target(site: Site) -> SharedTarget | None:
-    """Return the URL that over half of the other pages name as their canonical, if there is one.
+    """Return the URL that over half of the site's pages give as their canonical instead of their own, or None.
 
     The later pages of a paginated list often name its first page, so they do not count.
     """
@@ -66,7 +66,11 @@ def usual_other_origin(site: Site) -> str | None:
 
 
 def origin_built_for(site: Site) -> str | None:
-    """Return another origin on which most HTML pages name their own path, which shows that the base URL is wrong."""
+    """Return the other origin that the site seems to have been built for, or None if there is none.
+
+    That is an origin to which most HTML pages' canonical links point, each with the page's own path. It suggests that
+    the base URL is wrong.
+    """
     origins = Counter(site.tally.of(OWN_PATH_ELSEWHERE))
     if not origins:
         return None

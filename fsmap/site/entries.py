@@ -37,7 +37,10 @@ class EntryMaker:
     are_final: bool  # False if the entries still depend on the history, or on other pages
 
     def outside_inputs(self, batch: Batch) -> object:
-        """Return what git, the live server and the generator say about this batch's pages, for its stamp."""
+        """Return what git, the live server and the generator say about this batch's pages.
+
+        The scan processes the batch again if this value changes.
+        """
         git_dates = None
         if self.git_dates:
             git_dates = [self._git_date(batch, name) for name in batch.names]
@@ -91,7 +94,7 @@ class EntryMaker:
         result.entries = entries.stored(self.are_final)
 
     def take_notes(self, pages: list[ListedPage], result: BatchResult) -> None:
-        """Put into the result what each extension wants to store about its listed pages."""
+        """Call each `NotingExtension.note` for each listed page, and store the data in `result.notes`."""
         for extension in self.extensions:
             if isinstance(extension, NotingExtension):
                 notes = {}
@@ -136,9 +139,9 @@ class EntryMaker:
         return reading.facts.fingerprint
 
     def _link_target(self, batch: Batch, name: bytes) -> bytes:
-        """Return where a page behind a symlink really is: in the site if possible, and otherwise on disk.
+        """Return the target of a page that is reached through a symlink, or empty bytes for any other page.
 
-        Return empty bytes for any other page.
+        The target is a path in the site if it lies within the site, and otherwise a path on disk.
         """
         if name in batch.targets:
             real = batch.targets[name]

@@ -71,7 +71,7 @@ class _ExtraUrls:
         self.result = BatchResult()  # collects the messages, and the skips that `explain` looks up
 
     def dates(self, lines: Iterable[UrlLine]) -> dict[str, str]:
-        """Return the URLs to list, each with its date or an empty string. A repeated URL gets its latest date."""
+        """Map each URL that is to be listed to its date, or to "". A repeated URL gets its latest date."""
         dates: dict[str, str] = {}
         dater = self._maker.dater
         for line in lines:
@@ -88,7 +88,7 @@ class _ExtraUrls:
         return dates
 
     def fill_batch(self, result: BatchResult, names: list[bytes], dates: dict[str, str]) -> bytes:
-        """Put the entries for these encoded URLs into the result, and return the batch's stamp."""
+        """Put the entries for the URLs in `names` into `result`. Return the batch's stamp, a hash of its contents."""
         urls = list(map(bytes.decode, names))
         result.names = names
         result.date_sources = [_DATE_SOURCE] * len(names)

@@ -1,4 +1,4 @@
-"""Leaves out the pages that the generator hid, by omitting them from its own sitemap.
+"""Leaves out hidden pages, which are those that the site generator omitted from its own sitemap.
 
 Which pages those are is known only after the whole site has been scanned.
 """
@@ -26,7 +26,11 @@ _LAST_HIDDEN = CacheKey[Hidden]("hidden pages")
 def survey_without_hidden(
     survey: Callable[[Scope, Hidden], "Site"], scope: Scope, store: Store, find_hidden: Callable[["Site"], Hidden]
 ) -> "Site":
-    """Survey the site without the pages that were hidden last time, and then rescan the folders where that changed."""
+    """Survey the site, leaving out the pages that the generator omitted from its own sitemap.
+
+    The first scan assumes that those are the same pages as last time. `find_hidden` then finds the actual ones, and any
+    folder in which they differ is scanned again.
+    """
     expected = store.kept(_LAST_HIDDEN) or {}
     site = survey(scope, expected)
     hidden = find_hidden(site)

@@ -40,7 +40,7 @@ class PageFilter:
     def listed_urls(
         self, batch: Batch, facts: dict[bytes, Facts], statuses: dict[bytes, os.stat_result], result: BatchResult
     ) -> dict[bytes, str]:
-        """Return the URL of each listed page, by file name. The other pages are recorded in `result` as skips."""
+        """Map the file name of each listed page to its URL. The other pages are recorded in `result` as skips."""
         urls = self.judge.addresses.usual_urls(batch.folder, list(facts), batch.index_name)
         unusual_urls = {}
         if self.judge.settings.inspect:
@@ -64,7 +64,7 @@ class PageFilter:
     ) -> dict[bytes, str]:
         """Update `facts` and `urls` in place, from each page's `unavailable_after` date and canonical link.
 
-        Return the URLs that follow their canonical links instead of the site's usual URL form, by file name.
+        Return a map of file names to URLs, for the pages whose canonical links override the site's usual URL form.
         """
         obeys_canonical = self.judge.settings.obey_canonical
         unusual_urls = {}

@@ -1,7 +1,7 @@
-"""Describes listed pages, and the two forms in which a batch stores them. No other module tells the two apart.
+"""Describes listed pages, and the two forms in which a batch stores them. Other modules need not know the form.
 
-Final entries are stored as the lines of the sitemap. Entries that still depend on the history, or on other pages, are
-stored as a list for each field.
+An entry is final if it depends neither on earlier sitemaps nor on other pages. Final entries are stored as the XML
+lines of the sitemap. Other entries are stored as one list for each field.
 """
 
 from collections.abc import Iterator
@@ -53,7 +53,7 @@ class Pages(NamedTuple):
         return cls([], [], urls, dates, tags, blanks, blanks)
 
     def stored(self, are_final: bool) -> object:
-        """Return the pages in the form in which a batch stores them."""
+        """Return the pages as a batch stores them: as XML lines if `are_final`, and otherwise as a tuple of lists."""
         return self.lines() if are_final else tuple(self)
 
     def add(self, batch: StoredBatch) -> None:
@@ -80,7 +80,7 @@ class Pages(NamedTuple):
 
 
 def urls_by_name(batch: StoredBatch) -> dict[bytes, str]:
-    """Return the URL of each listed page in a batch, by file name."""
+    """Map the file name of each listed page in a batch to its URL."""
     stored = batch.entries
     urls = urls_in(stored) if isinstance(stored, bytes) else Pages(*stored).urls
     return dict(zip(batch.names, urls, strict=True))
@@ -92,7 +92,7 @@ def dates_of(batch: StoredBatch) -> list[str]:
 
 
 def final_lines(store: Store, span: Span) -> bytes | None:
-    """Return the sitemap lines of the batches in the span, or None if any of them is not stored as lines."""
+    """Return the XML lines of the batches in the key interval `span`, or None if any is not stored as lines."""
     stored = store.entries(span)
     if all(isinstance(entries, bytes) for entries in stored):
         return b"".join(stored)

@@ -1,6 +1,6 @@
 """Implements `--ask-server`, which leaves out the URLs that the live server does not serve as indexable pages.
 
-An answer about a page is told apart from a failure of the server itself, or a block by a firewall.
+A server failure or a firewall's block says nothing about a page, so neither causes the page to be left out.
 """
 
 import sqlite3
@@ -53,7 +53,7 @@ class _ServerAsker:
     served_url: str = ""  # a URL for which the server has returned 200
 
     def answers(self, urls: Iterable[str]) -> Iterator[_Answer]:
-        """Yield each URL for which the server gives a clear answer, with its skip if it is to be left out.
+        """Request the URLs, and yield `(url, skip)` for each clear answer. `skip` is None if the page is served.
 
         A 403 may come from a firewall, so it is held back until a later request shows that fsmap is still being served.
         """
@@ -183,7 +183,8 @@ def survey_with_server(
 ) -> Site:
     """Survey the site, ask the live server about its URLs, and rescan the folders in which an answer has changed.
 
-    An answer stays in force until the server gives another, so that an outage does not get a private page listed.
+    The last clear answer for a URL is reused until there is a new one, so a private page is not listed during an
+    outage.
     """
     old_skips = _load_skips(store)
     site = survey(scope, old_skips)

@@ -87,7 +87,10 @@ class Site:
         return [each for each in self.part_ranges if each.start < span.end and span.start < each.end]
 
     def pages(self, part_ranges: Iterable[PartRange] | None = None) -> Iterator[Page]:
-        """Yield the listed pages of these ranges or of all, without the tags that depend on other pages."""
+        """Yield the listed pages of these ranges, or by default of the whole site.
+
+        The pages lack the tags that depend on other pages, such as hreflang links.
+        """
         if part_ranges is None:
             part_ranges = self.part_ranges
         for part_range in part_ranges:
@@ -98,7 +101,10 @@ class Site:
                     yield from pages.each()
 
     def pages_in(self, part_range: PartRange) -> Pages:
-        """Return the listed pages of a range, with all their tags. A `content` date is still the page's mtime."""
+        """Return the listed pages of a range, with all their tags.
+
+        For a page with a `content` date, the date here is only its mtime. The update decides the final date later.
+        """
         pages = Pages.empty()
         for batch in self._store.batches(part_range.span):
             if batch.size:
@@ -138,7 +144,7 @@ class Site:
             yield from ((folder + name, url) for name, url in urls_by_name(batch).items())
 
     def listed_or_hidden(self) -> Iterator[tuple[bytes, str]]:
-        """Yield the path and URL of each file that is listed, or that only the generator's sitemap keeps out."""
+        """Yield the path and URL of each file that is listed, or would be if the generator's sitemap had it."""
         for batch in self._store.batches(FILES):
             folder = batch.folder
             yield from ((folder + name, url) for name, url in urls_by_name(batch).items())
@@ -176,7 +182,7 @@ class Site:
         return any(self._store.batches_of(folder))
 
     def facts_in(self, folder: bytes) -> dict[bytes, Facts]:
-        """Return the facts that the scan read from each page in the folder, by file name."""
+        """Map the file name of each page in the folder to the facts that the scan read from it."""
         facts: dict[bytes, Facts] = {}
         for batch in self._store.batches_of(folder):
             facts |= cached_facts(batch.packed_facts)
@@ -191,7 +197,7 @@ class Site:
                 yield from (batch.folder + name for name in left_out if facts[name].redirect)
 
     def places_of(self, notices: list[Notice]) -> dict[str, list[str]]:
-        """Return all the places of each notice, by its topic. The site's own tally keeps only the first few."""
+        """Map each notice's topic to all the files or URLs that it is about. `tally` holds only the first few."""
         wanted = {(notice.message.name, notice.topic) for notice in notices}
         places: dict[str, list[str]] = {notice.topic: [] for notice in notices}
         for part_range in self._store.part_ranges:
@@ -286,7 +292,7 @@ class Site:
 
     @cached_property
     def urls_in(self) -> Callable[[bytes], dict[bytes, str]]:
-        """Return a cached function that takes a folder, and returns the URLs of its listed pages by file name."""
+        """Return a cached function that takes a folder, and maps its listed pages' file names to their URLs."""
         store = self._store
 
         @lru_cache(maxsize=_FOLDERS_REMEMBERED)

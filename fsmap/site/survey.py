@@ -81,7 +81,7 @@ class Surveyor:
         return survey_with_server(scan, scope, self.store, self.progress_bar)
 
     def _scan_checking_canonicals(self, judge: Judge, skips: ServerSkips, scope: Scope, hidden: Hidden) -> Site:
-        """Scan, and scan again without the canonical links if the template makes every page name the same one."""
+        """Scan the site. If every page names the same canonical URL, scan again and ignore canonical links."""
         scan = partial(self._scan, scope, skips, hidden)
         site = _scan_with_host_rules(self.tree, judge, self.store, scan)
         if "obey_canonical" in judge.settings.model_fields_set:
@@ -249,9 +249,10 @@ def _git_dates(settings: Settings, tree: Tree, sources: tuple[str, ...], tally: 
 
 
 def _scan_with_host_rules(tree: Tree, judge: Judge, store: Store, scan: Callable[[Judge], Site]) -> Site:
-    """Scan with the host's URL style if the host is known. Otherwise, scan without obeying any catch-all.
+    """Call `scan` with the settings adjusted for the site's host, and return the site.
 
-    A catch-all is a line in a host's rule file that would leave out every page. It takes a scan to find one.
+    If the host is known, its URL style is used. Otherwise catch-alls are ignored. A catch-all is a line in a host's
+    rule file that would leave out every page. Only a scan can find one, so a second scan may be needed.
     """
     settings = judge.settings
     if settings.host:

@@ -28,7 +28,11 @@ class Header(NamedTuple):
 
 
 def find_header(lines: list[str]) -> Header:
-    """Return the first row that has a heading like `URL`. If a row with a URL comes first, consider the row above."""
+    """Find the header among a list's first lines. The result's `line` is 0 if there is none.
+
+    The header is the first row with a heading like `URL`. If a row that holds a URL comes before any such heading, the
+    row above it is the header, provided that its cells could be column headings.
+    """
     number_above = 0
     line_above = ""  # the last row that was not blank
     for number, line in _join_quoted_lines(lines[:_LINES_SEARCHED]):
@@ -52,10 +56,10 @@ def find_header(lines: list[str]) -> Header:
 
 
 def words_taken_for_titles(lines: list[str], header: Header) -> Iterator[tuple[int, str]]:
-    """Yield the single words that are skipped as part of a one-word header, each after its line number.
+    """Yield the line number and text of each word that is skipped as a title or heading, but could be a relative URL.
 
-    They are reported because they may be meant as URLs. In a list that starts with `shop` and `links`, the second is
-    taken for a heading, so the first is skipped too.
+    This applies only to a header with at most one heading. For example, if a list starts with the lines `shop` and
+    `links`, then `links` is taken for the header, so `shop` is skipped and is yielded here.
     """
     headings = [name for name in header.names if name]
     if len(headings) > 1:
@@ -67,7 +71,7 @@ def words_taken_for_titles(lines: list[str], header: Header) -> Iterator[tuple[i
 
 
 def _can_be_headings_for(names: list[str], cells: list[str]) -> bool:
-    """Return whether one row can be the header of another. It needs as many cells, and cannot hold a date."""
+    """Return whether `names` could be the header of the row `cells`: it has as many cells, and none is a date."""
     if len(names) < 2 or len(names) != len(cells):
         return False
     return not names[0].startswith("#") and not any(map(DATE.fullmatch, names))
@@ -81,7 +85,7 @@ def _is_title_then_url(cells: list[str]) -> bool:
 
 
 def _join_quoted_lines(lines: list[str]) -> Iterator[tuple[int, str]]:
-    """Yield each row as one line, after the number of its last line. A quoted cell can run over several."""
+    """Yield `(number of last line, text)` for each row, joining the lines of a quoted cell that spans several."""
     row = ""
     for number, line in enumerate(lines, 1):
         row += line
