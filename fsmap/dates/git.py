@@ -18,7 +18,7 @@ _SUBMODULE_MODE = b"160000"
 
 
 def commit_dates_in(tree: Tree, suffixes: tuple[bytes, ...]) -> dict[bytes, int]:
-    """Return when each of the site's pages was last committed, by its real path. Edited pages are omitted.
+    """Map each page's path on disk to the time of its last commit. Pages with uncommitted edits are omitted.
 
     Raises `NoRepositoryError` if neither the root nor any mounted folder is in git.
     """
@@ -37,14 +37,15 @@ def commit_dates_in(tree: Tree, suffixes: tuple[bytes, ...]) -> dict[bytes, int]
 
 
 def by_real_path(dates: dict[bytes, int], mount: Mount) -> dict[bytes, int]:
-    """Return the same dates, with each path from the mounted folder changed to its real path on disk."""
+    """Return `dates` with each key changed from a path relative to `mount` to an absolute path on disk."""
     return {mount.real + path.replace(b"/", SEPARATOR): date for path, date in dates.items()}
 
 
 def commit_dates(git: Git, suffixes: tuple[bytes, ...], as_staged: bool = False) -> dict[bytes, int]:
-    """Return when each page was last committed, by its path from git's folder. Submodules are included.
+    """Map each page's path, relative to `git.folder`, to the time of its last commit. Submodules are included.
 
-    A page that has been edited since is omitted. With `as_staged`, only edits that are staged count.
+    A page with uncommitted edits is omitted. With `as_staged`, only staged edits count. The time is OLDER_THAN_CLONE if
+    a shallow clone lacks the commit.
     """
     shallow_file = git.folder / os.fsdecode(git.line("rev-parse", "--git-path", "shallow"))
     head = git.line("rev-list", "--ignore-missing", "--max-count=1", "HEAD", "--").decode()
@@ -71,7 +72,7 @@ def _diff_options(as_staged: bool) -> list[str]:
 def _dates_and_submodules(
     git: Git, head: str, shallow_commits: frozenset[bytes], suffixes: tuple[bytes, ...]
 ) -> tuple[dict[bytes, int], list[bytes]]:
-    """Return the date of each page in the commit `head`, and the paths of that commit's submodules."""
+    """Return a map of each page in `head` to the time of its last commit, and a list of the submodules' paths."""
     undated = {}  # each page's blob, by its path
     submodules = []
     for record in git.fields("ls-tree", "-r", "-z", head):
@@ -97,9 +98,10 @@ def _dates_and_submodules(
 
 
 def rewrite_dates(git: Git, suffixes: tuple[bytes, ...], as_staged: bool) -> dict[bytes, int]:
-    """Return when an author last rewrote each page, by its path from git's folder. It may be NOT_YET_COMMITTED.
+    """Map each page's path, relative to `git.folder`, to the time at which an author last modified it.
 
-    A commit does not count if it only added the page, or changed most pages, as an import or a formatter does.
+    The time is NOT_YET_COMMITTED for an uncommitted edit. A commit does not count if it only added the page, or if it
+    changed most pages, as an import or a formatter does. A page with no edit that counts is omitted.
     """
 
     def is_page(path: bytes) -> bool:
@@ -140,7 +142,10 @@ class _FileChange(NamedTuple):
 
 
 def _changes(git: Git, head: str) -> Iterator[_FileChange]:
-    """Yield each change to a file, the newest first. A merge counts where it differs from all its parents."""
+    """Yield each change that a commit made to a file, newest first.
+
+    A merge commit counts as changing only the files in which it differs from all its parents.
+    """
     prefix = git.line("rev-parse", "--show-prefix")
     fields = git.fields(
         *("-c", "log.follow=false", "log", "-z", "--format=%H %ct", "--date-order", "-c", "--raw", "--root"),

@@ -12,7 +12,7 @@ from fsmap.system.git import NoRepositoryError
 
 
 def git_dates_of(settings: Settings, tree: Tree) -> dict[bytes, int]:
-    """Return when each page or its source was last committed, in seconds, by the page's real path.
+    """Map each page's path on disk to the Unix time of its last commit, or else of its source file's.
 
     Raises `NoRepositoryError` if neither the pages nor their sources are in git.
     """

@@ -1,4 +1,4 @@
-"""Finds the file that a generator made a page from, so that git can date a page which it does not track."""
+"""Finds the source file of a generated page, so that a page which git does not track can get its source's date."""
 
 import os
 from collections.abc import Iterator
@@ -14,7 +14,10 @@ _INDEX_STEMS = ("index", "README", "readme")  # A source with such a name become
 
 
 def source_of(path: bytes, sources: SourceFolder) -> Path | None:
-    """Return the source file of the page at this path in the site. The two paths must match, folder for folder."""
+    """Return the source file of the page at this path in the site, or None if there is none.
+
+    The source must have the same relative path, as `a/b.md` does for `a/b.html` or `a/b/index.html`.
+    """
     name = os.fsdecode(path)
     if not (name.startswith(sources.prefix) and name.endswith(".html")):
         return None
@@ -35,7 +38,7 @@ def source_of(path: bytes, sources: SourceFolder) -> Path | None:
 
 
 def source_dates(sources: SourceFolder, tree: Tree) -> dict[bytes, int]:
-    """Return when each page's source was last committed, by the page's real path. Raises if git cannot tell."""
+    """Map each page's path on disk to the time of its source's last commit. Raise FsmapError if git fails."""
     suffixes = tuple(map(os.fsencode, _SUFFIXES))
     dates = {}
     for source, seconds in commit_dates(Git(sources.folder), suffixes).items():

@@ -77,7 +77,7 @@ class Dater:
     def dates(self, mtimes: list[int], pages: Iterable[PageTimes], result: BatchResult) -> tuple[list[str], list[str]]:
         """Return a list of the pages' dates, and a list of the sources that gave them.
 
-        If mtime is the first source and every mtime is plausible, `pages` is not read, which saves making its items.
+        `pages` may be lazy. It is not consumed if mtime is the first source and every mtime is plausible.
         """
         uses_plain_mtimes = self.sources[:1] == ("mtime",) and self.clock.epoch is None
         if mtimes and uses_plain_mtimes and shortcuts.ENABLED:
@@ -88,7 +88,10 @@ class Dater:
         return [date for date, _ in dated], [source for _, source in dated]
 
     def _date_and_source(self, page: PageTimes, result: BatchResult) -> tuple[str, str]:
-        """Return the first plausible date that a source has for the page, and the name of that source."""
+        """Return the first plausible date that a source has for the page, and the name of that source.
+
+        If there is none, the date is "". The name is then `content` if that is one of the sources, and otherwise "".
+        """
         for source in self.sources:
             date = SOURCES[source](page, self.clock, result.tally)
             if not date:

@@ -31,7 +31,10 @@ class DateSpread:
         return self.total >= _MIN_PAGES and self.most_within(_ALIKE_SECONDS) >= share * self.total
 
     def of_one_build(self) -> frozenset[str]:
-        """Return the dates that look like the time of a build, because nearly all pages have them within minutes."""
+        """Return the dates that look like the time of a build: those in a ten-minute period that has nearly all pages.
+
+        The set is empty if there is no such period, or if there are too few pages to tell.
+        """
         if self.total < _MIN_PAGES:
             return frozenset()
         dates = self._dates_in_busiest_period(_ONE_BUILD_SECONDS)

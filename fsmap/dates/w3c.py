@@ -29,7 +29,7 @@ def from_seconds(seconds: int) -> str:
 
 @lru_cache(maxsize=16384)
 def _day(day: int) -> str:
-    """Return the date of a day that is counted from 1970, kept within the years 1970 to 9999."""
+    """Return `YYYY-MM-DD` for a number of days since 1970-01-01, clamped to the years 1970 to 9999."""
     seconds = min(max(day * _DAY, 0), _LAST_SECOND)
     return time.strftime("%Y-%m-%d", time.gmtime(seconds))
 
@@ -40,7 +40,7 @@ def to_datetime(w3c: str) -> datetime:
 
 
 def parse(text: str, timespec: str = "seconds") -> str | None:
-    """Return a date in W3C format and in UTC, or None unless the text is a date that has only one reading.
+    """Convert a date to W3C format in UTC. Return None if the text is not a date, or is ambiguous like `1/2/2024`.
 
     A time with no zone is taken as UTC, and a date with no time stays a date. `timespec` is as for `isoformat`.
     """
@@ -83,7 +83,10 @@ def _as_iso(year_first: re.Match[str]) -> str:
 
 
 def later_than(latest: str, now: datetime) -> str:
-    """Return the present time as a date that is later than `latest`. It has milliseconds only if it needs them."""
+    """Return `now` as a W3C date, or one millisecond after `latest` if `now` is not later than that.
+
+    The result includes milliseconds only if whole seconds would not make it later than `latest`.
+    """
     if not latest or now.replace(microsecond=0) > to_datetime(latest):
         return now.isoformat(timespec="seconds")
     just_after_latest = to_datetime(latest) + timedelta(milliseconds=1)
