@@ -1,8 +1,10 @@
-"""Writes and reads the change log, which has one JSON object on each line. Builds append to it, and `notify` drains it.
+"""Writes and reads the change log, which has one JSON object on each line.
 
-A line leaves the log only after its URL has been dealt with, so a kill can repeat a URL but never lose one. A reader
-holds the log's own lock only while it measures or rewrites the log, since a watch may be appending. A second lock makes
-the readers take turns.
+Builds append lines, and `fsmap notify` sends their URLs and then removes them. A line is removed only after its URL has
+been dealt with, so killing the process can repeat a URL but never lose one.
+
+A reader locks the log itself only while it takes the log's size or rewrites it, since a watch may be appending. A
+separate lock file allows only one reader at a time.
 """
 
 import json
@@ -88,7 +90,10 @@ class Backlog:
 
 @contextmanager
 def draining(log: Path, on_wait: Callable[[str], None] | None = None) -> Iterator[Backlog]:
-    """Yield what the log holds now. However the block ends, the lines of the `settled` URLs are then removed."""
+    """Yield a `Backlog` of the URLs that are now in the log.
+
+    When the block ends, even by an exception, the lines of the URLs in `Backlog.settled` are removed from the log.
+    """
     check_is_file(log)
     if not log.exists():
         yield Backlog()
@@ -132,7 +137,10 @@ def _reader_lock(path: Path, on_wait: Callable[[str], None] | None) -> Iterator[
 
 
 def _url_of_each_line(path: Path, size: int) -> list[str | None]:
-    """Return the URL of each line that starts in the first `size` bytes of the log."""
+    """Return the URL of each line that starts in the first `size` bytes of the log.
+
+    A blank line gives `_BLANK`, and a damaged line gives None.
+    """
     urls = []
     bytes_left = size
     with path.open("rb") as file:
@@ -145,9 +153,10 @@ def _url_of_each_line(path: Path, size: int) -> list[str | None]:
 
 
 def _remove_lines(path: Path, size: int, digest: bytes, is_done: Iterable[bool]) -> None:
-    """Rewrite the log without the lines that were sent.
+    """Rewrite the log without the lines for which `is_done` is true.
 
-    `is_done` covers only the lines that were read. One that came later stays, even for a URL that was just sent.
+    `is_done` has a flag for each line in the first `size` bytes. Lines appended since then stay, even for a URL that
+    was just sent. Raise FsmapError if those bytes no longer match `digest`.
     """
     with locked(path):
         if _digest_of_start(path, size) != digest:

@@ -16,7 +16,7 @@ _START_BYTES = 256 * 1024  # enough to reach a sitemap's first URL, which may fo
 
 
 def announcement_files(settings: Settings, root: Path, out: Path) -> dict[Path, bytes]:
-    """Return the new contents of robots.txt and the key file, for each of them that needs writing.
+    """Map the paths of robots.txt and the IndexNow key file to their new contents, omitting any that needs no change.
 
     Call this before the sitemap in `out` is replaced.
     """
@@ -52,9 +52,9 @@ def shown_name(settings: Settings, path: Path) -> str:
 
 
 def _old_sitemap_url(settings: Settings, out: Path) -> str | None:
-    """Return the URL of the sitemap that is about to be replaced, judging by the first URL in it.
+    """Return the URL of the sitemap that is about to be replaced, using the origin of its first URL, or else None.
 
-    Nothing else tells fsmap's own outdated line in robots.txt from a line for a sister site's sitemap, which must stay.
+    This identifies fsmap's own outdated `Sitemap:` line in robots.txt. A line for another site's sitemap must stay.
     """
     match = _FIRST_ORIGIN.search(_start_of(settings, out / settings.entry_name))
     return f"{match[1].decode()}/{settings.entry_name}" if match else None
