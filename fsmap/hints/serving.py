@@ -85,9 +85,11 @@ def _robots_if_readable(root: Path) -> RobotsTxt | None:
 
 
 def hints_on_serving(site: Site, file_names: list[str]) -> Iterator[Notice]:
-    """Yield a hint if the theme cannot read the sitemap, and one about the first file that a host's rule hides.
+    """Yield up to two hints about sitemap files that cannot be used as they are served.
 
-    `file_names` are the names of all the sitemap's files, with the entry point first.
+    One is given if the site's theme reads the sitemap, and cannot read an index. The other names the first file that
+    the host's configuration redirects, replaces or refuses. `file_names` are the names of all the sitemap's files, with
+    the entry point first.
     """
     is_index = len(file_names) > 1
     if site.settings.traits.theme_reads_sitemap and file_names[0] == SITEMAP_READ_BY_THEME and is_index:
@@ -113,7 +115,10 @@ def hints_on_serving(site: Site, file_names: list[str]) -> Iterator[Notice]:
 
 
 def mode_hint(site: Site, entry_point: Path) -> Notice | None:
-    """Return a hint if other users can read the home page but not the sitemap, which kept an older file's mode."""
+    """Return a hint if the home page is world-readable and the sitemap is not, and otherwise None.
+
+    That happens when the sitemap inherits the permissions of an older file that it replaced.
+    """
     with suppress(OSError):
         if not _is_world_readable(entry_point) and site.home_page and _is_world_readable(site.home_page):
             return messages.SITEMAP_MODE(name=entry_point.name, start=entry_point.parent / site.settings.name)

@@ -135,9 +135,10 @@ def _with_suggestion(name: str) -> str:
 
 
 def _unused_excludes(site: Site, from_settings_file: bool) -> list[str]:
-    """Return the exclude patterns that match nothing, either from the settings file or from anywhere else.
+    """Return the exclude patterns that match nothing.
 
-    A pattern in the settings file may well outlive its page, so it gets only a hint.
+    If `from_settings_file` is true, only the settings file's patterns are checked, and otherwise only the others. They
+    are separate because an unused pattern in the settings file gets only a hint, and any other gets a warning.
     """
     unused = []
     for pattern in exclude_patterns(site.settings):
@@ -148,7 +149,10 @@ def _unused_excludes(site: Site, from_settings_file: bool) -> list[str]:
 
 
 def _duplicate_pages(site: Site) -> list[str]:
-    """Describe each page that has the content of another. The one with the shortest URL counts as the original."""
+    """Return `COPY (as ORIGINAL)` for each page that has the same content as another.
+
+    The page with the shortest URL counts as the original. Only the first `_COMPARED_PAGES` pages are compared.
+    """
     lists_several_versions = site.tally.of(VERSION) and site.settings.versions != "current"
     if not site.has_fingerprints or lists_several_versions:
         return []
