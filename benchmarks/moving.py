@@ -37,5 +37,6 @@ def _costs(bench: Bench, lastmod: str, pages: int, rules: int) -> tuple[Cost, Co
     elsewhere = ("--out", str(bench.scratch / "first"), "--state-dir", str(bench.scratch / "first-state"))
     build = cost_of(bench.fsmap("build", root, *flags, *elsewhere))
     ours = cost_of(bench.fsmap("redirects", root, *flags, "--suggest"), exit_codes=(1,), output=bench.printed)
-    assert bench.printed.read_bytes().count(b"\n") == pages - rules, "A page got no rule."
+    targets = {rule.split()[1] for rule in bench.printed.read_bytes().splitlines()}
+    assert len(targets) == pages - rules, "A page got no rule."
     return build, ours

@@ -128,8 +128,8 @@ ROBOTS_UNREADABLE = _warning(
 )
 ROBOTS_BELOW_TOP = _warning(
     "robots-below-top",
-    "Ignored robots.txt, since crawlers read only {origin}/robots.txt (move its rules to --exclude, and use "
-    "--no-obey-robots)",
+    "Ignored robots.txt, because the base URL has a path and crawlers read only {origin}/robots.txt (to leave its "
+    "pages out, use --exclude; --no-obey-robots then silences this warning)",
 )
 ROBOTS_LINE = _hint("robots-line", "{problem} add this line: {line}")
 
@@ -309,7 +309,7 @@ PREVIOUS_DAMAGED = _hint(
 )
 PREVIOUS_SKIPPED = _hint(
     "previous-skipped",
-    "Took the old dates from the last sitemap written on this machine, as the published one cannot be read: {fault}",
+    "Took the old dates from a sitemap on this machine, because another copy cannot be read: {fault}",
 )
 PREVIOUS_MISSING = _hint(
     "previous-missing",
@@ -368,8 +368,9 @@ SITEMAP_MODE = _hint(
 )
 THEME_NEEDS_LIST = _hint(
     "theme-needs-list",
-    "The theme reads sitemap.xml for instant navigation and its version switcher, and cannot read a sitemap index. "
-    "Remove the setting that makes it an index, or give fsmap's sitemap another --name.",
+    "sitemap.xml is a sitemap index, which the theme cannot read, so its instant navigation and version switcher may "
+    "fail. Give fsmap's sitemap another --name, or remove whichever of these you use: --always-index, --gzip, "
+    "--section, --recent, --news, --extra-sitemap.",
 )
 
 # Translations, videos and news

@@ -132,7 +132,10 @@ class _Finder:
         return earliest, sitemap_time + ONE_RUN.total_seconds()
 
     def _hidden_before(self, is_still_left_out: Callable[[bytes], bool]) -> Hidden:
-        """Return the pages that the last build hid, whose text is unchanged, and that pass `is_still_left_out`."""
+        """Return the pages that the last build left out because the generator's sitemap omitted them.
+
+        A page counts only if its text is unchanged, it passes `is_still_left_out`, and the user has not re-included it.
+        """
         if not self._old_tokens:
             return {}
         hidden = self._with_old_tokens(self._site.hidden)

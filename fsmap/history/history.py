@@ -232,10 +232,10 @@ class History:
                     yield own_file(read(self._out.path / name), is_in_index=not self.sitemap)
 
     def files_of(self, sitemap: OwnSitemap | ForeignSitemap) -> Iterator[OldFile]:
-        """Yield the files of a sitemap other than the main one.
+        """Yield the files to read from an earlier sitemap that is not the main one.
 
-        For another tool's sitemap, that is every file. For one of `others`, it is only the parts that differ from the
-        main sitemap's.
+        If another tool wrote it, yield every file. If fsmap wrote it, yield only the parts that differ from the main
+        sitemap's.
         """
         if isinstance(sitemap, ForeignSitemap):
             if sitemap.damage:

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -57,6 +57,13 @@ class ChangedScope(NamedTuple):
     def has_page(self, url: str) -> bool:
         return url in self.added or url in self.edited
 
+    def may_involve(self, urls: Iterable[str]) -> bool:
+        """Return whether the links in the pages at these URLs can matter to the change.
+
+        Any page may link to an added or a removed page. If there is neither, only the edited pages matter.
+        """
+        return bool(self.added or self.removed) or any(map(self.has_page, urls))
+
     def breaks(self, target: Target) -> bool:
         return any(page_key(url.partition("?")[0]) in self.removed for url in target.urls)
 
@@ -72,20 +79,24 @@ def findings_in(site: Site, answers: Answers, targets: LinkTargets, scope: Chang
 
 class _Survey:
     def __init__(self, site: Site, answers: Answers, targets: LinkTargets, scope: ChangedScope | None) -> None:
-        self._site, self._scope = site, scope
+        self._site = site
+        self._scope = scope
         self._pages = visible_pages(site, answers)
         self._folders = FolderLinks(site, self._pages)
         self._target = cache(targets.of)
         self._anchors_in = lru_cache(_PAGES_REMEMBERED)(self._folders.anchors_in)
         self._linked: set[bytes | None] = set()  # the files that another page links to
         self._places: dict[tuple[str, str], list[Place]] = defaultdict(list)  # by the URL, and any missing fragment
-        for folder in self._pages:
+        for folder, urls in self._pages.items():
+            if scope and not scope.may_involve(urls.values()):
+                continue
             for url, by_fragment in self._folders.links_from(folder).items():
                 self._note(folder, url, by_fragment)
 
     def about_links(self) -> Iterator[LinkFinding]:
         for (url, fragment), all_places in self._places.items():
-            target, places = self._target(url), sorted(set(all_places))
+            target = self._target(url)
+            places = sorted(set(all_places))
             if fragment:
                 yield LinkFinding("anchor", f"{url}#{fragment}", "the page has no such anchor", places)
             else:

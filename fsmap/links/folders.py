@@ -30,19 +30,30 @@ class FolderLinks:
     """
 
     def __init__(self, site: Site, pages: Mapping[bytes, Mapping[bytes, str]]) -> None:
-        """Read the pages that are not yet cached. `pages` maps each folder to a dict from file names to URLs."""
+        """`pages` names the pages to read. It maps each folder to a dict from file names to URLs."""
         self._site = site
-        self._anchors = {folder: self._refreshed(folder, urls).anchors for folder, urls in pages.items()}
+        self._pages = pages
+        self._summaries: dict[bytes, _Summary] = {}
 
     def links_from(self, folder: bytes) -> LinksByTarget:
+        self._summary_of(folder)
         links: LinksByTarget = self._site.recall(f"links {folder!r}")
         return links
 
     def anchors_in(self, path: bytes) -> set[str] | None:
-        """Return the page's anchors (each `id` and `<a name>`), or None if the page was not read."""
-        folder, slash, name = path.rpartition(b"/")
-        lines = self._anchors.get(folder + slash, {}).get(name)
+        """Return the page's anchors (each `id` and `<a name>`), or None if it is not one of the pages to read."""
+        parent, slash, name = path.rpartition(b"/")
+        folder = parent + slash
+        if folder not in self._pages:
+            return None
+        lines = self._summary_of(folder).anchors.get(name)
         return None if lines is None else set(lines.split("\n"))
+
+    def _summary_of(self, folder: bytes) -> _Summary:
+        """Return the summary of a folder, after bringing its cached links up to date if this is the first call."""
+        if folder not in self._summaries:
+            self._summaries[folder] = self._refreshed(folder, self._pages[folder])
+        return self._summaries[folder]
 
     def _refreshed(self, folder: bytes, urls: Mapping[bytes, str]) -> _Summary:
         site = self._site
@@ -50,7 +61,8 @@ class FolderLinks:
         if cached and _Summary(*cached).stamp == self._stamp_of(folder, urls):
             return _Summary(*cached)
 
-        stamp, reader = xxh3_128(repr(urls).encode()), _Reader(site.addresses.base)
+        stamp = xxh3_128(repr(urls).encode())
+        reader = _Reader(site.addresses.base)
         for name, url in urls.items():
             markup = site.markup_at(folder + name)
             stamp.update(_digest(markup))
@@ -88,8 +100,10 @@ class _Reader:
         known = self._targets[base.partition("?")[0].rpartition("/")[0]]
         for reference, line in page.lines.items():
             address, _, fragment = reference.strip().partition("#")
-            if not address or address[0] == "?":  # only these depend on more than the folder
-                target = self._target(address, base) if address or base != url else url
+            if not address and base == url:
+                target: str | None = url
+            elif not address or address[0] == "?":  # Only these depend on more than the folder.
+                target = self._target(address, base)
             elif address in known:
                 target = known[address]
             else:

@@ -19,8 +19,7 @@ _SELF_CLOSED = re.compile(
 class ParsedPage:
     """A page that is parsed once, for all the code that needs something from it.
 
-    Reading `content` removes elements from the document. If `metadata` is first read after that, the page is parsed
-    again.
+    Reading `content` removes elements from the document. If `document` is read after that, the page is parsed again.
     """
 
     def __init__(self, markup: bytes, content_selector: str | None, ignored: str | None) -> None:

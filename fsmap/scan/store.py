@@ -268,7 +268,10 @@ class Store:
         return [(part_range.start, part_range.size) for part_range in self.part_ranges]
 
     def _changed_spans(self) -> list[Span]:
-        """Return the key intervals of the changed ranges. Adjacent ones are merged, as their boundary may be gone."""
+        """Return the span of batch keys that each changed `PartRange` covers.
+
+        Spans that touch are merged, because the batch that divided them may no longer start a part.
+        """
         if self.was_empty:
             return [WHOLE_SITE]
         if not self.part_ranges:

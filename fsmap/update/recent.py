@@ -37,7 +37,7 @@ class RecentPart:
         self.is_open = bool(self._limit and history.sitemap and self._is_old_intact)  # whether it takes any lines
 
     def close(self) -> None:
-        """Turn the recent part off for this update, so that every line goes in its original part."""
+        """Turn `--recent` off for this update, so that every URL is listed in its usual sitemap file."""
         self.is_open = False
         self._new_lines.clear()
 

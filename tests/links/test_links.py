@@ -139,6 +139,15 @@ def test_changed_reports_only_what_the_change_breaks(site):
     ]
 
 
+def test_changed_checks_an_edited_pages_links_into_folders_that_did_not_change(site):
+    site.write("index.html", linking("long-dead"))
+    site.add("a/edited.html").write("b/same.html", page('<p id="here">'))
+    site.run("build", "--lastmod", "content")
+    site.write("a/edited.html", linking("../b/same.html#here", "../b/same.html#nowhere", "../b/typo.html"))
+    findings = found(site, "--changed", "--lastmod", "content")
+    assert [each["url"].removeprefix(BASE) for each in findings] == ["/b/typo.html", "/b/same.html#nowhere"]
+
+
 def test_the_cache_hides_no_change(site):
     site.add("b/a.png").write("b/index.html", page('<p id="one"><img src="a.png">'))
     site.write("index.html", linking("b/#one"))

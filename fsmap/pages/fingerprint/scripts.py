@@ -52,7 +52,10 @@ def data_scripts(scripts: list[Element]) -> dict[Element, Node | None]:
 
 
 def data_inside(content: Element, parents: dict[Element, Node | None]) -> list[str]:
-    """Return the JSON of the `data_scripts` that were in the content, without the ids that each build makes up."""
+    """Return the JSON of each chart or table script in `content`, without the ids that change in every build.
+
+    The scripts have already been removed from the document, so `parents` says where each one was.
+    """
     data = []
     for script, parent in parents.items():
         if parent and (parent == content or content in parent.ancestors):

@@ -49,7 +49,7 @@ def test_a_page_is_inspected_for_two_megabytes(site, build):
     done = build("--strict")
     assert done.returncode == 0
     assert re.search(
-        r"^hint\[large-page\]: .*first 2 MB.*: huge.html, past.html$", site.run("list").stderr, re.MULTILINE
+        r"^hint\[large-page\]: .*over 2 MB.*: huge.html, past.html$", site.run("list").stderr, re.MULTILINE
     )
     assert site.urls() == ["/huge.html", "/ok.html", "/past.html"]
 
@@ -140,7 +140,7 @@ def test_robots_txt_is_read_for_a_megabyte(site, build):
     site.add("no.html")
     sparse(site.root / "robots.txt", 4096 * MB, b"User-agent: *\nDisallow: /no\n#")
     check_refused(build("--robots-line"), site, 2, "limit of 1 MB")
-    assert "first 1 MB of robots.txt" in build().stderr
+    assert "robots.txt, and nor can fsmap, because it is over 1 MB" in build().stderr
     assert site.urls() == ["/ok.html"]
 
 
