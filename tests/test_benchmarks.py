@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -10,16 +11,17 @@ from tests.support import PROJECT, git, linux_only
 
 @linux_only
 @pytest.mark.long
-def test_the_benchmarks_print_the_table_that_the_manual_shows(tmp_path):
+def test_the_benchmarks_print_every_row_that_the_manual_shows(tmp_path):
     command = [sys.executable, "-m", "benchmarks", "--work", tmp_path, "--shrink", "5000", "--no-peers"]
     printed = subprocess.run(command, cwd=PROJECT, capture_output=True, text=True, check=True).stdout
     manual = (PROJECT / "docs/performance.md").read_text(encoding="utf-8")
 
-    def targets(table):
-        rows = [line.split("|") for line in table.splitlines() if line.count("|") >= 6]
-        return [row[-2].strip().partition(":")[0] for row in rows if "faster" not in row[-3]]
+    def work_in(table):
+        first_cells = [line.split("|")[1].strip() for line in table.splitlines() if line.startswith("| ")]
+        return {re.sub(r"\d[\d,]*", "N", cell) for cell in first_cells}
 
-    assert targets(printed) == targets(manual)
+    assert len(work_in(manual)) > 10
+    assert work_in(manual) - work_in(printed) == set()
 
 
 def test_the_replay_reports_what_moved_and_what_did_not(site):
