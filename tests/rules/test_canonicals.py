@@ -132,6 +132,5 @@ def test_where_other_pages_name_themselves_it_is_only_a_hint(site):
     }.items():
         site.write(name, naming(target))
     summary = site.build()
-    assert summary.warnings == [] and summary.hints[0].endswith(
-        "itself: tags/a.html, tags/b.html, tags/c.html and 1 more"
-    )
+    assert summary.warnings == []
+    assert summary.hints[0].endswith("at its own URL: tags/a.html, tags/b.html, tags/c.html and 1 more")

@@ -93,7 +93,7 @@ def test_release_folders_leave_no_more_copies_than_there_are_releases(tmp_path):
 def test_an_out_folder_that_is_served_from_inside_the_root(site):
     inside = Site(site.add("a.html").root, site.root / "maps")
     done = inside.run("build", "--strict")
-    assert done.returncode == 1 and "served under /maps/" in done.stderr
+    assert done.returncode == 1 and "written to /maps/" in done.stderr
     assert inside.run("build", "--strict", "--exclude", "/maps/").returncode == 0
 
 
