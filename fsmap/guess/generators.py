@@ -10,6 +10,7 @@ from fsmap.guess.files import Files, Table
 from fsmap.settings.worked_out import SourceFolder
 
 DOCUSAURUS = "Docusaurus"
+ELEVENTY = "Eleventy"
 JEKYLL = "Jekyll"
 MKDOCS = "MkDocs"
 NEXT = "Next.js"
@@ -51,7 +52,7 @@ _ELEVENTY_DATA = "_data/meta _data/metadata _data/site src/_data/meta src/_data/
 _SCRIPTED = (
     _Scripted("Astro", "astro.config", "dist/client dist", "npx astro build", "site", "base"),
     _Scripted(DOCUSAURUS, "docusaurus.config", "build", "npx docusaurus build", "url", "baseUrl"),
-    _Scripted("Eleventy", "eleventy.config .eleventy", "_site", "npx @11ty/eleventy", "url", url_files=_ELEVENTY_DATA),
+    _Scripted(ELEVENTY, "eleventy.config .eleventy", "_site", "npx @11ty/eleventy", "url", url_files=_ELEVENTY_DATA),
     _Scripted("Gatsby", "gatsby-config", "public", "npx gatsby build", "siteUrl"),
     _Scripted(NEXT, "next.config", "out", "npx next build", "siteUrl", url_files="next-sitemap.config"),
     _Scripted("Nuxt", "nuxt.config", ".output/public", "npx nuxt generate", r"site\s*:\s*\{[^}]*?url", "baseURL"),

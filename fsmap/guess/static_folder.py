@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fsmap.guess.checkout import Repository
 from fsmap.guess.files import Table
-from fsmap.guess.generators import DOCUSAURUS, JEKYLL, MKDOCS, NEXT, SPHINX, ZENSICAL, SiteGenerator
+from fsmap.guess.generators import DOCUSAURUS, ELEVENTY, JEKYLL, MKDOCS, NEXT, SPHINX, ZENSICAL, SiteGenerator
 from fsmap.guess.project import OUTPUT_FOLDERS, Project, folders_near, is_inside, is_same
 from fsmap.settings import Settings
 
@@ -55,6 +55,16 @@ def static_folder(settings: Settings) -> Path | None:
     return folder or _folder_with_copies(project, settings.root)
 
 
+def may_be_published(file: Path, settings: Settings) -> bool:
+    """Return whether the site's next build may publish an HTML file that is put at this path among its sources."""
+    project = Project.around(settings.root, settings.folder)
+    generator = project.generator_of(settings.root)
+    if generator and generator.name == ELEVENTY:  # By default, it makes a page from every HTML file in the project.
+        return is_inside(file, project.folder)
+    folder = static_folder(settings)
+    return folder is not None and is_inside(file, folder)
+
+
 def _is_generated(settings: Settings) -> bool:
     root = Path(os.path.abspath(settings.root))
     is_built_by_script = root.name in OUTPUT_FOLDERS and os.path.isfile(root.parent / "package.json")
@@ -68,7 +78,7 @@ def _folder_of(generator: SiteGenerator, project: Project) -> Path | None:
         return sources
     if generator.name == "VitePress":
         return sources / "public"
-    if generator.name == "Eleventy":
+    if generator.name == ELEVENTY:
         copied = _COPIED_TO_THE_TOP.search(project.files.text(generator.file))
         return project.folder / copied[1] if copied else None
     if generator.name in ("Hugo", SPHINX):

@@ -51,7 +51,7 @@ def write_stubs(fixes: list[Fix], folders: list[Path], site: Site, terminal: Ter
     stubs, refused = stubs_for(fixes, site, folders[0])
     for stub in stubs:
         files = [write_stub(stub, folder) for folder in folders]
-        terminal.say(f"  {files[0]} leads to {stub.fix.new}")
+        terminal.say(f"  {files[0]} now redirects to {stub.fix.new}")
     pages = counted(len({stub.path for stub in stubs}), "redirect page")
     terminal.say(f"Wrote {pages} in {' and '.join(map(folder_name, folders))}.")
     report_refused(refused, terminal)

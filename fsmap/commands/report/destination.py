@@ -6,6 +6,7 @@ from pathlib import Path
 
 from fsmap import messages
 from fsmap.errors import FsmapError, UsageError, cause
+from fsmap.guess.static_folder import may_be_published
 from fsmap.messages import Notice
 from fsmap.settings import Settings
 from fsmap.system.atomic import replace_file
@@ -18,7 +19,7 @@ _MARKER_WITHIN_BYTES = 1024
 def default_destination(settings: Settings) -> Path:
     """Return a file in the working folder, or in a new private folder if the working folder may be published."""
     path = Path("fsmap-report.html")
-    if _published_folder_with(path, settings):
+    if _published_folder_with(path, settings) or may_be_published(path, settings):
         return Path(tempfile.mkdtemp(prefix="fsmap-")) / path
     return path
 

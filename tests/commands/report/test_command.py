@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from tests.support import BASE, linux_only, posix_only, run
+from tests.support import BASE, Site, linux_only, posix_only, run
 
 
 def test_it_writes_the_report_and_no_sitemap(site, tmp_path):
@@ -28,6 +28,29 @@ def test_a_report_that_may_be_published_is_warned_of(site, tmp_path, folder):
     assert (tmp_path / folder / "r.html").is_file()
     site.build()
     assert site.urls() == ["/"]
+
+
+@pytest.mark.parametrize(
+    ("settings_file", "output", "working_folder", "is_written_there"),
+    [
+        ("_config.yml", "_site", ".", False),
+        ("eleventy.config.js", "_site", ".", False),
+        ("hugo.toml", "public", "static", False),
+        ("hugo.toml", "public", ".", True),
+    ],
+)
+def test_the_report_is_not_put_where_a_generator_would_publish_it(
+    tmp_path, settings_file, output, working_folder, is_written_there
+):
+    project = Site(tmp_path / "project")
+    project.add(f"{output}/index.html").write("static/logo.svg")
+    project.write(settings_file, "title: Seeds" if settings_file.endswith(".yml") else "title = 'Seeds'")
+    (temporary := tmp_path / "temporary").mkdir()
+    working = project.root / working_folder
+    done = run("report", project.root / output, "-u", BASE, "--strict", cwd=working, env={"TMPDIR": str(temporary)})
+    assert done.returncode == 0, done.stderr
+    assert (working / "fsmap-report.html").exists() == is_written_there
+    assert any(temporary.glob("*/fsmap-report.html")) != is_written_there
 
 
 @pytest.mark.parametrize(("to", "words"), [("index.html", "is not a report"), (".", "is not an ordinary file")])
