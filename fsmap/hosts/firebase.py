@@ -26,6 +26,7 @@ from fsmap.system.textfile import name_bytes
 
 _FILE = "firebase.json"
 _PLACEHOLDER = re.compile(r"(?:^|/):")
+_ENCODED_DELIMITER = re.compile("%(?:23|25|2F|3A|3F|5C)", re.IGNORECASE)  # These are the characters #%/:?\ encoded.
 
 
 def _read(files: HostFiles, settings: Settings, tally: Tally) -> HostConfig:
@@ -211,13 +212,25 @@ def _write_glob(old: str, new: str, origin: str) -> list[str]:
     if not path or not is_literal(path) or set(path) & set(":)]},+@|"):
         return []
     source = path + "{,/}" if old.endswith("/") else path
-    return [json.dumps({"source": source, "destination": new, "type": 301})]
+    return [json.dumps({"source": source, "destination": _destination(new), "type": 301})]
 
 
 def _write_regex(old: str, new: str, origin: str) -> list[str]:
     """Return a redirect rule whose source is a regex that matches exactly the path `old`."""
     regex = "^" + re.sub(r"[\\^$.|?*+()\[\]{}]", r"\\\g<0>", unquote(old)) + "$"
-    return [json.dumps({"regex": regex, "destination": new, "type": 301})]
+    return [json.dumps({"regex": regex, "destination": _destination(new), "type": 301})]
+
+
+def _destination(target: str) -> str:
+    """Return the target with its path decoded, since Firebase's emulator would encode each `%` in it again.
+
+    The path stays encoded if decoding it would change its meaning.
+    """
+    path = re.split("[?#]", target)[0]
+    decoded = unquote(path, errors="surrogateescape")
+    if _ENCODED_DELIMITER.search(path) or not decoded.isprintable():
+        return target
+    return decoded + target.removeprefix(path)
 
 
 def _keys_to_redirects(files: HostFiles, settings: Settings) -> list[str | int]:
@@ -244,5 +257,6 @@ HOST = Host(
         writers=[_write_glob, _write_regex],
         file=_FILE,
         list_at=_keys_to_redirects,
+        must_exist=True,
     ),
 )

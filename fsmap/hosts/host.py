@@ -88,6 +88,8 @@ class RedirectSyntax(NamedTuple):
     has_rule_for: Callable[[HostFiles, str], bool] = lambda files, path: False
     # If any of these files exists, `file` must not be created.
     rivals: Sequence[str] = ()
+    # This is true if the host deploys nothing without `file`. If it is not found, it must be in another folder.
+    must_exist: bool = False
 
 
 class Host(NamedTuple):

@@ -40,7 +40,7 @@ def with_items_first(data: bytes, path: KeyPath, items: Sequence[str]) -> bytes 
     """
     is_blank = not data.removeprefix(BOM_UTF8).strip()
     if is_blank:
-        data += b"{}\n"
+        data += _nested_objects(path[:-1])
     first_indent = _FIRST_INDENT.search(data)
     one_level = first_indent[1] if first_indent else b"  "
     new_line = _line_end(data) + one_level * len(path)  # indented like the list's key
@@ -55,6 +55,14 @@ def with_items_first(data: bytes, path: KeyPath, items: Sequence[str]) -> bytes 
         member = new_line + json.dumps(path[-1]).encode() + b": [" + added + new_line + b"]"
         return _inserted(data, parent.end, member, before_closing=new_line.removesuffix(one_level))
     return None
+
+
+def _nested_objects(keys: KeyPath) -> bytes:
+    """Return a JSON document that has only an empty object under these keys."""
+    document: object = {}
+    for key in reversed(keys):
+        document = {key: document}
+    return json.dumps(document, indent=2).encode() + b"\n"
 
 
 def _inserted(data: bytes, position: int, text: bytes, before_closing: bytes) -> bytes:

@@ -91,7 +91,8 @@ const HOSTS = {
     const server = http.createServer((request, response) => app(request, response, () => response.writeHead(404).end()));
     await new Promise((listening) => server.listen(0, "127.0.0.1", listening).unref());
     return async (path) => {
-      const response = await fetch(`http://127.0.0.1:${server.address().port}${path}`, { redirect: "manual" });
+      const asked = path.replaceAll("%2B", "+"); // The emulator finds no file by the encoded form, even with no rules.
+      const response = await fetch(`http://127.0.0.1:${server.address().port}${asked}`, { redirect: "manual" });
       const body = await response.text();
       return [response.status, response.headers.get("location") ?? "", response.ok ? body : null];
     };

@@ -69,6 +69,14 @@ def test_a_file_that_does_not_parse_is_left_alone(site):
     assert done.returncode == 2 and "does not parse" in done.stderr and all_files() == before
 
 
+def test_without_firebase_json_rules_are_printed_but_no_file_is_made(site):
+    publish(site, "a", host="firebase")
+    move(site, "a", "b")
+    assert '"destination": "/b/"' in site.run("redirects", "--suggest", "--host", "firebase").stdout
+    before, done = all_files(), site.run("redirects", "--fix", "--host", "firebase")
+    assert done.returncode == 2 and "Cannot find your firebase.json" in done.stderr and all_files() == before
+
+
 def test_no_rule_sends_a_page_to_itself(site):
     Path("firebase.json").write_text('{"hosting": {"public": "site", "cleanUrls": true}}')
     publish(site, "deep", host="firebase")

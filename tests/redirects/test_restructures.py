@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from urllib.parse import unquote
 
 import pytest
-from hypothesis import given, settings, strategies
+from hypothesis import example, given, settings, strategies
 
 from fsmap.standards.urls import resolve
 from tests.end_to_end.clients.conftest import running_nginx
@@ -32,6 +32,10 @@ paths = strategies.builds(
 restructures = strategies.lists(
     strategies.tuples(paths, paths), min_size=2, max_size=6, unique_by=(lambda pair: pair[0], lambda pair: pair[1])
 )
+EVERY_NAME_MOVES = [
+    *((f"old/{name}.html", f"new/{name}/index.html") for name in NAMES),
+    *((f"was/{name}/index.html", f"now/{name}.html") for name in NAMES),
+]
 RULES = {  # the file of each host, with a rule that is there already
     "netlify": ("_redirects", "/ancient / 301\n/old/* /index.html 404\n"),
     "cloudflare": ("_redirects", "/ancient / 301\n/w/* / 302\n"),
@@ -98,6 +102,7 @@ def asking(server):
 @pytest.mark.parametrize("host", [*HOSTS_WITH_RULES, "github"])
 @settings(max_examples=10)
 @given(moves=restructures)
+@example(moves=EVERY_NAME_MOVES)
 def test_by_our_model(host, moves):
     with temporary_site() as site:
         targets, listed, _ = fixed(site, host, moves)
@@ -111,6 +116,7 @@ def test_by_our_model(host, moves):
 @pytest.mark.long
 @settings(max_examples=12)
 @given(moves=restructures)
+@example(moves=EVERY_NAME_MOVES)
 def test_on_a_real_apache(moves):
     with temporary_site() as site, running_apache() as apache:
         targets, listed, _ = fixed(site, "apache", moves)
@@ -121,6 +127,7 @@ def test_on_a_real_apache(moves):
 @pytest.mark.long
 @settings(max_examples=12)
 @given(moves=restructures)
+@example(moves=EVERY_NAME_MOVES)
 def test_on_a_real_nginx(moves):
     with temporary_site() as site, TemporaryDirectory() as folder:
         targets, listed, rules = fixed(site, "nginx", moves)
@@ -132,6 +139,7 @@ def test_on_a_real_nginx(moves):
 @pytest.mark.parametrize("host", ["netlify", "cloudflare", "vercel", "firebase", "azure"])
 @settings(max_examples=8)
 @given(moves=restructures)
+@example(moves=EVERY_NAME_MOVES)
 def test_by_the_hosts_own_code(script, host, moves):  # noqa: F811
     with temporary_site() as site:
         targets, listed, _ = fixed(site, host, moves)

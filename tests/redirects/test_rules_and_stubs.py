@@ -60,6 +60,16 @@ def test_the_rules_fix_each_address_and_no_other(site, host):
     assert all(url in done.stderr.partition("not-fixed")[2] for url in sorted(unfixed)[:3])
 
 
+@pytest.mark.parametrize(
+    ("name", "destination"), [("café", "/café/"), ("a b", "/a b/"), ("50%", "/50%25/"), ("a#b", "/a%23b/")]
+)
+def test_a_destination_on_firebase_is_decoded_where_that_keeps_its_meaning(site, name, destination):
+    publish(site, "old", host="firebase")
+    move(site, "old", name)
+    rule = site.run("redirects", "--host", "firebase", "--suggest").stdout.splitlines()[0]
+    assert json.loads(rule.removesuffix(","))["destination"] == destination
+
+
 @posix_only
 def test_the_rules_work_on_a_real_apache(site):
     before = restructure(site, "apache", ODD_NAMES + ODDER_NAMES)

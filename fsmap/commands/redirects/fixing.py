@@ -76,6 +76,11 @@ def write_fixes(fixes: list[Fix], site: Site, terminal: Terminal) -> list[Fix]:
 
     rules = rules_for(fixes, host, site)
     if rules.lines:
+        if host.redirect_syntax.must_exist and rules.file and not rules.file.data:
+            raise UsageError(
+                f"Cannot find your {host.redirect_syntax.file}, so nothing was written. Run fsmap in the folder that "
+                "has it. Or else use --suggest in place of --fix, and add the rules that it prints yourself."
+            )
         files = _files_to_write(rules, site)
         for file in files:
             _write(file, rules.new_data, site)
